@@ -1,0 +1,1 @@
+"""The base that every layer may use: errors, seeds, settings and files."""

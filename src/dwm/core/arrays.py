@@ -1,0 +1,42 @@
+"""Named arrays in a safetensors file, with a JSON header and a checksum. No pickle."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from safetensors import SafetensorError, safe_open
+from safetensors.numpy import save
+
+from dwm.core.files import damaged, require, stamp, unstamp, write_bytes
+
+
+def _checksum(header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> str:
+    digest = hashlib.sha256(json.dumps(header, sort_keys=True).encode())
+    for name in sorted(arrays):
+        digest.update(name.encode() + arrays[name].tobytes())
+    return digest.hexdigest()
+
+
+def write_arrays(
+    path: Path, kind: str, header: Mapping[str, Any], arrays: Mapping[str, np.ndarray]
+) -> None:
+    packed = {name: np.asarray(array, order="C") for name, array in arrays.items()}
+    document = stamp(kind, {**header, "sha256": _checksum(header, packed)})
+    # One metadata key: safetensors writes several in an order that varies from run to run.
+    write_bytes(path, save(packed, metadata={"dwm": json.dumps(document, sort_keys=True)}))
+
+
+def read_arrays(path: Path, kind: str) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    try:
+        with safe_open(require(path), framework="numpy") as file:
+            document = json.loads((file.metadata() or {}).get("dwm", "{}"))
+            arrays = {name: file.get_tensor(name) for name in list(file.keys())}
+    except (SafetensorError, OSError, ValueError) as error:
+        raise damaged(path, error) from error
+    header = unstamp(path, kind, document)
+    if header.pop("sha256", None) != _checksum(header, arrays):
+        raise damaged(path, "its checksum does not match")
+    return header, arrays

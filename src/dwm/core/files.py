@@ -1,0 +1,105 @@
+"""Atomic writes, and versioned JSON documents."""
+
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from dwm.core.errors import DwmError
+
+FORMAT_VERSION = 1
+
+
+def remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """Yield a draft path, for a file or a folder, that replaces `path` if the block succeeds."""
+    draft = path.with_name(f".draft-{os.getpid()}-{path.name}")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        remove(draft)
+        yield draft
+        if draft.is_dir():
+            remove(path)
+        draft.replace(path)
+    except OSError as error:
+        raise DwmError(f"cannot write {path}: {error.strerror or error}") from error
+    finally:
+        if draft.exists():
+            remove(draft)
+
+
+@contextmanager
+def atomic_folder(path: Path) -> Iterator[Path]:
+    with atomic(path) as draft:
+        draft.mkdir()
+        yield draft
+
+
+def write_bytes(path: Path, content: bytes) -> None:
+    with atomic(path) as draft, draft.open("wb") as file:
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def write_text(path: Path, text: str) -> None:
+    write_bytes(path, text.encode())
+
+
+def require(path: Path) -> Path:
+    if not path.exists():
+        raise DwmError(f"{path} is missing; run the stage that makes it, or `dvc pull`")
+    return path
+
+
+def damaged(path: Path, why: object) -> DwmError:
+    return DwmError(f"{path} is damaged ({why}); restore it, or rerun the stage that makes it")
+
+
+def sha256(path: Path) -> str:
+    with require(path).open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+def stamp(kind: str, content: Mapping[str, Any]) -> dict[str, Any]:
+    return {"format": kind, "format_version": FORMAT_VERSION, **content}
+
+
+def unstamp(path: Path, kind: str, document: Any) -> dict[str, Any]:
+    """The content of a stamped document, if it is a `kind` that this version can read."""
+    found = document.get("format") if isinstance(document, dict) else None
+    if found != kind:
+        raise DwmError(f"{path} is not a {kind} file (its format is {found!r})")
+    version = document.get("format_version")
+    if not isinstance(version, int):
+        raise damaged(path, "no format version")
+    if version > FORMAT_VERSION:
+        raise DwmError(
+            f"{path} has format version {version}, and this dwm reads up to {FORMAT_VERSION}; "
+            "upgrade dwm"
+        )
+    return {k: v for k, v in document.items() if k not in ("format", "format_version")}
+
+
+def write_json(path: Path, kind: str, content: Mapping[str, Any]) -> None:
+    text = json.dumps(stamp(kind, content), indent=1, ensure_ascii=False, allow_nan=False)
+    write_text(path, text + "\n")
+
+
+def read_json(path: Path, kind: str) -> dict[str, Any]:
+    try:
+        document = json.loads(require(path).read_bytes())
+    except ValueError as error:
+        raise damaged(path, error) from error
+    return unstamp(path, kind, document)

@@ -1,0 +1,42 @@
+"""Loading a task or an objective from a user's file."""
+
+import importlib.util
+import inspect
+import sys
+from functools import cache
+from pathlib import Path
+from types import ModuleType
+from typing import TypeVar
+
+from dwm.core.errors import DwmError
+
+T = TypeVar("T")
+
+
+@cache
+def _import(path: Path) -> ModuleType:
+    spec = importlib.util.spec_from_file_location(f"dwm_plugin_{path.stem}", path)
+    if spec is None or spec.loader is None or not path.is_file():
+        raise DwmError(f"the plug-in {path} is missing, or is not a Python file")
+    module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    try:
+        spec.loader.exec_module(module)
+    except Exception as error:
+        raise DwmError(f"the plug-in {path} cannot be imported: {error!r}") from error
+    return module
+
+
+def classes_in(path: str | Path, base: type[T]) -> list[type[T]]:
+    """The subclasses of `base` that the file itself defines."""
+    module = _import(Path(path).resolve())
+    members = inspect.getmembers(module, inspect.isclass)
+    return [c for _, c in members if issubclass(c, base) and c.__module__ == module.__name__]
+
+
+def load_plugin(path: str | Path, base: type[T]) -> type[T]:
+    found = classes_in(path, base)
+    if len(found) != 1:
+        raise DwmError(f"{path} must define one subclass of {base.__name__}; it has {len(found)}")
+    if lacking := sorted(getattr(found[0], "__abstractmethods__", ())):
+        raise DwmError(f"{path}: {found[0].__name__} lacks the method {', '.join(lacking)}")
+    return found[0]

@@ -1,0 +1,41 @@
+"""A stage's output folder: its files, and a provenance.json that vouches for them."""
+
+import csv
+import io
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from dwm.core.files import damaged, read_json, sha256, write_text
+
+PROVENANCE = "provenance.json"
+Row = Mapping[str, Any]
+
+
+def write_csv(path: Path, rows: Iterable[Row], columns: Iterable[str]) -> None:
+    """Floats keep six significant digits."""
+    text = io.StringIO()
+    writer = csv.DictWriter(text, list(columns), lineterminator="\n")
+    writer.writeheader()
+    for row in rows:
+        writer.writerow({k: f"{v:.6g}" if isinstance(v, float) else v for k, v in row.items()})
+    write_text(path, text.getvalue())
+
+
+def read_csv(path: Path) -> list[dict[str, str]]:
+    with path.open(newline="", encoding="utf-8") as file:
+        return list(csv.DictReader(file))
+
+
+def checksums(folder: Path) -> dict[str, str]:
+    files = sorted(p.relative_to(folder).as_posix() for p in folder.rglob("*") if p.is_file())
+    return {name: sha256(folder / name) for name in files if name != PROVENANCE}
+
+
+def verified(folder: Path) -> dict[str, Any]:
+    """The folder's provenance, once every file that it lists is found whole."""
+    provenance = read_json(folder / PROVENANCE, "provenance")
+    for name, expected in provenance["files"].items():
+        if sha256(folder / name) != expected:
+            raise damaged(folder / name, f"its checksum is not the one in {PROVENANCE}")
+    return provenance

@@ -1,0 +1,51 @@
+"""The base of all settings: frozen, strictly typed, and with errors that name the key."""
+
+import difflib
+from collections.abc import Sequence
+from typing import Annotated, Any, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError, model_validator
+
+from dwm.core.errors import DwmError
+
+Vector = Annotated[
+    tuple[float, float], BeforeValidator(lambda v: tuple(v) if isinstance(v, list) else v)
+]
+
+
+def unknown(what: str, name: object, allowed: Sequence[str]) -> str:
+    close = difflib.get_close_matches(str(name), allowed, n=1)
+    hint = f" (did you mean {close[0]!r}?)" if close else ""
+    return f"unknown {what} {name!r}{hint}; allowed: {', '.join(allowed) or 'none'}"
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(frozen=True, strict=True, extra="forbid", allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, data: Any) -> Any:
+        for key in data if isinstance(data, dict) else ():
+            if key not in cls.model_fields:
+                raise ValueError(unknown("key", key, list(cls.model_fields)))
+        return data
+
+    @classmethod
+    def parse(cls, data: object, where: str = "") -> Self:
+        """Validate `data`. `where` is the path of keys that leads to it, for the message."""
+        try:
+            return cls.model_validate(data)
+        except ValidationError as error:
+            first = error.errors()[0]
+            key = ".".join(str(part) for part in (where, *first["loc"]) if part != "")
+            if first["type"] == "value_error":
+                problem = first["msg"].removeprefix("Value error, ")
+            elif first["type"] == "missing":
+                problem = "is missing"
+            else:
+                problem = f"{first['msg'].removeprefix('Input ')}, not {first['input']!r}"
+            raise DwmError(f"{key}: {problem}" if key else problem) from None
+
+    def but(self, **changes: Any) -> Self:
+        """A validated copy with some fields changed."""
+        return self.parse({**dict(self), **changes})
