@@ -1,0 +1,1 @@
+"""Collecting episodes, storing them, and cutting them into windows."""

@@ -1,0 +1,1 @@
+"""Tasks: physics, drawing, data policy and success, one file per family."""
