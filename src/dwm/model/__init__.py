@@ -1,0 +1,1 @@
+"""The world model: encoder, predictor, heads, and their checkpoint."""

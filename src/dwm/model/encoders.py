@@ -1,0 +1,122 @@
+"""Encoders φ: uint8 frames (N, 3, H, W) to latents z (N, D)."""
+
+import torch
+from torch import Tensor, nn
+
+from dwm.core.settings import Encoder
+from dwm.model.layers import Head, Linear
+
+IMAGENET_MEAN, IMAGENET_STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
+EMPTY_MAP = 0.01  # keeps the centre of a map with no mass at 0
+WHITENING_RIDGE = 1e-4  # directions of less variance than this are not magnified further
+WHITENING_MOMENTUM = 0.02
+
+
+class Pixels(nn.Module):
+    """Scales pixels by ImageNet's deviation, about ImageNet's mean or about a background."""
+
+    centre: Tensor
+    scale: Tensor
+
+    def __init__(self, size: int, background: bool) -> None:
+        super().__init__()
+        self.background = background
+        centre = 255 * torch.tensor(IMAGENET_MEAN).view(3, 1, 1)
+        self.register_buffer("centre", centre.repeat(1, size, size) if background else centre)
+        self.register_buffer("scale", 1 / (255 * torch.tensor(IMAGENET_STD).view(3, 1, 1)))
+
+    def fit(self, frames: Tensor) -> None:
+        """Take each pixel's median over training frames as the background."""
+        if self.background:
+            self.centre.copy_(frames.median(0).values)
+
+    def forward(self, frames: Tensor) -> Tensor:
+        return frames.float().sub_(self.centre).mul_(self.scale)
+
+
+class Keypoints(Pixels):
+    """The centres of mass (N, 2·maps) of learned feature maps: a 1×1 convolution and a ReLU.
+
+    The convolution has no bias, so a pixel that shows the background adds nothing to any map.
+    Only the others are computed.
+    """
+
+    moments: Tensor
+
+    def __init__(self, size: int, maps: int) -> None:
+        super().__init__(size, background=True)
+        self.features = nn.Linear(3, maps, bias=False)
+        axis = torch.linspace(-1, 1, size)
+        y, x = torch.meshgrid(axis, axis, indexing="ij")
+        moments = torch.stack([x, y, torch.ones_like(x)], -1).flatten(0, 1)
+        self.register_buffer("moments", moments, persistent=False)
+
+    def forward(self, frames: Tensor) -> Tensor:
+        flat, background = frames.flatten(2), self.centre.flatten(1)
+        red, green, blue = (flat ^ background.byte()).unbind(1)
+        frame, pixel = (red | green | blue).nonzero(as_tuple=True)
+        colours = (flat[frame, :, pixel] - background.T[pixel]) * self.scale.flatten()
+        with torch.autocast(frames.device.type, enabled=False):
+            maps = self.features(colours).relu_()
+        sums = maps.new_zeros(3, len(frames), maps.shape[1])
+        x, y, mass = (
+            s.index_add(0, frame, maps * m[:, None])
+            for s, m in zip(sums, self.moments[pixel].T, strict=True)
+        )
+        return torch.cat([x, y], 1) / (mass + EMPTY_MAP).repeat(1, 2)
+
+
+class Whitening(nn.Module):
+    """BatchNorm that also removes correlations, by the inverse Cholesky factor."""
+
+    mean: Tensor
+    covariance: Tensor
+
+    def __init__(self, features: int) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.zeros(features))
+        self.register_buffer("covariance", torch.eye(features))
+
+    def forward(self, x: Tensor) -> Tensor:
+        mean, covariance = self.mean, self.covariance
+        if self.training:
+            with torch.autocast(x.device.type, enabled=False):
+                mean, covariance = x.mean(0), x.T.cov()
+            self.mean.lerp_(mean.detach(), WHITENING_MOMENTUM)
+            self.covariance.lerp_(covariance.detach(), WHITENING_MOMENTUM)
+        ridge = WHITENING_RIDGE * torch.eye(len(mean), device=x.device)
+        factor = torch.linalg.cholesky_ex(covariance + ridge).L
+        return torch.linalg.solve_triangular(factor, (x - mean).T, upper=False).T
+
+
+def _vit(settings: Encoder) -> nn.Module:
+    from timm.models.vision_transformer import VisionTransformer  # slow to import
+
+    return VisionTransformer(
+        img_size=settings.image_size,
+        patch_size=settings.patch,
+        embed_dim=settings.width,
+        depth=settings.depth,
+        num_heads=settings.heads,
+        num_classes=0,
+    )
+
+
+def build_encoder(settings: Encoder, head_hidden: int) -> nn.Sequential:
+    """Pixels, a backbone, and the projector whose output is z."""
+    size, width, patch = settings.image_size, settings.width, settings.patch
+    pixels = Pixels(size, background=settings.kind != "vit")
+    if settings.kind == "vit":
+        return nn.Sequential(pixels, _vit(settings), Head(width, head_hidden, settings.latent))
+    if settings.kind == "keypoints":
+        projector = nn.Sequential(Whitening(2 * width), Linear(2 * width, settings.latent))
+        return nn.Sequential(Keypoints(size, width), projector)
+    backbone = nn.Sequential(
+        nn.Conv2d(3, width, patch, patch),
+        nn.ReLU(inplace=True),
+        nn.Conv2d(width, width, 3, 2, 1),
+        nn.ReLU(inplace=True),
+        nn.Flatten(),
+    )
+    features = width * ((size // patch + 1) // 2) ** 2
+    return nn.Sequential(pixels, backbone, Head(features, head_hidden, settings.latent))

@@ -1,0 +1,62 @@
+"""Layers that the model's parts share."""
+
+import platform
+from typing import Any
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+# torch sends float32 products to MKL, which leaves AVX-512 unused on AMD processors.
+# oneDNN, which torch also ships, uses it everywhere, but costs more to call.
+_ONEDNN = platform.machine() in ("x86_64", "AMD64") and torch.backends.mkldnn.is_available()
+_ONEDNN_MIN_PRODUCTS = 1_000_000
+
+
+def _onednn(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    return torch.ops.mkldnn._linear_pointwise(x, weight, bias, "none", [], "")
+
+
+class _OneDnnLinear(torch.autograd.Function):
+    @staticmethod
+    def forward(ctx: Any, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
+        ctx.save_for_backward(x, weight)
+        return _onednn(x, weight, bias)
+
+    @staticmethod
+    def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
+        x, weight = ctx.saved_tensors
+        for_x, for_weight, for_bias = ctx.needs_input_grad
+        rows = grad.reshape(-1, grad.shape[-1])
+        return (
+            _onednn(grad, weight.T) if for_x else None,
+            rows.T @ x.reshape(-1, x.shape[-1]) if for_weight else None,
+            rows.sum(0) if for_bias else None,
+        )
+
+
+def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
+    """`F.linear`, by the faster of torch's two CPU libraries."""
+    large = x.numel() * len(weight) >= _ONEDNN_MIN_PRODUCTS
+    plain = torch.is_autocast_enabled("cpu") or torch.compiler.is_compiling()
+    if plain or not (_ONEDNN and large and x.is_cpu and x.dtype == torch.float32):
+        return F.linear(x, weight, bias)
+    if torch.is_grad_enabled():
+        return _OneDnnLinear.apply(x, weight, bias)
+    return _onednn(x, weight, bias)
+
+
+class Linear(nn.Linear):
+    def forward(self, x: Tensor) -> Tensor:
+        return linear(x, self.weight, self.bias)
+
+
+class Head(nn.Sequential):
+    """The projector's, the pred head's and the world head's shape: linear, BatchNorm, GELU, linear."""
+
+    def __init__(self, inputs: int, hidden: int, outputs: int) -> None:
+        layers = Linear(inputs, hidden), nn.BatchNorm1d(hidden), nn.GELU(), Linear(hidden, outputs)
+        super().__init__(*layers)
+
+    def forward(self, x: Tensor) -> Tensor:
+        return super().forward(x.flatten(0, -2)).unflatten(0, x.shape[:-1])

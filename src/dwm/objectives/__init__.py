@@ -1,0 +1,1 @@
+"""Training objectives. DWM is all in dwm.py."""

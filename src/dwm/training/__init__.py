@@ -1,0 +1,1 @@
+"""The training loop, resuming it, and what it leaves: a checkpoint."""

@@ -1,0 +1,116 @@
+"""One training loop for every objective."""
+
+import math
+
+import torch
+from torch import Tensor
+from torch.nn.utils import clip_grads_with_norm_, get_total_norm
+
+from dwm.core.errors import DwmError
+from dwm.core.progress import progress
+from dwm.core.seeds import rng_for, seed_for
+from dwm.core.settings import STRIDE, Train
+from dwm.data.store import Store
+from dwm.data.windows import action_statistics
+from dwm.tasks.render import render
+from dwm.training.batches import Batches
+from dwm.training.checkpoint import Checkpoint
+from dwm.training.recipe import Recipe
+from dwm.training.resume import Curve, Snapshots
+
+LOG_EVERY = 50  # steps; the only moments at which the loop waits for the device
+
+
+def learning_rate(settings: Train, step: int, per_epoch: int, epochs: int) -> float:
+    """Linear warm-up, then a cosine toward zero, moved at each update or at each epoch."""
+    now, end = (
+        (step, per_epoch * epochs) if settings.schedule == "step" else (step // per_epoch, epochs)
+    )
+    warmup = math.ceil(settings.warmup * end)
+    if now < warmup:
+        return settings.lr * (now + 1) / warmup
+    return settings.lr * (1 + math.cos(math.pi * (now + 1 - warmup) / (end + 1 - warmup))) / 2
+
+
+class Learner:
+    """A model, its objective and their optimiser."""
+
+    def __init__(self, run: Checkpoint) -> None:
+        self.run, self.settings = run, run.recipe.train
+        self.groups = [list(module.parameters()) for module in (run.model, run.objective)]
+        self.parameters = [p for group in self.groups for p in group]
+        self.optimiser = torch.optim.AdamW(
+            self.parameters, self.settings.lr, weight_decay=self.settings.weight_decay, fused=True
+        )
+        if self.settings.compile:
+            run.model.encoder.compile()
+            run.model.predictor.compile()
+
+    def step(self, frames: Tensor, actions: Tensor, lr: float) -> dict[str, Tensor]:
+        """One update. Returns the loss and its terms."""
+        model, bf16 = self.run.model, self.settings.precision == "bf16"
+        with torch.autocast(model.device.type, torch.bfloat16, enabled=bf16):
+            terms = self.run.objective(model, frames, actions)
+            loss = torch.stack([weight * value.float() for weight, value in terms.values()]).sum()
+        self.optimiser.zero_grad()
+        loss.backward()
+        # Two norms, then one: a world head with no gradient leaves the model's norm to the bit.
+        norms = [get_total_norm([p.grad for p in g if p.grad is not None]) for g in self.groups]
+        norm = torch.hypot(norms[0], norms[1].to(norms[0].device))
+        clip_grads_with_norm_(self.parameters, self.settings.clip, norm)
+        self.optimiser.param_groups[0]["lr"] = lr
+        self.optimiser.step()
+        values = {name: term.value.detach().float() for name, term in terms.items()}
+        return {"loss": loss.detach(), **values, "gradient_norm": norm}
+
+
+def _fit_statistics(run: Checkpoint, batches: Batches) -> None:
+    model, windows = run.model, batches.windows
+    mean, deviation = action_statistics(windows.episodes)
+    model.action_mean.copy_(model.tensor(mean).repeat(STRIDE))
+    model.action_std.copy_(model.tensor(deviation).repeat(STRIDE))
+    states, _ = windows[windows.sample(rng_for("background"), 255)]
+    model.fit_background(render(run.task, states[:, 0], model.image_size, model.device))
+
+
+def train(
+    recipe: Recipe,
+    store: Store,
+    device: torch.device | str = "cpu",
+    snapshots: Snapshots | None = None,
+) -> tuple[Checkpoint, Curve]:
+    if store.task.name != recipe.task.name:
+        raise DwmError(f"{store.folder} holds {store.task.name}, not {recipe.task.name}")
+    run, batches = Checkpoint.untrained(recipe, device), Batches(store, recipe)
+    model, learner = run.model, Learner(run)
+    _fit_statistics(run, batches)
+    snapshots = snapshots or Snapshots(None)
+    first, curve = snapshots.restore(run, learner.optimiser)
+
+    steps, recent = batches.per_epoch * recipe.epochs, []
+    label = f"train {recipe.objective.name} on {recipe.task.name}"
+    for step in progress(range(first, steps), label, steps, first):
+        seed = seed_for("step", recipe.task.name, recipe.seed, step)
+        torch.default_generator.manual_seed(seed)
+        if model.device.type == "cuda":
+            torch.cuda.manual_seed(seed)
+        states, actions = batches[step]
+        frames = render(run.task, states, model.image_size, model.device)
+        lr = learning_rate(recipe.train, step, batches.per_epoch, recipe.epochs)
+        values = learner.step(frames, model.tensor(actions), lr)
+        recent.append(torch.stack(list(values.values())))
+
+        if (step + 1) % LOG_EVERY == 0 or step + 1 == steps:
+            means = dict(zip(values, torch.stack(recent).mean(0).tolist(), strict=True))
+            if broken := [name for name, mean in means.items() if not math.isfinite(mean)]:
+                raise DwmError(
+                    f"{label}: {', '.join(broken)} turned NaN or infinite by step {step + 1}; "
+                    "no checkpoint was written. Try a lower train.lr or smaller loss weights"
+                )
+            curve.append({"step": step + 1, **means})
+            recent.clear()
+            snapshots.save_if_due(run, learner.optimiser, step + 1, curve)
+
+    for module in (model, run.objective):
+        module.eval().requires_grad_(False)
+    return run, curve
