@@ -1,0 +1,111 @@
+"""A decoder for looking at latents. It is fitted on a frozen model, and no result depends on it.
+
+An MLP turns z into a few coloured ellipses with soft edges, laid over the median frame. That is
+small enough to ship, and it draws at any size.
+"""
+
+from pathlib import Path
+from typing import Self
+
+import torch
+import torch.nn.functional as F
+from torch import Tensor, nn
+
+from dwm.core.arrays import read_arrays, write_arrays
+from dwm.core.progress import progress
+from dwm.core.seeds import rng_for, seed_for
+from dwm.core.settings import Fit
+from dwm.data.store import Store
+from dwm.data.windows import Windows
+from dwm.model.perception import perceive
+from dwm.model.weights import arrays_of, load_arrays
+from dwm.tasks.render import render
+from dwm.training.checkpoint import Checkpoint
+
+ELLIPSES, FIT_SIZE, BACKGROUND_SIZE, BATCH = 10, 48, 192, 32
+EMPHASIS = 100.0
+
+
+class Decoder(nn.Module):
+    background: Tensor
+
+    def __init__(self, latent: int, width: int) -> None:
+        super().__init__()
+        self.sizes = {"latent": latent, "width": width}
+        self.mlp = nn.Sequential(
+            nn.Linear(latent, width),
+            nn.GELU(),
+            nn.Linear(width, width),
+            nn.GELU(),
+            nn.Linear(width, 4 * ELLIPSES),
+        )
+        self.log_sharpness = nn.Parameter(torch.full((ELLIPSES,), 1.5))
+        self.peak = nn.Parameter(torch.zeros(ELLIPSES))
+        self.colours = nn.Parameter(torch.rand(3, ELLIPSES))
+        size = BACKGROUND_SIZE
+        self.register_buffer("background", torch.zeros(3, size, size, dtype=torch.uint8))
+
+    def forward(self, z: Tensor, size: int) -> Tensor:
+        """Frames (N, 3, size, size), from 0 to 1, of latents (N, D)."""
+        cx, cy, stretch, shear = self.mlp(z).unflatten(1, (4, -1)).unbind(1)
+        # Each ellipse's logit is a quadratic in (x, y), so one product draws them all.
+        sharpness, even = (2 * self.log_sharpness).exp(), (1 + stretch**2 + shear**2).sqrt()
+        a, b, c = sharpness * (even + stretch), sharpness * shear, sharpness * (even - stretch)
+        u, v = a * cx + b * cy, b * cx + c * cy
+        quadratic = torch.stack([-a, -2 * b, -c, 2 * u, 2 * v, 4 * self.peak - u * cx - v * cy], -1)
+        axis = (2 * torch.arange(size, device=z.device) + 1) / size - 1
+        y, x = (grid.flatten() for grid in torch.meshgrid(axis, axis, indexing="ij"))
+        logits = quadratic @ torch.stack([x * x, x * y, y * y, x, y, torch.ones_like(x)])
+        weights = logits.clamp(-30, 30).exp()
+        mixed = (
+            torch.cat([self.colours, torch.ones_like(self.peak)[None]]).expand(len(z), -1, -1)
+            @ weights
+        )
+        background = F.interpolate(
+            self.background[None] / 255, size, mode="bilinear", antialias=True
+        )
+        return ((mixed[:, :3] + background.flatten(2)) / (mixed[:, 3:] + 1)).unflatten(
+            2, (size, size)
+        )
+
+    @torch.no_grad()
+    def decode(self, z: Tensor, size: int = BACKGROUND_SIZE) -> Tensor:
+        """uint8 frames (..., 3, size, size) of latents (..., D)."""
+        frames = self(z.reshape(-1, z.shape[-1]), size).clamp(0, 1).mul(255).round().byte()
+        return frames.view(*z.shape[:-1], 3, size, size)
+
+    def save(self, path: Path) -> None:
+        write_arrays(path, "decoder", self.sizes, arrays_of(self))
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        sizes, arrays = read_arrays(Path(path), "decoder")
+        decoder = cls(**sizes)
+        load_arrays(decoder, arrays)
+        return decoder
+
+
+def fit_decoder(run: Checkpoint, store: Store, settings: Fit) -> Decoder:
+    windows, rng = Windows(store.split("train"), store.hold), rng_for("decoder")
+    states = windows[windows.sample(rng, settings.examples)][0]
+    states = states[range(len(states)), rng.integers(states.shape[1], size=len(states))]
+    z, device = perceive(run.model, run.task, states), run.model.device
+
+    torch.manual_seed(seed_for("decoder"))
+    decoder = Decoder(z.shape[1], settings.width).to(device)
+    decoder.background.copy_(render(run.task, states[:101], BACKGROUND_SIZE).median(0).values)
+    background = render(run.task, states[:101], FIT_SIZE, device).median(0).values / 255
+    optimiser = torch.optim.Adam(decoder.parameters(), fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 1e-2, settings.steps, pct_start=0.1)
+    for step in progress(range(settings.steps), "fit decoder"):
+        rows = rng.integers(len(z), size=BATCH)
+        frames = render(run.task, states[rows], FIT_SIZE, device) / 255
+        # At first a missed object costs far more than a stray smear, or small ones are never found.
+        moving = (frames - background).abs().amax(1, keepdim=True) > 0.15
+        weight = 1 + EMPHASIS ** (1 - 3 * step / settings.steps) * moving
+        loss = (weight * (decoder(z[torch.from_numpy(rows)], FIT_SIZE) - frames).square()).mean()
+        optimiser.zero_grad()
+        loss.backward()
+        optimiser.step()
+        schedule.step()
+    return decoder.requires_grad_(False)

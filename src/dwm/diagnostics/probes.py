@@ -1,0 +1,75 @@
+"""Probes from z to physical quantities, fitted on training episodes, and the latent's rank."""
+
+import numpy as np
+from torch import Tensor
+
+from dwm.core.seeds import rng_for
+from dwm.diagnostics.sample import Metrics, Sample
+from dwm.tasks.base import Task
+
+RANDOM_FEATURES, RIDGE = 512, 1e-5
+
+
+def _numpy(z: Tensor) -> np.ndarray:
+    return z.flatten(0, -2).double().cpu().numpy()
+
+
+class Ridge:
+    """Ridge regression on standardised inputs and, if `features`, on random tanh units of them."""
+
+    def __init__(self, x: Tensor, y: np.ndarray, features: int = 0) -> None:
+        inputs, rng = _numpy(x), rng_for("probe")
+        self.centre, self.scale = inputs.mean(0), inputs.std(0) + 1e-9
+        self.mixing = rng.normal(0, inputs.shape[1] ** -0.5, (inputs.shape[1], features))
+        self.phase = rng.normal(size=features)
+        design, self.offset = self._design(x), y.mean(0)
+        gram = design.T @ design + RIDGE * len(design) * np.eye(design.shape[1])
+        self.weights = np.linalg.solve(gram, design.T @ (y - self.offset))
+
+    def _design(self, x: Tensor) -> np.ndarray:
+        inputs = (_numpy(x) - self.centre) / self.scale
+        return np.column_stack(
+            [np.ones(len(inputs)), inputs, np.tanh(inputs @ self.mixing + self.phase)]
+        )
+
+    def __call__(self, x: Tensor) -> np.ndarray:
+        return self._design(x) @ self.weights + self.offset
+
+
+class Probe:
+    def __init__(self, task: Task, training: Sample, features: int = RANDOM_FEATURES) -> None:
+        self.task = task
+        targets = task.quantities(training.states.reshape(-1, training.states.shape[-1]))
+        self.maps = {name: Ridge(training.z, y, features) for name, y in targets.items()}
+
+    def r_squared(self, z: Tensor, states: np.ndarray) -> Metrics:
+        return {
+            name: float(1 - ((self.maps[name](z) - y) ** 2).mean() / max(y.var(0).mean(), 1e-12))
+            for name, y in self.task.quantities(states).items()
+        }
+
+    def error(self, z: Tensor, states: np.ndarray) -> float | None:
+        """The mean distance, in the task's unit, from what the probe reads in `z` to `states`."""
+        read = self.task.from_quantities({name: ridge(z) for name, ridge in self.maps.items()})
+        if read is None or self.task.needs_success_head:  # its distance is not between two states
+            return None
+        return float(self.task.distance(read, states).mean())
+
+
+def effective_rank(z: Tensor) -> float:
+    """exp of the entropy of the centred latents' singular values: from 0 (constant) to D."""
+    centred = _numpy(z) - _numpy(z).mean(0)
+    values = np.linalg.svd(centred, compute_uv=False) / np.sqrt(len(centred))
+    shares = values[values > 1e-6] / values.sum()
+    return float(np.exp(-(shares * np.log(shares)).sum())) if len(shares) else 0.0
+
+
+def latent_health(probe: Probe, linear: Probe, held_out: Sample) -> Metrics:
+    z, states = held_out.z[:, -1], held_out.states[:, -1]
+    return {
+        "latent_size": z.shape[-1],
+        "latent_variance": z.var(0).mean().item(),
+        "effective_rank": effective_rank(z),
+        **{f"r2_{name}": value for name, value in probe.r_squared(z, states).items()},
+        **{f"linear_r2_{name}": value for name, value in linear.r_squared(z, states).items()},
+    }

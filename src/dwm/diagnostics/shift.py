@@ -1,0 +1,34 @@
+"""§5.4: does z_action stay the same when only the world effect changes?"""
+
+import numpy as np
+import torch.nn.functional as F
+from torch import Tensor
+
+from dwm.core.settings import HISTORY, STRIDE
+from dwm.diagnostics.sample import Metrics, Sample, mse
+from dwm.model.perception import perceive
+from dwm.tasks.base import Task
+from dwm.training.checkpoint import Checkpoint
+
+
+def _z_action(run: Checkpoint, task: Task, sample: Sample) -> Tensor:
+    """From each window's first state and actions, with the history simulated under `task`."""
+    past = sample.actions[:, : HISTORY - 1].double().cpu().numpy()
+    pairs = zip(sample.states[:, 0], past.reshape(len(past), -1, task.action_dim), strict=True)
+    states = np.array([task.replay(state, actions)[::STRIDE] for state, actions in pairs])
+    return run.split(perceive(run.model, task, states), sample.actions)[1]
+
+
+def similarity(a: Tensor, b: Tensor) -> Metrics:
+    """The paper's cosine and effect MSE of (B, D) pairs, and what an offset cannot flatter."""
+    return {
+        "cosine": F.cosine_similarity(a, b).mean().item(),
+        "shuffled_cosine": F.cosine_similarity(a, b.roll(1, 0)).mean().item(),
+        "centred_cosine": F.cosine_similarity(a - a.mean(0), b - b.mean(0)).mean().item(),
+        "effect_mse": mse(a, b),
+        "shuffled_effect_mse": mse(a, b.roll(1, 0)),
+    }
+
+
+def action_stability(run: Checkpoint, shifted: Task, sample: Sample) -> Metrics:
+    return similarity(_z_action(run, run.task, sample), _z_action(run, shifted, sample))

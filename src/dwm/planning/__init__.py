@@ -1,0 +1,1 @@
+"""CEM, the cases it is tested on, the controls, and the evaluation loop."""

@@ -1,0 +1,92 @@
+"""Planning cases: a start with three real frames of history, and a goal."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dwm.core.errors import DwmError
+from dwm.core.seeds import rng_for
+from dwm.core.settings import PAST_STEPS, Protocol
+from dwm.data.store import Episodes
+from dwm.tasks.base import Task
+
+TRIES_PER_CASE = 200
+CLEAR = 2.2  # tolerances; a ball any nearer to the catch point is already inside the cup
+
+
+@dataclass(frozen=True)
+class Case:
+    origin: np.ndarray  # (S,), the state that the simulation starts from
+    lead_in: np.ndarray  # (L, A), the actions from there to the case's start; L ≥ 10
+    goal: np.ndarray  # (S,)
+    episode: int  # the seed of the held-out episode that it comes from
+
+
+def judge(
+    task: Task, protocol: Protocol, states: np.ndarray, goal: np.ndarray
+) -> tuple[bool, float]:
+    """Success, and the distance left, of the states (T, S) that follow a case's start."""
+    judged = states[-1:] if protocol.judged == "deadline" else states
+    solved = task.success(judged, goal, protocol.tolerance).any()
+    return bool(solved), float(task.distance(judged, goal).min())
+
+
+def _propose(
+    task: Task,
+    protocol: Protocol,
+    episodes: Episodes,
+    e: int,
+    start: int,
+    number: int,
+    rng: np.random.Generator,
+) -> Case | None:
+    """The `number`th case, from row `start` of episode `e`, unless that does not give one."""
+    origin, actions = np.array(episodes.states[e, 0]), np.array(episodes.actions[e])
+    # Simulated again, since `task` may have other physics than the episode had.
+    states = task.replay(origin, actions[: start + protocol.offset])
+    goal: np.ndarray | None = states[-1]
+    if protocol.goals == "uniform":
+        goal = task.uniform_goal(rng, states[start], protocol.offset, number)
+    elif protocol.goals == "reached" and not task.success(
+        states[-1], states[-1], protocol.tolerance
+    ):
+        goal = None
+    if goal is None:
+        return None
+    if task.needs_success_head and task.success(states[start], goal, CLEAR * protocol.tolerance):
+        return None
+    return Case(origin, actions[:start], goal, int(episodes.seeds[e]))
+
+
+def idle_solves(task: Task, protocol: Protocol, case: Case) -> bool:
+    step, null = task.fork(case.origin, case.lead_in), np.zeros(task.action_dim)
+    states = np.array([step(null) for _ in range(protocol.budget)])
+    return judge(task, protocol, states, case.goal)[0]
+
+
+def make_cases(
+    task: Task,
+    protocol: Protocol,
+    episodes: Episodes,
+    horizon: int,
+    hold: int,
+    strict: bool,
+    name: str,
+) -> list[Case]:
+    """From the first `horizon` steps of held-out episodes; if `strict`, none that idling solves."""
+    cases: list[Case] = []
+    # A uniform goal gets the earliest start, before a drift has pinned the agent to a wall.
+    last = 0 if protocol.goals == "uniform" else min(horizon, episodes.steps) - protocol.offset
+    starts = np.arange(PAST_STEPS, max(last, PAST_STEPS) + 1, hold)
+    for attempt in range(TRIES_PER_CASE * protocol.cases):
+        # Episodes in turn, so that none gives a second case before each has been tried.
+        rng, e = rng_for("case", name, attempt), attempt % len(episodes)
+        case = _propose(task, protocol, episodes, e, int(rng.choice(starts)), len(cases), rng)
+        if case is not None and not (strict and idle_solves(task, protocol, case)):
+            cases.append(case)
+        if len(cases) == protocol.cases:
+            return cases
+    raise DwmError(
+        f"{name}: only {len(cases)} of {protocol.cases} cases could be found that need an action; "
+        "use more held_out_episodes, a tighter tolerance or another offset"
+    )

@@ -1,0 +1,63 @@
+"""Planned episodes on disk: a row each, with the executed actions and the cases beside them."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from dwm.core.arrays import read_arrays, write_arrays
+from dwm.core.layout import ACTIONS_FILE
+from dwm.core.records import Row, read_csv, write_csv
+from dwm.planning.cases import Case
+from dwm.planning.episodes import ACTION_LEVELS
+
+COLUMNS = (
+    *("task", "experiment", "protocol", "method", "train_seed", "planner_seed", "case"),
+    *("success", "distance", "variant", "shift", "split"),
+)
+Planned = tuple[Row, np.ndarray]  # a row, and its actions (T, A)
+
+
+def write_planned(folder: Path, planned: Sequence[Planned]) -> None:
+    write_csv(folder / "planning.csv", (row for row, _ in planned), COLUMNS)
+    levels = np.rint(ACTION_LEVELS * np.concatenate([actions.ravel() for _, actions in planned]))
+    shapes = np.array([actions.shape for _, actions in planned], np.int16)
+    arrays = {"actions": levels.astype(np.int16), "shapes": shapes}
+    write_arrays(folder / ACTIONS_FILE, "actions", {"levels": ACTION_LEVELS}, arrays)
+
+
+def read_planned(folder: Path) -> list[Planned]:
+    header, arrays = read_arrays(folder / ACTIONS_FILE, "actions")
+    shapes = arrays["shapes"].astype(int)
+    pieces = np.split(arrays["actions"] / header["levels"], shapes.prod(1).cumsum()[:-1])
+    actions = (piece.reshape(shape) for piece, shape in zip(pieces, shapes, strict=True))
+    return list(zip(read_csv(folder / "planning.csv"), actions, strict=True))
+
+
+def write_cases(path: Path, sets: Mapping[str, Sequence[Case]]) -> None:
+    arrays: dict[str, np.ndarray] = {}
+    for key, cases in sets.items():
+        arrays |= {
+            f"{key}/origin": np.array([case.origin for case in cases]),
+            f"{key}/goal": np.array([case.goal for case in cases]),
+            f"{key}/episode": np.array([case.episode for case in cases], np.int64),
+            f"{key}/lead_in": np.concatenate([case.lead_in for case in cases]),
+            f"{key}/lead_in_steps": np.array([len(case.lead_in) for case in cases], np.int64),
+        }
+    write_arrays(path, "cases", {"sets": list(sets)}, arrays)
+
+
+def read_cases(path: Path) -> dict[str, list[Case]]:
+    header, arrays = read_arrays(path, "cases")
+    return {
+        key: list(
+            map(
+                Case,
+                arrays[f"{key}/origin"],
+                np.split(arrays[f"{key}/lead_in"], arrays[f"{key}/lead_in_steps"].cumsum()[:-1]),
+                arrays[f"{key}/goal"],
+                arrays[f"{key}/episode"].tolist(),
+            )
+        )
+        for key in header["sets"]
+    }

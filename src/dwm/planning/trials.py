@@ -1,0 +1,77 @@
+"""A trial: one protocol, on one split's cases, under the training physics or a shift of it."""
+
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import numpy as np
+
+from dwm.core.layout import case_key
+from dwm.core.progress import progress
+from dwm.core.schema import Settings
+from dwm.core.seeds import rng_for
+from dwm.core.settings import Protocol
+from dwm.data.store import Store
+from dwm.planning.cases import Case, make_cases
+from dwm.planning.episodes import Controller, run_cases
+from dwm.planning.records import Planned
+from dwm.tasks.base import Task
+from dwm.tasks.registry import build_task
+
+
+def planner_rng(task: str, protocol: str, planner_seed: int, case: int) -> np.random.Generator:
+    """The same for every method, so that their plans start from the same candidates."""
+    return rng_for("planner", task, protocol, planner_seed, case)
+
+
+class Trial(Settings):
+    experiment: str
+    name: Literal["paper", "strict"]
+    protocol: Protocol
+    split: Literal["validation", "tuning"] = "validation"
+    shift: str = ""
+    changes: dict[str, Any] = {}  # to the task's options, under that shift
+
+
+class Arena:
+    """A trial's task and cases, on which any controller can be run."""
+
+    def __init__(self, trial: Trial, store: Store) -> None:
+        self.trial, self.task_name = trial, store.task.name
+        self.task: Task = build_task(store.task, **trial.changes)
+        self.key = case_key(self.task_name, trial.name, trial.split, trial.shift)
+        episodes, horizon = store.split(trial.split), store.split("train").steps
+        name = f"tasks.{self.task_name}.{trial.name}"
+        self.cases: Sequence[Case] = make_cases(
+            self.task, trial.protocol, episodes, horizon, store.hold, trial.name == "strict", name
+        )
+
+    def run(
+        self,
+        controller: Controller,
+        who: dict[str, Any],
+        planner_seeds: int,
+        cases: int | None = None,
+    ) -> list[Planned]:
+        """Rows for the first `cases` cases; `who` has their method, train_seed and variant."""
+        trial, chosen = self.trial, self.cases[:cases]
+        shared = {"task": self.task_name, "experiment": trial.experiment, "protocol": trial.name}
+        shared |= {"shift": trial.shift, "split": trial.split, **who}
+        pairs = [(seed, case) for seed in range(planner_seeds) for case in range(len(chosen))]
+        rngs = [planner_rng(self.task_name, trial.name, *pair) for pair in pairs]
+        outcomes = run_cases(
+            self.task, trial.protocol, [chosen[c] for _, c in pairs], controller, rngs
+        )
+        label = f"{who['method']} on {self.key}"
+        return [
+            (
+                shared
+                | {
+                    "planner_seed": seed,
+                    "case": case,
+                    "success": int(o.success),
+                    "distance": o.distance,
+                },
+                o.actions,
+            )
+            for (seed, case), o in zip(pairs, progress(outcomes, label, len(pairs)), strict=True)
+        ]
