@@ -1,0 +1,1 @@
+"""Records in, statistics out. Nothing here imports torch or draws."""

@@ -1,0 +1,145 @@
+"""The one file of numbers that figures, tables, the report and the README are made from."""
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dwm.analysis.claims import ledger
+from dwm.analysis.health import health_records
+from dwm.analysis.results import CELL, MAIN, Results, select
+from dwm.analysis.statistics import holm
+from dwm.analysis.success import cells, comparison, with_pooled_shifts
+from dwm.core.files import read_json, write_json
+from dwm.core.layout import NUMBERS
+from dwm.core.names import CONTROLS, PROTOCOLS, label
+
+BASELINE = "lewm"
+Entry = dict[str, Any]
+
+
+def _plain(value: Any) -> Any:
+    """As JSON. Six digits hide the last bits, in which machines differ; the unbounded is null."""
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(item) for item in value]
+    if isinstance(value, float | np.floating):
+        return float(f"{round(value, 12):.6g}") + 0.0 if math.isfinite(value) else None
+    return value.item() if isinstance(value, np.generic) else value
+
+
+def _comparisons(planning: pd.DataFrame) -> list[Entry]:
+    """Each method against LeWM. Holm's family is all of one protocol's comparisons."""
+    entries = []
+    compared = select(planning, experiment=["main", "ood"])
+    for key, rows in compared[~compared.method.isin([BASELINE, *CONTROLS])].groupby(
+        CELL, sort=False
+    ):
+        which = dict(zip(CELL, key, strict=True))
+        baseline = select(compared, **(which | {"method": BASELINE}))
+        if len(baseline):
+            entries.append(which | comparison(rows, baseline))
+    for protocol in PROTOCOLS:
+        family = [entry for entry in entries if entry["protocol"] == protocol]
+        z_adjusted = holm([entry["z_p"] for entry in family])
+        adjusted = holm([entry["gain"]["p"] or 1.0 for entry in family])
+        for entry, z_p, p in zip(family, z_adjusted, adjusted, strict=True):
+            entry |= {"z_p_holm": z_p, "gain_p_holm": p}
+    return entries
+
+
+def _diagnostics(results: Results) -> Iterator[Entry]:
+    keys = ["task", "method", "variant", "shift"]
+    for key, rows in results.diagnostics.groupby(keys, sort=False):
+        means = rows.groupby("metric", sort=False).value.mean()
+        yield dict(zip(keys, key, strict=True)) | {
+            "train_seeds": rows.train_seed.nunique(),
+            **means,
+        }
+
+
+def write_numbers(root: Path) -> None:
+    results = Results(root)
+    planning = with_pooled_shifts(results.planning)
+    machines = {source["gpu"] or source["cpu"] for source in results.sources.values()}
+    content = {
+        "study": results.study,
+        "machines": sorted(machines),
+        "cells": cells(planning),
+        "comparisons": _comparisons(planning),
+        "diagnostics": list(_diagnostics(results)),
+        "health": health_records(results),
+        "claims": ledger(results, planning),
+    }
+    write_json(root / NUMBERS, "numbers", _plain(content))
+    headline: dict[str, Any] = {}
+    for c in Numbers(root).all("cells", **MAIN):
+        if c["method"] not in CONTROLS:
+            headline.setdefault(c["task"], {}).setdefault(c["protocol"], {})[c["method"]] = round(
+                c["value"], 1
+            )
+    write_json(root / "metrics.json", "metrics", headline)
+
+
+class Numbers:
+    """Look-ups in that file. Those of one entry give None where the study did not run it."""
+
+    def __init__(self, root: Path) -> None:
+        self.content = read_json(root / NUMBERS, "numbers")
+        self.study = self.content["study"]
+        self.params = self.study["params"]
+        self.scale: str = self.params["scale"]
+        self.tasks: list[str] = self.params["study"]["tasks"]
+        self.methods: list[str] = self.params["study"]["methods"]
+
+    def all(self, section: str, **values: Any) -> list[Entry]:
+        return [e for e in self.content[section] if all(e[k] == v for k, v in values.items())]
+
+    def cell(self, task: str, protocol: str, method: str, **values: str) -> Entry | None:
+        which = MAIN | values | {"task": task, "protocol": protocol, "method": method}
+        return next(iter(self.all("cells", **which)), None)
+
+    def comparison(self, task: str, protocol: str, method: str, shift: str = "") -> Entry | None:
+        return next(
+            iter(self.all("comparisons", task=task, protocol=protocol, method=method, shift=shift)),
+            None,
+        )
+
+    def diagnostics(self, task: str, method: str, shift: str = "") -> Entry:
+        return next(
+            iter(self.all("diagnostics", task=task, method=method, variant="", shift=shift)), {}
+        )
+
+    def variants(self, experiment: str) -> dict[str, Entry]:
+        """Each one's settings, with `loss` as its run recorded it."""
+        planned = self.params["variants"]
+        ran = {
+            name: planned[name] | {"loss": loss} for name, loss in self.study["variants"].items()
+        }
+        return {
+            name: variant for name, variant in ran.items() if variant["experiment"] == experiment
+        }
+
+    def mark(self, task: str, method: str | None = None, variant: str = "") -> str:
+        """A dagger if one of these models is collapsed or useless."""
+        records = self.all("health", task=task, variant=variant)
+        return "†" if any(r["flag"] and method in (None, r["method"]) for r in records) else ""
+
+    @property
+    def scale_note(self) -> str:
+        note = f"Scale: {self.scale}."
+        if self.scale == "smoke":
+            note += " Smoke numbers mean nothing."
+        lacking = [label(m) for m in ("lewm", "dwm") if m not in self.methods]
+        lacking += [label(task) for task in self.study["left_out"]]
+        if len(self.params["study"]["seeds"]) < 3:
+            lacking.append("some of the three training seeds")
+        if lacking:
+            note += f" Partial study, without {', '.join(lacking)}."
+        if any(record["flag"] for record in self.content["health"]):
+            note += " † marks a collapsed or useless model."
+        return note

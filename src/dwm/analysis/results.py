@@ -1,0 +1,78 @@
+"""The gathered records, as data frames."""
+
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+import pandas as pd
+
+from dwm.core.files import read_json
+from dwm.core.layout import RESULTS
+from dwm.core.records import verified
+
+MAIN = {"experiment": "main", "variant": "", "shift": "", "split": "validation"}
+CELL = ["task", "experiment", "protocol", "method", "variant", "shift", "split"]
+
+
+def read_table(source: Path | IO[str]) -> pd.DataFrame:
+    """A records file. A control's `train_seed` is missing; an empty name is the empty string."""
+    text = dict.fromkeys(CELL, str)
+    return pd.read_csv(
+        source,
+        dtype=text | {"train_seed": "Int64"},
+        keep_default_na=False,
+        na_values={"train_seed": [""]},
+    )
+
+
+def select(frame: pd.DataFrame, **values: Any) -> pd.DataFrame:
+    """The rows whose columns have these values; a list allows any of its items."""
+    keep = np.ones(len(frame), bool)
+    for column, value in values.items():
+        keep &= frame[column].isin(value if isinstance(value, list) else [value]).to_numpy(bool)
+    return frame[keep]
+
+
+def by_seed_and_case(rows: pd.DataFrame, column: str = "success") -> pd.DataFrame:
+    """(training seeds, cases). Repeats of a case are averaged, as they are not new trials."""
+    return rows.assign(train_seed=rows.train_seed.fillna(-1)).pivot_table(
+        column, "train_seed", "case"
+    )
+
+
+class Results:
+    """What `gather` left under `root`, checked against its provenance."""
+
+    def __init__(self, root: str | Path = ".") -> None:
+        self.root = Path(root)
+        self.folder = self.root / RESULTS
+        verified(self.folder)
+        self.study = read_json(self.folder / "study.json", "study")
+        self.sources = read_json(self.folder / "sources.json", "sources")["folders"]
+        self.planning = read_table(self.folder / "planning.csv")
+        self.diagnostics = read_table(self.folder / "diagnostics.csv")
+
+    @property
+    def first_seed(self) -> int:
+        return self.study["params"]["study"]["seeds"][0]
+
+    def rows(self, **values: Any) -> pd.DataFrame:
+        """Planned episodes: those of the main experiment, unless `values` say otherwise."""
+        return select(self.planning, **(MAIN | values))
+
+    def metrics(
+        self, task: str, method: str, variant: str = "", shift: str | list[str] = ""
+    ) -> pd.DataFrame:
+        """Diagnostics, with a row for each training seed and a column for each metric."""
+        rows = select(self.diagnostics, task=task, method=method, variant=variant, shift=shift)
+        return rows.pivot_table("value", "train_seed", "metric")
+
+    def wins_and_losses(
+        self, task: str, protocol: str, method: str = "dwm", against: str = "lewm"
+    ) -> pd.DataFrame:
+        """For each case, both methods' success over all seeds, and which did better."""
+        table = self.rows(task=task, protocol=protocol, method=[against, method]).pivot_table(
+            "success", "case", "method"
+        )
+        gain = table[method] - table[against]
+        return table.assign(winner=np.select([gain > 0, gain < 0], [method, against], "tie"))

@@ -1,0 +1,123 @@
+"""Tests and intervals. docs/protocols.md gives the reasons for each."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import optimize, stats
+
+from dwm.core.errors import DwmError
+
+LEVEL = 0.05
+# With no event among n cases, the exact 95% bound is 3.69 / n. A standard error of at least
+# this over n keeps a run of ties from giving an interval of no width.
+TIE_ERROR = -math.log(LEVEL / 2) / stats.norm.isf(LEVEL / 2)
+
+
+@dataclass(frozen=True)
+class Interval:
+    """An estimate and its 95% interval, which is unbounded where it cannot be had."""
+
+    value: float
+    low: float = -math.inf
+    high: float = math.inf
+    p: float | None = None  # two-sided, against 0
+
+    def scaled(self, factor: float) -> "Interval":
+        low, high = sorted((self.low * factor, self.high * factor))
+        return Interval(self.value * factor, low, high, self.p)
+
+
+def z_test(successes: int, other_successes: int, cases: int) -> tuple[float, float]:
+    """The pooled two-proportion z-test of two groups of `cases`: z, and its two-sided p."""
+    pooled = (successes + other_successes) / (2 * cases)
+    error = math.sqrt(2 * pooled * (1 - pooled) / cases)
+    z = (successes - other_successes) / cases / error if error else 0.0
+    return z, float(2 * stats.norm.sf(abs(z)))
+
+
+def crossed_interval(values: np.ndarray, binary: bool = False) -> Interval:
+    """The mean of `values` (training seeds, cases), with seeds and cases both random.
+
+    Its variance has a part from each. Each part is scaled by Student's t at its own degrees of
+    freedom, since three seeds say little about theirs. With one seed, this is the t interval.
+    """
+    (seeds, cases), mean = values.shape, float(values.mean())
+    if cases < 2:
+        return Interval(mean)
+    of_cases = values.mean(0).var(ddof=1) / cases
+    parts = [(of_cases, cases - 1)]
+    if seeds > 1:
+        residual = values - values.mean(0) - values.mean(1, keepdims=True) + mean
+        # Noise is in both parts, so it is taken out of one. Out of the seeds', it would undercover.
+        noise = (residual**2).sum() / ((seeds - 1) * (cases - 1) * seeds * cases)
+        parts = [
+            (max(of_cases - noise, 0), cases - 1),
+            (values.mean(1).var(ddof=1) / seeds, seeds - 1),
+        ]
+
+    def half_width(level: float) -> float:
+        width = math.sqrt(sum(variance * stats.t.isf(level / 2, df) ** 2 for variance, df in parts))
+        return max(width, binary * TIE_ERROR / cases * stats.norm.isf(level / 2))
+
+    # The p-value is the level at which the interval just reaches 0.
+    smallest = 1e-12
+    if abs(mean) < 1e-12:
+        p = 1.0
+    elif half_width(smallest) <= abs(mean):
+        p = smallest
+    else:
+        p = math.exp(
+            optimize.brentq(lambda x: half_width(math.exp(x)) - abs(mean), math.log(smallest), 0)
+        )
+    return Interval(mean, mean - half_width(LEVEL), mean + half_width(LEVEL), p)
+
+
+def seed_interval(values: np.ndarray) -> Interval:
+    """The t interval of one number per training seed."""
+    return crossed_interval(np.asarray(values, float)[None])
+
+
+def ratio_interval(above: np.ndarray, below: np.ndarray) -> Interval:
+    """The geometric mean over training seeds of `above` / `below`."""
+    tiny = 1e-12
+    log = seed_interval(np.log(np.maximum(above, tiny) / np.maximum(below, tiny)))
+    return Interval(
+        math.exp(log.value),
+        math.exp(log.low),
+        math.exp(min(log.high, 700)) if log.p else math.inf,
+        log.p,
+    )
+
+
+def independent_sum(terms: Sequence[Interval]) -> Interval:
+    """Of estimates that share no cases and no models: the half-widths add in quadrature."""
+    total = sum(term.value for term in terms)
+    below, above = (
+        math.hypot(*(getattr(t, end) - t.value for t in terms)) for end in ("low", "high")
+    )
+    return Interval(total, total - below, total + above)
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Holm's step-down adjustment, in the order given."""
+    order = np.argsort(p_values, kind="stable")
+    adjusted = np.empty(len(order))
+    adjusted[order] = np.maximum.accumulate(
+        np.array(p_values)[order] * np.arange(len(order), 0, -1)
+    )
+    return adjusted.clip(max=1).tolist()
+
+
+def cases_needed(rate: float, gain: float, power: float = 0.8) -> int:
+    """Cases per method for the z-test to find a true `gain` over `rate` with this power."""
+    other = rate + gain
+    if not (0 <= rate <= 1 and 0 <= other <= 1 and gain and 0 < power < 1):
+        raise DwmError(
+            f"need shares in [0, 1] that differ, not {rate} and {other}, and power in (0, 1)"
+        )
+    pooled = (rate + other) / 2
+    under_null = stats.norm.isf(LEVEL / 2) * math.sqrt(2 * pooled * (1 - pooled))
+    under_gain = stats.norm.ppf(power) * math.sqrt(rate * (1 - rate) + other * (1 - other))
+    return math.ceil(((under_null + under_gain) / gain) ** 2)

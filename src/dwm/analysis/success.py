@@ -1,0 +1,90 @@
+"""Success rates of planned episodes, and comparisons between two sets of them."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dwm.analysis.reference import OOD_TASK, POOLED_SHIFTS
+from dwm.analysis.results import CELL, by_seed_and_case, select
+from dwm.analysis.statistics import Interval, crossed_interval, z_test
+
+POOLED = "pooled"
+SAME_CASE = ["task", "protocol", "split", "shift", "case"]
+
+
+def rate(rows: pd.DataFrame) -> Interval:
+    """In percent."""
+    found = crossed_interval(by_seed_and_case(rows).to_numpy(), binary=True).scaled(100)
+    return Interval(found.value, max(found.low, 0), min(found.high, 100))
+
+
+def difference(rows: pd.DataFrame, baseline: pd.DataFrame, column: str = "success") -> Interval:
+    """Paired by case and training seed; success is in points. A control pairs with every seed."""
+    a, b = by_seed_and_case(rows, column), by_seed_and_case(baseline, column)
+    if baseline.train_seed.isna().all():
+        paired = (a - b.iloc[0]).dropna(axis=1)
+    else:
+        paired = (a - b).dropna(how="all")
+    binary = column == "success"
+    return crossed_interval(paired.to_numpy(), binary).scaled(100 if binary else 1)
+
+
+def with_pooled_shifts(planning: pd.DataFrame) -> pd.DataFrame:
+    """Adds the rows of Figure 4's two pooled gravities again, under the shift `pooled`."""
+    rows = select(planning, task=OOD_TASK, experiment="ood", shift=list(POOLED_SHIFTS))
+    idle = select(planning, method="idle").set_index(SAME_CASE).success
+    planning = planning.assign(
+        idle_solves=idle.reindex(pd.MultiIndex.from_frame(planning[SAME_CASE])).to_numpy()
+    )
+    if rows["shift"].nunique() < len(POOLED_SHIFTS):
+        return planning
+    return pd.concat([planning, planning.loc[rows.index].assign(shift=POOLED)], ignore_index=True)
+
+
+def _first_seed(rows: pd.DataFrame) -> pd.DataFrame:
+    first = rows.train_seed.iloc[0]
+    return rows if pd.isna(first) else rows[rows.train_seed == first]
+
+
+def _trials(rows: pd.DataFrame) -> pd.DataFrame:
+    """The first training seed's and planner seed's rows: each is a distinct case."""
+    return _first_seed(rows[rows.planner_seed == 0])
+
+
+def cell(rows: pd.DataFrame) -> dict[str, Any]:
+    """Everything that a figure or table says about one method on one set of cases."""
+    by_planner = 100 * rows.groupby("planner_seed").success.mean()
+    hard = rows[rows.idle_solves == 0]
+    return {
+        **asdict(rate(rows)),
+        "first_seed": asdict(rate(_first_seed(rows))),
+        "first_seed_distance": _first_seed(rows).distance.mean(),
+        "planner_sd": by_planner.std() if len(by_planner) > 1 else None,
+        "idle_fails": 100 * hard.success.mean() if len(hard) else None,
+        "idle_fails_cases": len(_trials(hard)) if len(hard) else 0,
+        "distance": rows.distance.mean(),
+        "cases": len(_trials(rows)),
+        "planner_seeds": len(by_planner),
+        "train_seeds": rows.train_seed.nunique(),
+    }
+
+
+def cells(planning: pd.DataFrame) -> list[dict[str, Any]]:
+    groups = planning.groupby(CELL, sort=False)
+    return [dict(zip(CELL, key, strict=True)) | cell(rows) for key, rows in groups]
+
+
+def comparison(rows: pd.DataFrame, baseline: pd.DataFrame) -> dict[str, Any]:
+    ours, theirs = _trials(rows), _trials(baseline)
+    z, p = z_test(int(ours.success.sum()), int(theirs.success.sum()), len(ours))
+    return {
+        "successes": [int(np.sum(group.success)) for group in (ours, theirs)],
+        "cases": len(ours),
+        "z": z,
+        "z_p": p,
+        "train_seeds": min(rows.train_seed.nunique(), baseline.train_seed.nunique()),
+        "gain": asdict(difference(rows, baseline)),
+        "distance": asdict(difference(rows, baseline, "distance")),
+    }

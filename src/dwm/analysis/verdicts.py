@@ -1,0 +1,50 @@
+"""The rules, fixed in advance, that turn an interval into a verdict."""
+
+import math
+from collections.abc import Iterable
+
+import pandas as pd
+
+from dwm.analysis.statistics import Interval
+from dwm.analysis.success import difference
+
+SUPPORTED, CONTRADICTED = "supported", "contradicted"
+INCONCLUSIVE, UNTESTABLE, NOT_RUN = "inconclusive", "untestable here", "not run"
+
+MARGIN = 5.0  # points within which two success rates count as the same
+CEILING = 95.0
+IGNORES = 0.1  # a head ignores the action if it varies less than this share of the other's variance
+STABLE = 0.9  # cosine
+
+RULES = (
+    "A claim names a range for a quantity. It is supported if the 95% interval lies inside that "
+    "range, contradicted if it lies wholly outside, and inconclusive otherwise. A gain's range is "
+    f"above 0; that of no difference is ±{MARGIN:g} points. A success rate is untestable here if no "
+    f"model beats the idle and random controls, or if all score {CEILING:g}% or more. A claim with "
+    "several parts is contradicted if one is, and supported if all that can be tested are. The "
+    "intervals are not corrected for the number of claims."
+)
+
+
+def verdict(interval: Interval, low: float = -math.inf, high: float = math.inf) -> str:
+    """On the claim that the quantity lies between `low` and `high`."""
+    if math.isinf(interval.high):
+        return INCONCLUSIVE
+    if low < interval.low and interval.high < high:
+        return SUPPORTED
+    return CONTRADICTED if interval.high < low or interval.low > high else INCONCLUSIVE
+
+
+def testable(models: Iterable[pd.DataFrame], controls: Iterable[pd.DataFrame]) -> bool:
+    models, controls = list(models), list(controls)
+    if all(100 * rows.success.mean() >= CEILING for rows in models):
+        return False
+    return any(all(difference(rows, control).low > 0 for control in controls) for rows in models)
+
+
+def overall(verdicts: Iterable[str]) -> str:
+    found = set(verdicts)
+    for candidate in (CONTRADICTED, INCONCLUSIVE, SUPPORTED, UNTESTABLE):
+        if candidate in found:
+            return candidate
+    return NOT_RUN

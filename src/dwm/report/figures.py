@@ -1,0 +1,166 @@
+"""The `figures` stage: Figures 1, 3 and 4, and the strict twins of the last two."""
+
+import textwrap
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+import numpy as np
+import seaborn as sns
+from matplotlib.figure import Figure
+from PIL import Image
+
+from dwm.analysis import reference as paper
+from dwm.analysis.numbers import Numbers
+from dwm.analysis.success import POOLED
+from dwm.core.files import atomic_folder, read_json
+from dwm.core.layout import SHOWCASE
+from dwm.core.names import PROTOCOLS, label
+from dwm.core.records import verified
+from dwm.core.settings import STRIDE
+from dwm.report.bars import Group, add_legend, draw_groups
+from dwm.report.paper_tables import w_tasks
+from dwm.report.study_tables import shift_label
+
+WIDTH = 6.8  # inches
+STYLE: dict[Any, Any] = {
+    **{"font.family": "DejaVu Sans", "font.size": 8, "axes.titlesize": 8.5, "pdf.fonttype": 42},
+    **{"axes.spines.top": False, "axes.spines.right": False, "axes.linewidth": 0.6},
+    **{
+        "xtick.labelsize": 7.5,
+        "ytick.labelsize": 7.5,
+        "legend.fontsize": 7.5,
+        "ytick.major.width": 0.6,
+    },
+}
+ROW_NAMES = {"null": "Null action", "truth": "Truth"}
+
+
+def _footnote(figure: Figure, text: str) -> None:
+    figure.supxlabel("\n".join(textwrap.wrap(text, 135)), fontsize=6.5, color="#444444")
+
+
+def _group(
+    numbers: Numbers, protocol: str, name: str, task: str, reference: dict[str, float], **which: str
+) -> list[Group]:
+    cell = numbers.cell(task, protocol, numbers.methods[0], **which)
+    if cell is None:
+        return []
+    return [Group(f"{name}\nn = {cell['cases']} × {cell['train_seeds']}", task, which, reference)]
+
+
+def _bar_figure(
+    numbers: Numbers, protocol: str, panels: dict[str, list[Group]], missing: str
+) -> Figure:
+    figure = Figure((WIDTH, 3.0), layout="constrained")
+    panels = {title: groups for title, groups in panels.items() if groups}
+    if panels:
+        widths = [len(groups) + 0.1 for groups in panels.values()]
+        row = figure.subplots(1, len(panels), sharey=True, squeeze=False, width_ratios=widths)[0]
+        for axes, (title, groups) in zip(row, panels.items(), strict=True):
+            draw_groups(axes, numbers, protocol, groups)
+            axes.set_title(title)
+        row[0].set_ylabel(f"Success, {protocol} protocol (%)")
+        add_legend(figure, numbers, protocol)
+    else:
+        figure.text(0.5, 0.5, missing, ha="center")
+    shown = [group for groups in panels.values() for group in groups]
+    cells = (numbers.cell(g.task, protocol, numbers.methods[0], **g.which) for g in shown)
+    varied = any(cell and cell["planner_sd"] is not None for cell in cells)
+    thick = " Thick: ± the deviation across planner seeds." * varied
+    _footnote(
+        figure,
+        f"n = cases × training seeds. Thin lines: 95% intervals over both.{thick} {numbers.scale_note}",
+    )
+    return figure
+
+
+def figure3(numbers: Numbers, protocol: str) -> Figure:
+    tasks = {
+        "With a world effect": w_tasks(numbers),
+        "Without": [task for task in paper.FLAT_TASKS if task in numbers.tasks],
+    }
+    panels = {
+        title: [
+            g
+            for t in names
+            for g in _group(numbers, protocol, label(t), t, paper.SUCCESS.get(t, {}))
+        ]
+        for title, names in tasks.items()
+    }
+    return _bar_figure(numbers, protocol, panels, "None of this figure's tasks was run.")
+
+
+def figure4(numbers: Numbers, protocol: str) -> Figure:
+    task = paper.OOD_TASK
+
+    def groups(*shifts: str) -> list[Group]:
+        return [
+            group
+            for s in shifts
+            for group in _group(
+                numbers,
+                protocol,
+                shift_label(numbers, task, s),
+                task,
+                paper.OOD_SUCCESS if s == POOLED else {},
+                experiment="ood",
+                shift=s,
+            )
+        ]
+
+    shifts = list(numbers.params["tasks"].get(task, {}).get("shifts", {}))
+    panels = {
+        label(task): _group(numbers, protocol, "training", task, paper.SUCCESS[task]),
+        "New gravities of §5.4": groups(*(s for s in shifts if s in paper.POOLED_SHIFTS), POOLED),
+        "Other new gravities": groups(*(s for s in shifts if s not in paper.POOLED_SHIFTS)),
+    }
+    return _bar_figure(numbers, protocol, panels, "PushT-W was not run.")
+
+
+def figure1(numbers: Numbers, folder: Path) -> Figure:
+    verified(folder)
+    shown, sheet = (
+        read_json(folder / "showcase.json", "showcase"),
+        np.array(Image.open(folder / "frames.png")),
+    )
+    task, rows = shown["task"], np.split(sheet, len(shown["rows"]))
+    columns = sheet.shape[1] // len(rows[0])
+    figure = Figure((WIDTH, 0.6 + 1.08 * len(rows)), layout="constrained")
+    grid = figure.subplots(len(rows), columns)
+    for name, strip, row in zip(shown["rows"], rows, grid, strict=True):
+        for axes, frame in zip(row, np.split(strip, columns, 1), strict=True):
+            axes.imshow(frame, interpolation="none")
+            axes.set(xticks=[], yticks=[])
+            axes.spines[:].set_visible(False)
+        row[0].set_ylabel(
+            ROW_NAMES.get(name) or f"{label(name)}{numbers.mark(task, name)} imagines"
+        )
+    for column, axes in enumerate(grid[0]):
+        axes.set_title(f"step {column * STRIDE}")
+    gravity = numbers.study["tasks"][task]["component"]["options"].get("gravity")
+    if task == paper.OOD_TASK and any(gravity):
+        tip = 20 + 40 * np.array(gravity) / np.hypot(*gravity)
+        arrow = {"arrowstyle": "->", "linewidth": 0.8, "shrinkA": 0}
+        grid[0, 0].annotate("g", tuple(tip), (20, 20), arrowprops=arrow, ha="center", va="center")
+    _footnote(
+        figure,
+        f"{label(task)}, held-out episode {shown['episode']}: of the first {shown['candidates']}, the one whose "
+        f"actions change the outcome by the median amount. Imagined frames are decoded from latents. {numbers.scale_note}",
+    )
+    return figure
+
+
+def write_figures(root: Path) -> None:
+    numbers = Numbers(root)
+    with matplotlib.rc_context(), atomic_folder(root / "figures") as draft:
+        matplotlib.rcdefaults()  # a user's matplotlibrc must not change the bytes
+        sns.set_style("ticks")
+        matplotlib.rcParams.update(STYLE)
+        figures = {"figure1": figure1(numbers, root / SHOWCASE)}
+        for protocol, suffix in zip(PROTOCOLS, ("", "_strict"), strict=True):
+            figures[f"figure3{suffix}"] = figure3(numbers, protocol)
+            figures[f"figure4{suffix}"] = figure4(numbers, protocol)
+        for name, figure in figures.items():
+            figure.savefig(draft / f"{name}.pdf", metadata={"CreationDate": None})
+            figure.savefig(draft / f"{name}.png", dpi=200)

@@ -1,0 +1,108 @@
+"""How numbers are written, and a table in each of its three formats."""
+
+import csv
+import io
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from dwm.core.files import write_text
+
+DASH = "–"
+TEX = str.maketrans(
+    {
+        **{c: "\\" + c for c in "%&_#"},
+        **{
+            "λ": r"$\lambda$",
+            "τ": r"$\tau$",
+            "Δ": r"$\Delta$",
+            "±": r"$\pm$",
+            "−": "$-$",
+            "·": r"$\cdot$",
+        },
+        **{
+            "²": "$^2$",
+            "°": r"$^\circ$",
+            "†": r"$^\dagger$",
+            "×": r"$\times$",
+            "–": "--",
+            "<": "$<$",
+        },
+        **{"[": "{[}", "]": "{]}"},
+    }
+)
+
+
+def number(value: float | None, spec: str = ".3g") -> str:
+    return DASH if value is None else format(value, spec).replace("-", "−")
+
+
+def interval(entry: dict[str, Any] | None, spec: str = ".1f", ends: str | None = None) -> str:
+    if entry is None:
+        return DASH
+    if entry["low"] is None or entry["high"] is None:
+        return number(entry["value"], spec)
+    low, high = (number(entry[end], ends or spec) for end in ("low", "high"))
+    return f"{number(entry['value'], spec)} [{low}, {high}]"
+
+
+def success(cell: dict[str, Any] | None) -> str:
+    return interval(cell, ".1f", ".0f")
+
+
+def level(cell: dict[str, Any] | None, key: str = "value") -> str:
+    return number(cell[key] if cell else None, ".1f")
+
+
+def p_value(p: float | None) -> str:
+    return "<0.001" if p is not None and p < 0.001 else number(p, ".3f")
+
+
+def ratio(above: float | None, below: float | None) -> float | None:
+    return above / below if above is not None and below else None
+
+
+def one_seed(count: int) -> str:
+    return "*" if count == 1 else ""
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str  # of its files
+    title: str
+    caption: str
+    columns: list[str]
+    rows: list[list[str]]
+    labels: int = 1  # leading columns of text
+
+    def markdown(self) -> str:
+        rule = ["---"] * self.labels + ["---:"] * (len(self.columns) - self.labels)
+        lines = (f"| {' | '.join(row)} |" for row in (self.columns, rule, *self.rows))
+        return "\n".join([f"**{self.title}.** {self.caption}", "", *lines, ""])
+
+    def csv(self) -> str:
+        text = io.StringIO()
+        rows = ([cell.replace("−", "-") for cell in row] for row in (self.columns, *self.rows))
+        csv.writer(text, lineterminator="\n").writerows(rows)
+        return text.getvalue()
+
+    def tex(self) -> str:
+        def line(row: list[str]) -> str:
+            return " & ".join(cell.translate(TEX) for cell in row) + r" \\"
+
+        layout = "l" * self.labels + "r" * (len(self.columns) - self.labels)
+        return "\n".join(
+            [
+                r"\begin{table} % needs booktabs",
+                rf"\caption{{{self.caption.translate(TEX)}}}",
+                rf"\centering\small\begin{{tabular}}{{{layout}}}\toprule",
+                line(self.columns) + r" \midrule",
+                *map(line, self.rows),
+                r"\bottomrule\end{tabular}\end{table}",
+                "",
+            ]
+        )
+
+    def write(self, folder: Path) -> None:
+        for suffix, text in ((".csv", self.csv()), (".md", self.markdown()), (".tex", self.tex())):
+            write_text(folder / (self.name + suffix), text)

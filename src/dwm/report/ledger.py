@@ -1,0 +1,57 @@
+"""The ledger of claims as a table."""
+
+from dwm.analysis import verdicts
+from dwm.analysis.numbers import Entry, Numbers
+from dwm.core.names import PROTOCOLS
+from dwm.report.formats import DASH, Table, interval, number, one_seed
+from dwm.report.study_tables import ONE_SEED
+
+SPECS = {"points": "+.1f", "ratio": ".2g", "cosine": ".4f"}
+PARTS = "; "  # between the parts of one claim
+
+
+def _findings(claim: Entry, protocol: str) -> list[Entry]:
+    return [finding for finding in claim["findings"] if finding["protocol"] == protocol]
+
+
+def _named(finding: Entry, text: str) -> str:
+    return f"{finding['part']} {text}".strip()
+
+
+def verdict_of(claim: Entry, protocol: str) -> str:
+    """A dash where a claim that was tested has no twin under this protocol."""
+    return (
+        claim["verdicts"][protocol] if _findings(claim, protocol) or not claim["findings"] else DASH
+    )
+
+
+def ledger(numbers: Numbers) -> Table:
+    rows = []
+    for claim in numbers.all("claims"):
+        theirs = [
+            _named(f, number(f["reference"], SPECS[f["kind"]]))
+            for f in _findings(claim, "paper")
+            if f["reference"] is not None
+        ]
+        row = [claim["claim"], claim["measure"], claim["stage"], PARTS.join(theirs) or DASH]
+        for protocol in PROTOCOLS:
+            ours = (
+                _named(f, interval(f["ours"], SPECS[f["kind"]]))
+                + one_seed(f["train_seeds"])
+                + numbers.mark(f["task"])
+                for f in _findings(claim, protocol)
+            )
+            row += [PARTS.join(ours) or DASH, verdict_of(claim, protocol)]
+        rows.append(row)
+    columns = [
+        "Claim",
+        "Measure",
+        "Stage",
+        "Paper (reference)",
+        "Ours, the paper's way",
+        "Verdict",
+        "Ours, strict",
+        "Strict verdict",
+    ]
+    caption = f"{verdicts.RULES} {ONE_SEED} {numbers.scale_note}"
+    return Table("ledger", "Ledger", caption, columns, rows, labels=len(columns))

@@ -1,0 +1,194 @@
+"""Every sentence of the report and the README that depends on a result or a setting."""
+
+from collections.abc import Sequence
+
+from dwm.analysis import verdicts
+from dwm.analysis.numbers import Entry, Numbers
+from dwm.core.names import PROTOCOLS, label
+from dwm.report.formats import interval, level, success
+from dwm.report.ledger import verdict_of
+from dwm.report.study_tables import loss_label, search_runs
+
+VERDICTS = (
+    verdicts.SUPPORTED,
+    verdicts.CONTRADICTED,
+    verdicts.INCONCLUSIVE,
+    verdicts.UNTESTABLE,
+    verdicts.NOT_RUN,
+)
+ENCODERS = {
+    "vit": "ViT",
+    "conv": "two-layer convolutional encoder",
+    "keypoints": "whitened colour-keypoint encoder",
+}
+PAPER_MODEL = {
+    "width": 192,
+    "depth": 6,
+    "heads": 16,
+    "head_dim": 64,
+    "mlp": 2048,
+    "head_hidden": 2048,
+}
+
+
+def listing(items: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+
+
+def _claim(numbers: Numbers, key: str) -> Entry:
+    return numbers.all("claims", key=key)[0]
+
+
+def tally(numbers: Numbers) -> str:
+    claims, sentences = numbers.all("claims"), []
+    for protocol, opening in zip(
+        PROTOCOLS, ("Measured the paper's way", "Measured strictly"), strict=True
+    ):
+        found = [verdict_of(claim, protocol) for claim in claims]
+        counts = [f"{found.count(v)} {v}" for v in VERDICTS if v in found]
+        sentences.append(f"{opening}, its claims come out as {listing(counts)}.")
+    return " ".join(sentences)
+
+
+def main_result(numbers: Numbers) -> str:
+    findings = {f["protocol"]: f for f in _claim(numbers, "mean")["findings"]}
+    if len(findings) < len(PROTOCOLS):
+        return (
+            "The paper's mean gain needs both methods on all three W tasks, which this run lacks."
+        )
+    ours = {p: f"{interval(f['ours'], '+.1f')} ({f['verdict']})" for p, f in findings.items()}
+    return (
+        f"The paper reports that DWM gains {findings['paper']['reference']:.1f} points of planning success over "
+        f"LeWM on the three W tasks. At the {numbers.scale} scale we measure {ours['paper']} under its "
+        f"protocol, and {ours['strict']} under a strict one that doing nothing cannot pass."
+    )
+
+
+def by_verdict(numbers: Numbers) -> list[str]:
+    """Claims by their strict verdict, or by the only one that they have."""
+    groups: dict[str, list[str]] = {}
+    for claim in numbers.all("claims"):
+        strict = verdict_of(claim, "strict")
+        groups.setdefault(strict if strict in VERDICTS else claim["verdicts"]["paper"], []).append(
+            claim["claim"]
+        )
+    return [f"{v.capitalize()}: {'; '.join(groups[v])}." for v in VERDICTS if v in groups]
+
+
+def idle_warning(numbers: Numbers) -> str:
+    passed = [
+        f"{label(task)} ({control} {level(cell)}%)"
+        for task in numbers.tasks
+        for control, cell in [
+            max(
+                ((c, numbers.cell(task, "paper", c)) for c in ("idle", "random")),
+                key=lambda pair: (pair[1] or {}).get("value", 0),
+            )
+        ]
+        if cell and cell["value"] >= 50
+    ]
+    if not passed:
+        return "Under the paper's protocol, neither idling nor random actions pass half the cases of any task."
+    return f"Under the paper's protocol, a controller with no model passes half the cases or more on {listing(passed)}."
+
+
+def health(numbers: Numbers) -> str:
+    records = numbers.all("health")
+    flagged = sum(bool(record["flag"]) for record in records)
+    return f"Of the {len(records)} trained models, {flagged or 'none'} {'are' if flagged > 1 else 'is'} flagged as collapsed or useless."
+
+
+def tuning(numbers: Numbers) -> str:
+    used = [
+        f"{label(m)} with {loss_label(options) or 'no options'}"
+        for m, options in numbers.study["methods"].items()
+    ]
+    text = f"The main runs use {'; '.join(used)}."
+    runs = search_runs(numbers)
+    for run in (r for r in runs if r["picked"]):
+        tried = sum((r["task"], r["method"]) == (run["task"], run["method"]) for r in runs)
+        text += (
+            f" Of {tried} settings of {label(run['method'])} on {label(run['task'])}, the tuning cases favour "
+            f"{loss_label(run['loss'])}, which scores {success(run['validation'])}% on the evaluation cases."
+        )
+    return text if runs else f"{text} This run has no search over loss settings."
+
+
+def differences(numbers: Numbers) -> list[str]:
+    params, items = numbers.params, []
+    tasks = {name: params["tasks"][name] for name in numbers.tasks}
+    options = {
+        name: facts["component"]["options"] for name, facts in numbers.study["tasks"].items()
+    }
+
+    encoders: dict[str, list[str]] = {}
+    for name, task in tasks.items():
+        e = task["encoder"]
+        if (e["kind"], e["image_size"], e["latent"], e["depth"]) != ("vit", 224, 192, 12):
+            encoders.setdefault(
+                f"a {ENCODERS[e['kind']]} on {e['image_size']}² frames with a latent of {e['latent']}",
+                [],
+            ).append(label(name))
+    if encoders:
+        ours = "; ".join(f"{what} ({listing(names)})" for what, names in encoders.items())
+        items.append(f"In place of ViT-tiny on 224² frames with a latent of 192: {ours}.")
+    model, train = params["model"], params["train"]
+    if any(model[key] != value for key, value in PAPER_MODEL.items()):
+        items.append(
+            f"The predictor has {model['depth']} blocks of width {model['width']}, and heads of {model['head_hidden']} hidden units, in place of 6, 192 and 2048."
+        )
+    if model["residual"]:
+        items.append(
+            "The predictor also sees differences between latents, and both heads give a change from the "
+            "last latent. z_action is still ẑ − z_world, but a world head that outputs nothing predicts no change."
+        )
+    if train["lr"] != 5e-5 or train["schedule"] != "epoch":
+        epochs = sorted({task["epochs"] for task in tasks.values()})
+        items.append(
+            f"The peak learning rate is {train['lr']:g}, moved at each {train['schedule']}, for {' or '.join(map(str, epochs))} epochs of the episodes in Table 5."
+        )
+    if held := [label(name) for name, task in tasks.items() if task["data"]["hold"] > 1]:
+        where = "every task" if len(held) == len(tasks) else listing(held)
+        items.append(
+            f"On {where}, the data policy holds each action for a whole chunk of five steps."
+        )
+    cem = params["cem"]
+    if cem["samples"] != 300 or cem["hold"]:
+        items.append(
+            f"CEM draws {cem['samples']} samples, in place of 300"
+            + ", and holds each action for a chunk." * cem["hold"]
+            + "." * (not cem["hold"])
+        )
+    if toned := [label(name) for name, o in options.items() if o.get("two_tone")]:
+        items.append(
+            f"On {listing(toned)}, one part has a colour of its own, so that a small frame tells the parts apart."
+        )
+    if gentle := [label(name) for name, o in options.items() if o.get("data_policy") == "gentle"]:
+        items.append(
+            f"On {listing(gentle)}, the pusher starts near the T and the data policy moves it gently."
+        )
+    if options.get("reacher_w", {}).get("gravity_axis") == "plane":
+        items.append(
+            "Reacher-W's gravity acts in the arm's plane. Along z, as the paper has it, it is parallel to both hinges and moves nothing."
+        )
+    items.append(
+        "Frames come from our own renderer. The paper gives no protocol for the flat tasks or Ball-in-Cup, so those are our assumptions."
+    )
+    return items
+
+
+def limits(numbers: Numbers) -> str:
+    if numbers.scale == "paper":
+        return (
+            "This run starts from the paper's sizes, but its code, renderer and data are ours. A result "
+            "that differs from the paper's may come from any detail that the paper does not give."
+        )
+    latents = sorted({numbers.params["tasks"][task]["encoder"]["latent"] for task in numbers.tasks})
+    return (
+        "A small study can show whether the method works as described, whether a test can be passed "
+        "without a model, and how large a gain the tests could detect. It cannot confirm or refute a "
+        f"gain at the paper's size. Our latents have {' or '.join(map(str, latents))} dimensions, and the paper "
+        "chose its weights for 192: in few dimensions, telling states apart by direction and keeping "
+        "two vectors orthogonal ask much more of a representation. A small encoder also leaves the "
+        "extra losses less to shape."
+    )

@@ -1,0 +1,290 @@
+"""The tables that the paper does not have: controls, tests, diagnostics, health and the search."""
+
+from dwm.analysis import health
+from dwm.analysis import reference as paper
+from dwm.analysis.numbers import Entry, Numbers
+from dwm.analysis.success import POOLED
+from dwm.core.names import CONTROLS, PROTOCOLS, label
+from dwm.report.formats import (
+    DASH,
+    Table,
+    interval,
+    level,
+    number,
+    one_seed,
+    p_value,
+    ratio,
+    success,
+)
+from dwm.report.paper_tables import REFERENCE, sample_note, w_tasks
+
+ONE_SEED = "* rests on one training seed."
+
+
+def shift_label(numbers: Numbers, task: str, shift: str) -> str:
+    if shift in ("", POOLED):
+        return shift or "training"
+    values = numbers.params["tasks"][task]["shifts"][shift].values()
+    parts = (f"({', '.join(map(number, v))})" if isinstance(v, list) else str(v) for v in values)
+    return ", ".join(parts)
+
+
+def planning(numbers: Numbers, protocol: str) -> Table:
+    rows, by_idle = [], protocol == "paper"
+    for task in numbers.tasks:
+        models = {m: cell for m in numbers.methods if (cell := numbers.cell(task, protocol, m))}
+        first, controls = (
+            next(iter(models.values())),
+            [numbers.cell(task, protocol, c) for c in CONTROLS],
+        )
+        row = [label(task) + one_seed(first["train_seeds"]), str(first["cases"])]
+        row += [success(cell) + numbers.mark(task, method) for method, cell in models.items()]
+        row += map(level, controls)
+        last = [
+            level(c, "idle_fails") if by_idle else number(c["distance"]) for c in models.values()
+        ]
+        note = (
+            f"of {first['idle_fails_cases']}" if by_idle else numbers.study["tasks"][task]["unit"]
+        )
+        rows.append([*row, f"{' / '.join(last)} {note}"])
+    columns = ["Task", "n", *map(label, numbers.methods), "Idle", "Random", "Simulator"]
+    columns.append("Where idling fails" if by_idle else "Distance left")
+    caption = (
+        f"Success in percent under the {protocol} protocol, with 95% intervals over cases and training "
+        "seeds. The last column has one figure for each method. The simulator control runs on the "
+        f"first of the cases. {ONE_SEED} {numbers.scale_note}"
+    )
+    return Table(f"planning_{protocol}", f"Planning, {protocol} protocol", caption, columns, rows)
+
+
+def tests(numbers: Numbers, protocol: str) -> Table:
+    rows, several = [], len(numbers.methods) > 2
+    for c in numbers.all("comparisons", protocol=protocol):
+        where = [label(c["task"]), shift_label(numbers, c["task"], c["shift"]) * bool(c["shift"])]
+        name = " ".join(filter(None, [*where, label(c["method"]) * several]))
+        rows.append(
+            [
+                name + one_seed(c["train_seeds"]) + numbers.mark(c["task"]),
+                "{} : {} of {}".format(*c["successes"], c["cases"]),
+                number(c["z"], "+.2f"),
+                *map(p_value, (c["z_p"], c["z_p_holm"])),
+                interval(c["gain"], "+.1f"),
+                p_value(c["gain_p_holm"]),
+                interval(c["distance"], "+.2g"),
+            ]
+        )
+    columns = [
+        "Task",
+        "Successes",
+        "z",
+        "p",
+        "Holm p",
+        "Gain, points",
+        "Holm p",
+        "Change in distance",
+    ]
+    caption = (
+        f"Against LeWM under the {protocol} protocol; LeWM's successes stand second. The z-test counts "
+        "the first training and planner seed only. The gain and the change in distance are paired, "
+        f"over all cases and seeds. Holm's family is this table. {ONE_SEED} {numbers.scale_note}"
+    )
+    return Table(f"tests_{protocol}", f"Tests, {protocol} protocol", caption, columns, rows)
+
+
+def zero_action(numbers: Numbers) -> Table:
+    rows = []
+    for name, variant in numbers.variants("zero_action").items():
+        task, method = variant["task"], variant["method"]
+        for share, which in (
+            (0, {}),
+            (variant["zero_action"], {"experiment": "zero_action", "variant": name}),
+        ):
+            cells = [numbers.cell(task, protocol, method, **which) for protocol in PROTOCOLS]
+            theirs = {0: paper.SUCCESS["pusht_w"]["lewm"], 0.3: paper.ZERO_ACTION_SUCCESS}.get(
+                share
+            )
+            model = f"{label(method)} on {label(task)}{numbers.mark(task, method, which.get('variant', ''))}"
+            found = (success(cell and cell["first_seed"]) for cell in cells)
+            rows.append(
+                [
+                    model,
+                    f"{share:.0%}",
+                    *found,
+                    number(theirs if (task, method) == ("pusht_w", "lewm") else None, ".1f"),
+                ]
+            )
+    columns = [
+        "Model",
+        "Idle windows",
+        "Paper protocol, %",
+        "Strict protocol, %",
+        f"{REFERENCE}, %",
+    ]
+    caption = f"Idle windows in place of others, at the same budget and with one training seed. {numbers.scale_note}"
+    return Table("zero_action", "Zero-action mix", caption, columns, rows)
+
+
+def stability(numbers: Numbers) -> Table:
+    keys = ("cosine", "shuffled_cosine", "centred_cosine", "effect_mse", "shuffled_effect_mse")
+    rows = [
+        [
+            f"{label(d['task'])} {shift_label(numbers, d['task'], d['shift'])}",
+            label(d["method"]) + numbers.mark(d["task"], d["method"]),
+            *(number(d[key], ".4f") for key in keys),
+        ]
+        for d in numbers.all("diagnostics")
+        if d["shift"]
+    ]
+    if rows:
+        rows.append(
+            [
+                f"{REFERENCE}, pooled",
+                "DWM",
+                *(number(paper.OOD_STABILITY.get(k), ".4f") for k in keys),
+            ]
+        )
+    columns = ["Physics", "Model", "Cosine", "Shuffled", "Centred", "Effect MSE", "Shuffled"]
+    caption = (
+        "z_action under new physics against z_action under the training physics, from the same state "
+        f"and actions. Shuffled pairs show what an offset alone would score. {sample_note(numbers)}"
+    )
+    return Table("stability", "Stability of z_action", caption, columns, rows, labels=2)
+
+
+def null_future(numbers: Numbers) -> Table:
+    rows = []
+    for task in w_tasks(numbers):
+        for method in numbers.methods:
+            d = numbers.diagnostics(task, method)
+            values = [
+                ratio(d.get(f"null_{k}_mse"), d["null_still_mse"])
+                for k in ("world", "world_mapped", "still_mapped", "pred")
+            ]
+            rows.append(
+                [label(task), label(method) + numbers.mark(task, method), *map(number, values)]
+            )
+    columns = [
+        "Task",
+        "Model",
+        "z_world",
+        "z_world, linear map",
+        "No change, linear map",
+        "Pred head, null action",
+    ]
+    caption = (
+        "MSE to the encoded frame that the simulator reaches under the null action, over that of "
+        f"predicting no change. Linear maps are fitted on training windows. {sample_note(numbers)}"
+    )
+    return Table("null_future", "The null-action future", caption, columns, rows, labels=2)
+
+
+def health_table(numbers: Numbers) -> Table:
+    rows = [
+        [
+            label(r["task"]),
+            r["variant"] or f"{label(r['method'])}, seed {r['train_seed']}",
+            ", ".join(f"{name} {number(value, '.3f')}" for name, value in r["r2"].items()),
+            f"{r['effective_rank']:.1f} of {r['latent_size']}",
+            number(r["rollout_ratio"], ".3f"),
+            r["flag"] or DASH,
+        ]
+        for r in numbers.all("health")
+    ]
+    columns = [
+        "Task",
+        "Model",
+        "Held-out probe R²",
+        "Effective rank",
+        "Rollout / no change",
+        "Flag",
+    ]
+    return Table(
+        "health",
+        "Health of every model",
+        f"{health.RULE} {numbers.scale_note}",
+        columns,
+        rows,
+        labels=3,
+    )
+
+
+def search_runs(numbers: Numbers) -> list[Entry]:
+    """Each search run with its cells, and whether it is its method's best on the tuning cases."""
+    runs: list[Entry] = []
+    for name, variant in numbers.variants("search").items():
+        which = {"experiment": "search", "variant": name}
+        cells = {
+            s: numbers.cell(variant["task"], "strict", variant["method"], split=s, **which)
+            for s in ("tuning", "validation")
+        }
+        runs.append(variant | cells | {"name": name})
+    for run in runs:
+        rivals = [r for r in runs if (r["task"], r["method"]) == (run["task"], run["method"])]
+        run["picked"] = run is max(
+            rivals, key=lambda r: (r["tuning"]["value"], -r["tuning"]["distance"])
+        )
+    return runs
+
+
+def loss_label(loss: Entry) -> str:
+    symbols = {
+        "lambda_sig": "λ_sig",
+        "lambda_wc": "λ_wc",
+        "lambda_orth": "λ_orth",
+        "temperature": "τ",
+    }
+    return ", ".join(f"{symbols.get(k, k)} {v}" for k, v in loss.items() if k != "directions")
+
+
+def search(numbers: Numbers) -> Table:
+    rows = [
+        [
+            f"{label(r['method'])} on {label(r['task'])}{numbers.mark(r['task'], variant=r['name'])}",
+            loss_label(r["loss"]),
+            level(r["tuning"]),
+            "yes" if r["picked"] else "",
+            success(r["validation"]),
+        ]
+        for r in search_runs(numbers)
+    ]
+    columns = ["Model", "Loss", "Tuning cases, %", "Picked", "Evaluation cases, %"]
+    caption = (
+        "Each method's search over its own loss settings: strict protocol, one training seed. The pick "
+        f"is made on the tuning cases, and changes no default. {numbers.scale_note}"
+    )
+    return Table("search", "Loss search", caption, columns, rows, labels=2)
+
+
+def protocols(numbers: Numbers) -> Table:
+    rows = []
+    for task in numbers.tasks:
+        for name in PROTOCOLS:
+            p, facts = numbers.params["tasks"][task][name], numbers.study["tasks"][task]
+            cem = "{samples} × {iterations}, top {elites}".format(**facts["cem"])
+            sizes = (
+                p["offset"],
+                p["budget"],
+                f"{p['tolerance']:g} {facts['unit']}",
+                f"{p['cases']} × {p['planner_seeds']}",
+                p["simulator_cases"],
+                cem,
+            )
+            rows.append(
+                [label(task), name, p["goals"], p["judged"].replace("_", " "), *map(str, sizes)]
+            )
+    columns = [
+        "Task",
+        "Protocol",
+        "Goals",
+        "Judged at",
+        "Offset",
+        "Budget",
+        "Tolerance",
+        "Cases × seeds",
+        "Simulator cases",
+        "CEM",
+    ]
+    caption = (
+        f"Offsets and budgets are in simulator steps; seeds are the planner's. {numbers.scale_note}"
+    )
+    return Table("protocols", "Protocols", caption, columns, rows, labels=4)
