@@ -1,0 +1,48 @@
+PYTHON ?= python3
+VENV ?= .venv
+READY := $(VENV)/.ready
+RUN := PATH="$$(cd $(VENV)/bin && pwd):$$PATH" PYTHONPATH=src python -m
+
+.PHONY: repro setup test lint paper stale bench peer scaling notebooks
+
+repro: $(READY)  ## The whole pipeline on all cores; TASK=tworoom_w runs one task under runs/
+	$(RUN) dwm repro $(if $(TASK),--task $(TASK)) $(ARGS)
+
+setup: $(READY)
+
+$(READY): requirements.txt pyproject.toml
+	$(PYTHON) -m venv $(VENV)
+	$(RUN) pip install -q -r requirements.txt
+	$(RUN) pip install -q --no-deps --no-build-isolation -e .
+	touch $@
+
+$(VENV)/.peer: $(READY) benchmarks/requirements.txt
+	$(RUN) pip install -q -c requirements.txt -r benchmarks/requirements.txt
+	touch $@
+
+lint: $(READY)
+	$(RUN) ruff check .
+	$(RUN) ruff format --check .
+	$(RUN) mypy
+	PYTHONPATH=src $(VENV)/bin/lint-imports
+
+test: lint  ## Everything, with the whole DAG at smoke scale in a temporary copy
+	$(RUN) pytest -n 2 --dist loadfile $(ARGS)
+
+paper: $(READY)  ## Figures, tables and the report, from the committed records
+	$(RUN) dvc repro --force --single-item stats figures tables report
+
+stale: $(READY)
+	$(RUN) dwm stale
+
+bench: $(VENV)/.peer  ## Speed beside stable-worldmodel
+	$(RUN) benchmarks.speed
+
+peer: $(VENV)/.peer  ## Values beside stable-worldmodel
+	$(RUN) pytest benchmarks
+
+scaling: $(READY)  ## Time and memory with ten times the episodes and the cases
+	$(RUN) benchmarks.scaling
+
+notebooks: $(READY)  ## Run the notebooks, and export them to notebooks/html
+	$(RUN) nbconvert --to html --execute --output-dir notebooks/html notebooks/*.ipynb

@@ -1,0 +1,3 @@
+from dwm.cli.main import main
+
+main()

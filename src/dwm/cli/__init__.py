@@ -1,0 +1,1 @@
+"""The `dwm` command. Each command imports what it needs when it runs, to start quickly."""

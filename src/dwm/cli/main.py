@@ -1,0 +1,27 @@
+"""The entry point: parse, run, and print a user's error as one line."""
+
+import argparse
+import signal
+import sys
+from collections.abc import Sequence
+
+from dwm.cli import by_hand, paper, study
+from dwm.core.errors import DwmError
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(
+        "dwm", description="Train, plan with and compare LeWM and DWM."
+    )
+    commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
+    for group in (study, by_hand, paper):
+        group.add_commands(commands)
+    args = parser.parse_args(arguments)
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        args.run(args)
+    except (DwmError, OSError) as error:
+        sys.exit(f"dwm: {error}")
+    except KeyboardInterrupt:
+        print("dwm: stopped; run the same command to go on from here", file=sys.stderr)
+        sys.exit(130)

@@ -1,0 +1,64 @@
+"""Commands that read results: statistics, figures, tables, the report, and rollouts."""
+
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+from dwm.cli.options import add_output, command
+
+
+def stats(args: Namespace) -> None:
+    """Compute rates, tests and verdicts from the records, and print the main ones."""
+    from dwm.analysis.console import summary
+    from dwm.analysis.numbers import write_numbers
+
+    write_numbers(args.output)
+    print(summary(args.output))
+
+
+def figures(args: Namespace) -> None:
+    """Draw Figures 1, 3 and 4."""
+    from dwm.report.figures import write_figures
+
+    write_figures(args.output)
+
+
+def tables(args: Namespace) -> None:
+    """Write Tables 1 to 5 and their companions."""
+    from dwm.report.tables import write_tables
+
+    write_tables(args.output)
+
+
+def report(args: Namespace) -> None:
+    """Typeset the reproduction report."""
+    from dwm.report.document import write_report
+
+    write_report(args.output)
+
+
+def rollout(args: Namespace) -> None:
+    """Replay a planned episode over what its model imagines, as a GIF or a PNG."""
+    from dwm.viewing.replay import Replay
+    from dwm.viewing.rollouts import save_rollout
+
+    keys = ("task", "method", "case", "protocol", "train_seed", "planner_seed", "shift", "variant")
+    replay = Replay.find(args.output, **{key: getattr(args, key) for key in keys})
+    save_rollout(replay, args.to)
+    print(f"{replay.describe()}\nwrote {args.to}")
+
+
+def add_commands(commands: Any) -> None:
+    for run in (stats, figures, tables, report):
+        add_output(command(commands, run.__name__, run))
+    parser = command(commands, "rollout", rollout)
+    parser.add_argument("task")
+    parser.add_argument("--method", default="dwm", help="a method or a control (default: dwm)")
+    parser.add_argument("--case", type=int, default=0)
+    parser.add_argument("--protocol", choices=("paper", "strict"), default="strict")
+    parser.add_argument("--train-seed", type=int, help="default: the first")
+    parser.add_argument("--planner-seed", type=int, default=0)
+    parser.add_argument("--shift", default="", help="a key of tasks.TASK.shifts")
+    parser.add_argument("--variant", default="", help="a key of variants")
+    parser.add_argument("--to", type=Path, default=Path("rollout.gif"), help="a .gif or .png file")
+    add_output(parser)

@@ -1,0 +1,63 @@
+"""YAML documents as nested dicts: reading, merging, and `-S key=value`."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML, YAMLError
+
+from dwm.core.errors import DwmError
+from dwm.core.schema import unknown
+
+Document = dict[str, Any]
+Key = tuple[str, ...]
+
+
+def read_document(path: Path, typ: str = "safe") -> Document:
+    """YAML 1.2, in which 5e-5 is a number. A BOM and CRLF line ends are allowed."""
+    try:
+        document = YAML(typ=typ).load(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise DwmError(f"cannot read {path}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise DwmError(f"{path} must be saved as UTF-8") from error
+    except YAMLError as error:
+        raise DwmError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
+    if not isinstance(document, dict):
+        raise DwmError(f"{path} must hold a mapping of keys to values")
+    return document
+
+
+def merge(base: Mapping[str, Any], changes: Mapping[str, Any]) -> Document:
+    merged = dict(base)
+    for key, value in changes.items():
+        nested = isinstance(value, Mapping) and isinstance(merged.get(key), Mapping)
+        merged[key] = merge(merged[key], value) if nested else value
+    return merged
+
+
+def leaves(document: Mapping[str, Any], above: Key = ()) -> Iterator[tuple[Key, Any]]:
+    for key, value in document.items():
+        if isinstance(value, Mapping):
+            yield from leaves(value, (*above, key))
+        else:
+            yield (*above, key), value
+
+
+def override(document: Document, assignment: str) -> None:
+    """Apply `key.path=value` in place. The schema judges the last key and the value."""
+    path, equals, text = assignment.partition("=")
+    if not equals:
+        raise DwmError(f"-S takes key=value, not {assignment!r}")
+    *above, last = path.split(".")
+    node = document
+    for key in above:
+        if not isinstance(node.get(key), dict):
+            groups = [k for k, v in node.items() if isinstance(v, dict)]
+            raise DwmError(f"{path}: {unknown('group', key, groups)}")
+        node[key] = node[key].copy()  # an alias or an overlay may share it with another key
+        node = node[key]
+    try:
+        node[last] = YAML(typ="safe").load(text)
+    except YAMLError as error:
+        raise DwmError(f"{path}: {text!r} is not a YAML value") from error

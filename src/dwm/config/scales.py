@@ -1,0 +1,66 @@
+"""The three scales. `cpu` is a whole params.yaml; `smoke` and `paper` are overlays on it."""
+
+import io
+from functools import reduce
+from operator import getitem
+from pathlib import Path
+
+from ruamel.yaml import YAML
+
+from dwm.config.documents import Document, leaves, merge, read_document
+from dwm.core.errors import DwmError
+from dwm.core.files import write_text
+from dwm.core.schema import unknown
+
+SCALES = ("smoke", "cpu", "paper")
+FOLDER = Path(__file__).parent / "scale_files"
+
+
+def _overlay(scale: str, base: Document) -> Document:
+    if scale not in SCALES:
+        raise DwmError(unknown("scale", scale, SCALES))
+    if scale == "cpu":
+        return {}
+    overlay = read_document(FOLDER / f"{scale}.yaml")
+    every = dict.fromkeys(base["tasks"], overlay.pop("every_task"))
+    return merge({"tasks": every}, overlay)
+
+
+def scale_document(scale: str) -> Document:
+    base = read_document(FOLDER / "cpu.yaml")
+    return merge(base, _overlay(scale, base))
+
+
+def dump(document: Document) -> str:
+    yaml, text = YAML(), io.StringIO()
+    yaml.width = 200
+    yaml.dump(document, text)
+    return text.getvalue()
+
+
+def switch_scale(path: Path, scale: str) -> list[str]:
+    """Set the keys in which the scales differ, and leave the rest of the file as it is.
+
+    Returns the edits of the user's own that this replaced.
+    """
+    if not path.exists():
+        write_text(path, (FOLDER / "cpu.yaml").read_text(encoding="utf-8"))
+    document, target = read_document(path, "rt"), dict(leaves(scale_document(scale)))
+    base, now = scale_document("cpu"), dict(leaves(document))
+    current = document.get("scale")
+    before = dict(leaves(scale_document(current))) if current in SCALES else now
+    replaced = []
+    for key in dict.fromkeys(k for s in SCALES for k, _ in leaves(_overlay(s, base))):
+        if key in now and now[key] not in (before.get(key), target.get(key)):
+            replaced.append(f"{'.'.join(key)} was {now[key]}")
+        node = document
+        for group in key[:-1]:
+            node = node.setdefault(group, {})
+        if key not in target:
+            node.pop(key[-1], None)
+            if not node:
+                reduce(getitem, key[:-2], document).pop(key[-2])
+        elif now.get(key) != target[key]:
+            node[key[-1]] = target[key]
+    write_text(path, dump(document))
+    return replaced

@@ -1,0 +1,1 @@
+"""Pictures for notebooks and `dwm rollout`. No result depends on anything here."""

@@ -1,0 +1,142 @@
+"""One row of planning.csv, simulated again from its stored case and actions."""
+
+import math
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from torch import Tensor
+
+from dwm.analysis.health import health_records
+from dwm.analysis.results import Results
+from dwm.core import layout
+from dwm.core.errors import DwmError
+from dwm.core.names import CONTROLS, label
+from dwm.core.schema import unknown
+from dwm.core.settings import HISTORY, PAST_STEPS, STRIDE, Cem, Component, Protocol
+from dwm.model.perception import perceive
+from dwm.planning.cases import judge
+from dwm.planning.cem import Solution
+from dwm.planning.episodes import Situation
+from dwm.planning.planner import Planner
+from dwm.planning.records import read_cases, read_planned
+from dwm.planning.trials import planner_rng
+from dwm.tasks.registry import build_task
+from dwm.viewing.models import NotAtHandError, Trained
+
+
+class Replay:
+    def __init__(self, results: Results, index: int) -> None:
+        """`index` is the row's number in `results.planning`."""
+        self.results, self.row = results, results.planning.loc[index].to_dict()
+        name, shift = self.row["task"], self.row["shift"]
+        settings = results.study["params"]["tasks"][name]
+        component = Component.parse(results.study["tasks"][name]["component"])
+        self.task = build_task(component, **(settings["shifts"][shift] if shift else {}))
+        self.protocol = Protocol.parse(settings[self.row["protocol"]])
+        key = layout.case_key(name, self.row["protocol"], self.row["split"], shift)
+        self.case = read_cases(results.folder / layout.CASES_FILE)[key][self.row["case"]]
+        self.actions = read_planned(results.folder)[index][1]
+
+        everything = np.concatenate([self.case.lead_in, self.actions])
+        states = self.task.replay(self.case.origin, everything)
+        start = len(self.case.lead_in)
+        self.success, self.distance = judge(
+            self.task, self.protocol, states[start + 1 :], self.case.goal
+        )
+        self.states = states[
+            start - PAST_STEPS :: STRIDE
+        ]  # the history's three, then one per chunk
+        self.chunks = everything[start - PAST_STEPS :].reshape(len(self.states) - 1, -1)
+
+    @classmethod
+    def find(cls, root: str | Path | Results = ".", **columns: Any) -> Self:
+        """The first row with these values; by default of the main experiment's evaluation cases."""
+        results = root if isinstance(root, Results) else Results(root)
+        rows = results.planning
+        for column, value in (
+            {"shift": "", "variant": "", "split": "validation"} | columns
+        ).items():
+            if column not in rows:
+                raise DwmError(unknown("column", column, list(rows.columns)))
+            if value is None:
+                continue
+            known = rows[column].dropna().unique().tolist()
+            if value not in known:
+                allowed = [f"0 to {max(known)}"] if column == "case" else list(map(str, known))
+                raise DwmError(unknown(column, value, allowed))
+            rows = rows[rows[column].isin([value])]
+        return cls(results, rows.index[0])
+
+    @property
+    def matches_record(self) -> bool:
+        close = math.isclose(self.distance, self.row["distance"], rel_tol=1e-4, abs_tol=1e-9)
+        return close and self.success == bool(self.row["success"])
+
+    @cached_property
+    def _search(self) -> tuple[Trained | None, str]:
+        row = self.row
+        if row["method"] in CONTROLS:
+            return None, "A control has no model."
+        try:
+            return Trained.find(
+                self.results, row["task"], row["method"], row["train_seed"], row["variant"]
+            ), ""
+        except NotAtHandError as error:
+            return None, f"{error}."
+
+    @property
+    def trained(self) -> Trained | None:
+        return self._search[0]
+
+    def _require_model(self) -> Trained:
+        if self.trained is None:
+            raise NotAtHandError(self._search[1])
+        return self.trained
+
+    def latents(self) -> tuple[Tensor, Tensor]:
+        """True and imagined latents (H + 1, D) from the case's start, under the executed actions."""
+        model = self._require_model().checkpoint.model
+        z, chunks = perceive(model, self.task, self.states), model.tensor(self.chunks)[None]
+        imagined = z.clone()
+        past, plan = chunks[:, : HISTORY - 1], chunks[:, None, HISTORY - 1 :]
+        imagined[HISTORY:] = model.rollout(z[None, :HISTORY], past, plan)[0, 0]
+        return z[HISTORY - 1 :], imagined[HISTORY - 1 :]
+
+    def plan_again(self) -> Solution:
+        """The episode's first CEM solve, with the random numbers that it had."""
+        trained, row = self._require_model(), self.row
+        cem = Cem.parse(self.results.study["tasks"][row["task"]]["cem"])
+        rng = planner_rng(row["task"], row["protocol"], row["planner_seed"], row["case"])
+        now = Situation(
+            self.states[None, :HISTORY],
+            self.chunks[None, : HISTORY - 1],
+            self.case.goal[None],
+            self.protocol.budget // STRIDE,
+            [rng],
+        )
+        return Planner(trained.checkpoint.model, cem, trained.success_head).decide(self.task, now)
+
+    def title(self) -> str:
+        row, outcome = self.row, "success" if self.success else "failure"
+        where = " ".join(filter(None, [label(row["task"]), row["shift"]]))
+        who = " ".join(filter(None, [label(row["method"]), row["variant"], self._flag()]))
+        return f"{who} on {where}, {row['protocol']} case {row['case']}: {outcome}, {self.distance:.3g} {self.task.unit} from the goal"
+
+    def _flag(self) -> str:
+        keys = ("task", "method", "variant", "train_seed")
+        flags = (
+            r["flag"]
+            for r in health_records(self.results)
+            if all(r[k] == self.row[k] for k in keys)
+        )
+        return next((f"({flag})" for flag in flags if flag), "")
+
+    def describe(self) -> str:
+        if self.matches_record:
+            check = "This machine's replay matches the record."
+        else:
+            recorded = f"success {self.row['success']}, distance {self.row['distance']:.6g}"
+            check = f"This machine's replay DIFFERS from the record, which has {recorded}."
+        return "\n".join(filter(None, [self.title(), check, self._search[1]]))
