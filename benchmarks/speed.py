@@ -1,0 +1,153 @@
+"""`make bench`: this project beside stable-worldmodel, on one thread, turn and turn about."""
+
+import statistics
+import sys
+import time
+from collections.abc import Callable, Iterator
+from unittest.mock import patch
+
+import numpy as np
+import torch
+from torch.utils.flop_counter import FlopCounterMode
+
+from benchmarks import peer
+from benchmarks.models import peer_shaped_model
+from dwm.config.load import load_params
+from dwm.core.settings import HISTORY
+from dwm.model import layers
+from dwm.model.device import reproducible
+from dwm.objectives.sigreg import sigreg
+from dwm.pipeline.components import recipe
+from dwm.pipeline.execute import cpu_type
+from dwm.planning.planner import Planner
+from dwm.tasks.registry import make_task
+from dwm.tasks.render import render
+from dwm.training.checkpoint import Checkpoint
+from dwm.training.loop import Learner
+
+Work = Callable[[], object]
+Contest = tuple[str, float, Work, Work, int]  # name, target ratio, ours, the peer's, rounds
+
+
+def seconds(work: Work) -> float:
+    began = time.perf_counter()
+    work()
+    return time.perf_counter() - began
+
+
+def planning(name: str, scale: str, cases: int, target: float, rounds: int) -> Contest:
+    model, cem = peer_shaped_model(scale), load_params(scale=scale).cem_of("pusht").but(hold=False)
+    twin, width = peer.twin_of(model), model.architecture.model.width
+    inputs = (
+        torch.randn(cases, HISTORY, width),
+        torch.randn(cases, 2, 10),
+        torch.randn(cases, width),
+    )
+    # The peer gets whichever number of cases at a time suits it best.
+    trial = cem.but(iterations=1)
+    sizes = [size for size in (1, 5, 10, 25, 50) if size <= cases]
+    best = min(
+        sizes,
+        key=lambda n: min(seconds(lambda: peer.plan(twin, *inputs, trial, n)) for _ in range(2)),
+    )
+    return (
+        name,
+        target,
+        lambda: Planner(model, cem).solve(*inputs),
+        lambda: peer.plan(twin, *inputs, cem, best),
+        rounds,
+    )
+
+
+def regulariser() -> Contest:
+    z, theirs = torch.randn(128, 4, 192, requires_grad=True), peer.SIGReg()
+    return (
+        "SIGReg forward and backward, the paper's size",
+        3,
+        lambda: sigreg(z, 1024).backward(),
+        lambda: theirs(z.transpose(0, 1)).backward(),
+        9,
+    )
+
+
+def simulation(name: str, env: peer.PushT | peer.TwoRoomEnv, frames: bool) -> Contest:
+    """200 steps from one start, as in an episode of the paper's data."""
+    task, rng = make_task(name.lower()), np.random.default_rng(0)
+    state, actions = task.initial_state(rng), rng.uniform(-0.5, 0.5, (200, 2))
+    env.reset(seed=0, options={"state": state[:7]})
+
+    def ours() -> None:
+        states = task.replay(state, actions)
+        if frames:
+            render(task, states[1:], 224)
+
+    def theirs() -> None:
+        for action in actions:
+            env.step(action)
+            if frames:
+                env.render()
+
+    return f"{name} steps" + " with 224² frames" * frames, 3, ours, theirs, 9
+
+
+def contests() -> Iterator[Contest]:
+    yield planning("CEM over 50 cases, the cpu scale's predictor", "cpu", 50, 3, 9)
+    yield planning("One CEM solve, the paper's predictor", "paper", 1, 1.25, 1)
+    yield regulariser()
+    for name, kind in (("PushT", peer.PushT), ("TwoRoom", peer.TwoRoomEnv)):
+        for frames in (False, True):
+            yield simulation(name, kind(), frames)
+
+
+def training_share(scale: str, task: str, batch: int, peak: float) -> str:
+    planned = recipe(load_params(scale=scale, overrides=["train.precision=fp32"]), task, "dwm", 0)
+    learner = Learner(Checkpoint.untrained(planned))
+    rng, run = np.random.default_rng(0), learner.run
+    states = np.array(
+        [[run.task.initial_state(rng) for _ in range(HISTORY + 1)] for _ in range(batch)]
+    )
+    frames, actions = (
+        render(run.task, states, run.model.image_size),
+        torch.randn(batch, HISTORY, 10),
+    )
+    run.model.fit_background(frames[:, 0])
+    taken = statistics.median(
+        seconds(lambda: learner.step(frames, actions, 1e-4)) for _ in range(7)
+    )
+    # The counter cannot see into oneDNN, so the counted step goes without it.
+    with patch.object(layers, "_ONEDNN", False), FlopCounterMode(display=False) as counter:
+        learner.step(frames, actions, 1e-4)
+    rate = counter.get_total_flops() / taken
+    return f"DWM step, {scale} scale, {task}, batch {batch}: {taken * 1e3:.0f} ms, {rate / 1e9:.0f} GFLOPS, {rate / peak:.0%} of the peak"
+
+
+def main() -> None:
+    reproducible()
+    print(
+        f"{cpu_type()}, one thread; medians\n{'work':48}{'ours':>11}{'peer':>11}{'ratio':>8}{'target':>8}"
+    )
+    short = 0
+    for name, target, ours, theirs, rounds in contests():
+        pairs = [(seconds(ours), seconds(theirs)) for _ in range(rounds)]
+        mine, other = (statistics.median(times) for times in zip(*pairs, strict=True))
+        short += (missed := other / mine < target)
+        print(
+            f"{name:48}{mine * 1e3:8.1f} ms{other * 1e3:8.1f} ms{other / mine:7.2f}×{target:7g}×{'  SHORT' * missed}",
+            flush=True,
+        )
+
+    a = torch.randn(2048, 2048)
+    products = (lambda: a @ a, lambda: layers.linear(a, a))
+    peak = 2 * len(a) ** 3 / min(seconds(work) for work in products for _ in range(5))
+    print(f"\nMatrix-multiply peak, float32: {peak / 1e9:.0f} GFLOPS")
+    for scale, task, batch in (
+        ("cpu", "tworoom_w", 128),
+        ("cpu", "pusht_w", 128),
+        ("paper", "pusht_w", 4),
+    ):
+        print(training_share(scale, task, batch, peak))
+    sys.exit(bool(short))
+
+
+if __name__ == "__main__":
+    main()

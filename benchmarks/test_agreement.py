@@ -1,0 +1,55 @@
+"""`make peer`: with the same weights and inputs, this project gives the peer's values."""
+
+import numpy as np
+import pytest
+import torch
+
+from benchmarks import peer
+from benchmarks.models import peer_shaped_model
+from dwm.objectives.sigreg import sigreg
+from dwm.tasks.base import wrap
+from dwm.tasks.registry import make_task
+
+
+@pytest.mark.parametrize("scale", ["cpu", "paper"])
+def test_predictions_and_rollouts(scale):
+    model = peer_shaped_model(scale)
+    twin, width = peer.twin_of(model), model.architecture.model.width
+    z, actions = torch.randn(4, 3, width), torch.randn(4, 7, 10)
+    with torch.no_grad():
+        theirs = twin.predict(z, twin.action_encoder(actions[:, :3]))
+        info = {"pixels": z[:, None], "emb": z[:, None]}
+        rolled = twin.rollout(info, actions[:, None])["predicted_emb"][:, :, 3:]
+    torch.testing.assert_close(model.predict(z, actions[:, :3]), theirs, atol=1e-4, rtol=1e-4)
+    ours = model.rollout(z, actions[:, :2], actions[:, None, 2:])
+    torch.testing.assert_close(ours, rolled, atol=1e-3, rtol=1e-3)
+
+
+def test_sigreg_and_its_gradient():
+    z = (0.7 * torch.randn(128, 4, 192) + 0.2).requires_grad_()
+    torch.manual_seed(1)
+    ours = sigreg(z, 1024)
+    torch.manual_seed(1)
+    theirs = peer.SIGReg()(z.transpose(0, 1))
+    torch.testing.assert_close(ours, theirs, atol=0, rtol=1e-4)
+    (a,), (b,) = torch.autograd.grad(ours, z), torch.autograd.grad(theirs, z)
+    torch.testing.assert_close(a, b, atol=1e-6, rtol=1e-3)
+
+
+def test_flat_pusht_follows_the_peer():
+    """Until a body nears a wall, where ours are thicker and hold the pusher in."""
+    task, env, pushed = make_task("pusht", data_policy="gentle"), peer.PushT(), 0
+    for seed in range(40):
+        rng = np.random.default_rng(seed)
+        first = state = task.initial_state(rng)
+        env.reset(seed=0, options={"state": state[:7]})
+        step, policy = task.start(state), task.policy(rng)
+        for _ in range(40):
+            action = policy(state)
+            state, theirs = step(action), env.step(action)[0]["state"]
+            if abs(state[2:4] - 256).max() > 120 or abs(state[:2] - 256).max() > 200:
+                break
+            np.testing.assert_allclose(state[:4], theirs[:4], atol=1e-6)
+            assert abs(wrap(state[4] - theirs[4])) < 1e-8
+            pushed += task.distance(state, first) > 10
+    assert pushed > 100

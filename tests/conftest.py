@@ -1,0 +1,42 @@
+import contextlib
+from pathlib import Path
+
+import pytest
+import torch
+
+from dwm.config.load import load_params
+from dwm.data.collect import collect
+from dwm.data.store import Store
+from dwm.pipeline.components import task_component
+
+ROOT = Path(__file__).parents[1]
+torch.set_num_threads(1)
+
+
+@pytest.fixture(autouse=True)
+def seeded():
+    torch.manual_seed(0)
+
+
+@pytest.fixture
+def in_checkout():
+    with contextlib.chdir(ROOT):
+        yield ROOT
+
+
+@pytest.fixture(scope="session")
+def smoke():
+    return load_params(scale="smoke")
+
+
+@pytest.fixture(scope="session")
+def store_of(smoke, tmp_path_factory):
+    """A task's episodes at smoke scale, collected once."""
+    folder = tmp_path_factory.mktemp("episodes")
+
+    def store(task):
+        if not (folder / task).exists():
+            collect(task_component(smoke, task), smoke.tasks[task].data, folder / task)
+        return Store(folder / task)
+
+    return store

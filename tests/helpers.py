@@ -1,0 +1,101 @@
+"""Copies of the project to run commands in, and models with no weight left at zero."""
+
+import os
+import shutil
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import torch
+
+from dwm.config.documents import override, read_document
+from dwm.config.scales import dump, switch_scale
+from dwm.core.files import sha256
+from dwm.pipeline.components import recipe
+from dwm.training.checkpoint import Checkpoint
+
+ROOT = Path(__file__).parents[1]
+SOURCES = (
+    "src",
+    "plugins",
+    "dvc.yaml",
+    ".dvcignore",
+    ".gitignore",
+    ".dvc/config",
+    ".dvc/.gitignore",
+)
+ENV = os.environ | {
+    "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
+    "PYTHONPATH": "src",
+    **{
+        f"GIT_{who}_{what}": "test" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")
+    },
+}
+
+
+def shell(folder, command, check=True):
+    done = subprocess.run(
+        command,
+        shell=True,
+        cwd=folder,
+        env=ENV,
+        text=True,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+    )
+    assert (done.returncode == 0) == check, done.stdout
+    return done.stdout
+
+
+def copy_files(folder, names):
+    for name in names:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        if (ROOT / name).is_dir():
+            shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("*.egg-info"))
+        else:
+            shutil.copyfile(ROOT / name, folder / name)
+
+
+def set_params(folder, *assignments):
+    document = read_document(folder / "params.yaml", "rt")
+    for assignment in assignments:
+        override(document, assignment)
+    (folder / "params.yaml").write_text(dump(document))
+
+
+def smoke_project(folder, *assignments):
+    """A git repository with the project's sources at smoke scale, and no results."""
+    copy_files(folder, SOURCES)
+    switch_scale(folder / "params.yaml", "smoke")
+    set_params(folder, "output=study", *assignments)
+    shell(folder, "git init -q && git add -A && git commit -qm sources")
+    return folder
+
+
+def hashes(folder):
+    files = (p for p in folder.rglob("*") if p.is_file())
+    return {
+        str(p.relative_to(folder)): sha256(p)
+        for p in files
+        if not {".scratch", ".gitignore"} & set(p.relative_to(folder).parts)
+    }
+
+
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not condition():
+        assert time.monotonic() < deadline, "timed out"
+        time.sleep(0.02)
+
+
+def lively(params, task="tworoom_w", method="dwm"):
+    """An untrained model in which actions matter: AdaLN's gates start at zero."""
+    run = Checkpoint.untrained(recipe(params, task, method, 0))
+    for module in (run.model, run.objective):
+        module.eval().requires_grad_(False)
+        for parameter in module.parameters():
+            parameter.add_(0.2 * torch.randn_like(parameter))
+    run.model.action_mean.fill_(0.1)
+    run.model.action_std.fill_(0.5)
+    return run

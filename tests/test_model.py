@@ -1,0 +1,103 @@
+import numpy as np
+import pytest
+import torch
+import torch.nn.functional as F
+from helpers import lively
+
+from dwm.core.errors import DwmError
+from dwm.model.encoders import EMPTY_MAP, Keypoints, Whitening
+from dwm.model.layers import linear
+from dwm.tasks.registry import make_task
+from dwm.tasks.render import render
+from dwm.training.checkpoint import Checkpoint
+
+
+def test_a_later_action_or_frame_cannot_change_an_earlier_prediction(smoke):
+    model = lively(smoke).model
+    z, actions = torch.randn(5, 3, 8), torch.rand(5, 3, 10)
+    before = model.predict(z, actions)
+    for t in (1, 2):
+        late = (torch.arange(3) == t).float()[:, None]
+        for after in (model.predict(z, actions + late), model.predict(z + late, actions)):
+            assert torch.equal(after[:, :t], before[:, :t])
+            assert not torch.allclose(after[:, t], before[:, t])
+
+
+@pytest.mark.parametrize("frames", [1, 2, 3, 5])
+@pytest.mark.parametrize(("residual", "depth"), [(True, 2), (False, 1), (False, 3)])
+def test_rollout_equals_a_loop_over_predict(smoke, frames, residual, depth):
+    model = lively(smoke.but(model=smoke.model.but(residual=residual, depth=depth))).model
+    z, past, plans = (
+        torch.randn(2, frames, 8),
+        torch.rand(2, frames - 1, 10),
+        torch.rand(2, 4, 5, 10),
+    )
+    fast = model.rollout(z, past, plans)
+    for n in range(4):
+        latents, actions = z, past
+        for t in range(5):
+            actions = torch.cat([actions, plans[:, n, t : t + 1]], 1)
+            latents = torch.cat(
+                [latents, model.predict(latents[:, -3:], actions[:, -3:])[:, -1:]], 1
+            )
+        torch.testing.assert_close(fast[:, n], latents[:, frames:], atol=1e-4, rtol=1e-4)
+
+
+def test_the_null_action_is_minus_mean_over_deviation_inside_the_model(smoke):
+    torch.testing.assert_close(
+        lively(smoke).model.z_score(torch.zeros(10)), torch.full((10,), -0.2)
+    )
+
+
+def test_linear_equals_torchs_with_gradients():
+    inputs = [
+        torch.randn(shape, requires_grad=True) for shape in ((40, 3, 100), (120, 100), (120,))
+    ]
+    results = []
+    for function in (linear, F.linear):
+        y = function(*inputs)
+        results.append((y, *torch.autograd.grad(y.sin().sum(), inputs)))
+    torch.testing.assert_close(*results, atol=2e-3, rtol=1e-3)
+
+
+def test_keypoints_equal_a_dense_convolution():
+    task, rng = make_task("pusht", two_tone=True), np.random.default_rng(0)
+    frames = render(task, np.array([task.initial_state(rng) for _ in range(9)]), 32)
+    encoder = Keypoints(32, 5)
+    encoder.fit(frames)
+    maps = F.conv2d(
+        (frames - encoder.centre) * encoder.scale, encoder.features.weight[..., None, None]
+    ).relu()
+    axis, mass = torch.linspace(-1, 1, 32), maps.sum((2, 3)) + EMPTY_MAP
+    dense = torch.cat(
+        [(maps * axis).sum((2, 3)) / mass, (maps * axis[:, None]).sum((2, 3)) / mass], 1
+    )
+    torch.testing.assert_close(encoder(frames), dense, atol=1e-5, rtol=1e-4)
+
+
+def test_whitening_gives_unit_covariance_in_training_and_after_it():
+    x, layer = torch.randn(500, 4) @ (torch.eye(4) + 0.5) + 3, Whitening(4)
+    for _ in range(600):
+        trained = layer(x)
+    torch.testing.assert_close(trained.T.cov(), torch.eye(4), atol=1e-2, rtol=0)
+    torch.testing.assert_close(layer.eval()(x), trained, atol=1e-2, rtol=0)
+
+
+def test_a_checkpoint_comes_back_whole(smoke, tmp_path):
+    run = lively(smoke)
+    run.save(tmp_path / "model.safetensors")
+    loaded = Checkpoint.load(tmp_path / "model.safetensors")
+    z, actions = torch.randn(2, 3, 8), torch.rand(2, 3, 10)
+    assert loaded.recipe == run.recipe
+    assert torch.equal(loaded.model.predict(z, actions), run.model.predict(z, actions))
+    torch.testing.assert_close(sum(loaded.split(z, actions)), run.model.predict(z, actions)[:, -1])
+
+
+def test_misuse_is_named(smoke):
+    run = lively(smoke, method="lewm")
+    with pytest.raises(DwmError, match="no world head"):
+        run.split(torch.randn(2, 3, 8), torch.rand(2, 3, 10))
+    with pytest.raises(DwmError, match=r"\(3, 32, 32\)"):
+        run.model.encode(torch.zeros(32, 32, 3, dtype=torch.uint8))
+    with pytest.raises(DwmError, match="past"):
+        run.model.rollout(torch.randn(2, 3, 8), torch.rand(2, 3, 10), torch.rand(2, 1, 5, 10))

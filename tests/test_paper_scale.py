@@ -1,0 +1,142 @@
+"""The `paper` scale against §5.1 and Appendix A."""
+
+import numpy as np
+import pytest
+import torch
+
+from dwm.config.load import load_params
+from dwm.core.errors import DwmError
+from dwm.core.settings import HISTORY, STRIDE
+from dwm.model.perception import perceive
+from dwm.pipeline.components import recipe
+from dwm.pipeline.estimate import Machine, estimate, require_fit
+from dwm.pipeline.prepare import checked_specs
+from dwm.planning.planner import Planner
+from dwm.tasks.render import render
+from dwm.training.checkpoint import Checkpoint
+from dwm.training.loop import Learner
+
+PAPER = load_params(scale="paper")
+
+
+def size(module):
+    return sum(parameter.numel() for parameter in module.parameters())
+
+
+def test_model_and_optimiser_are_those_of_section_5_1():
+    assert (HISTORY, STRIDE) == (3, 5)
+    assert dict(PAPER.loss) == {
+        "lambda_sig": 0.09,
+        "directions": 1024,
+        "lambda_wc": 0.3,
+        "lambda_orth": 0.5,
+        "temperature": 0.07,
+    }
+    assert list(dict(PAPER.model).values()) == [192, 6, 16, 64, 2048, 2048, 0.1, False]
+    assert list(dict(PAPER.train).values()) == [5e-5, 1e-3, 128, 1.0, 0.01, "epoch", "bf16", False]
+    for task in PAPER.tasks.values():
+        assert list(dict(task.encoder).values()) == ["vit", 224, 192, 192, 14, 12, 3]
+        assert not task.options.get("two_tone")
+
+
+@pytest.mark.parametrize(
+    ("family", "episodes", "epochs", "protocol", "iterations"),
+    [
+        ("pusht", 3200, 5, (10, 50, 20, "deadline"), 30),
+        ("reacher", 10000, 20, (25, 200, 0.15, "any_step"), 10),
+        ("tworoom", 2000, 100, (90, 125, 16, "any_step"), 10),
+    ],
+)
+def test_data_and_protocols_are_those_of_appendix_a(family, episodes, epochs, protocol, iterations):
+    for name in (family, f"{family}_w"):
+        task = PAPER.tasks[name]
+        assert (task.data.episodes, task.data.steps, task.data.hold, task.epochs) == (
+            episodes,
+            200,
+            1,
+            epochs,
+        )
+        assert list(dict(PAPER.cem_of(name)).values()) == [300, 30, iterations, 5, False]
+        for scale in ("paper", "cpu"):  # at the cpu scale, only CEM's size may shrink
+            p = load_params(scale=scale).tasks[name].paper
+            assert (p.cases, p.planner_seeds, p.goals) == (50, 3, "episode")
+            assert (p.offset, p.budget, p.tolerance, p.judged) == protocol
+
+
+def test_physics_and_the_two_exceptions():
+    tasks = PAPER.tasks
+    assert (tasks["pusht_w"].options["gravity"], tasks["pusht_w"].options["damping"]) == (
+        [45, 25],
+        0.92,
+    )
+    assert [s["gravity"] for s in tasks["pusht_w"].shifts.values()] == [
+        [90, 0],
+        [0, 45],
+        [60, 30],
+        [25, 60],
+        [0, 0],
+    ]
+    assert tasks["tworoom_w"].options == {"drift": [4, 2]}
+    assert (
+        tasks["ball_in_cup"].data.episodes,
+        tasks["ball_in_cup"].data.steps,
+        tasks["ball_in_cup"].epochs,
+    ) == (800, 200, 20)
+    assert (tasks["reacher_w"].data.held_out_episodes, tasks["reacher_w"].data.held_out_steps) == (
+        500,
+        200,
+    )
+    # Along z the gravity would be inert, and 100 steps are too few for Rollout@20.
+    assert tasks["reacher_w"].options == {"gravity": 8.5, "gravity_axis": "plane"}
+    assert (tasks["tworoom_w"].data.held_out_episodes, tasks["tworoom_w"].data.held_out_steps) == (
+        60,
+        115,
+    )
+
+
+def test_parameter_counts():
+    run = Checkpoint.untrained(recipe(PAPER, "pusht_w", "dwm", 0))
+    model = run.model
+    assert size(model.encoder[1]) == 5_501_376
+    assert size(model.encoder[2]) == size(model.pred_head) == size(run.objective) == 792_768
+    assert size(model.predictor.action) == 156_206
+    assert size(model.predictor) - size(model.predictor.action) == 10_791_360
+    assert size(model) == 18_034_478
+
+
+def test_the_papers_model_takes_an_optimiser_step_and_plans():
+    run, rng = Checkpoint.untrained(recipe(PAPER, "pusht_w", "dwm", 0)), np.random.default_rng(0)
+    states = np.array([[run.task.initial_state(rng) for _ in range(4)] for _ in range(2)])
+    learner = Learner(run)
+    before = [parameter.detach().clone() for parameter in learner.parameters]
+    values = learner.step(render(run.task, states, 224), torch.rand(2, 3, 10), 5e-5)
+    assert all(value.isfinite() for value in values.values())
+    assert not before[0].equal(learner.parameters[0]) and not before[-1].equal(
+        learner.parameters[-1]
+    )
+
+    z = perceive(run.model.eval(), run.task, states[:1])
+    planner = Planner(run.model, PAPER.cem.but(samples=8, elites=2, iterations=2))
+    plan = planner.solve(z[:, :3], torch.rand(1, 2, 10), z[:, 3]).mean
+    assert plan.shape == (1, 5, 10) and plan.abs().max() <= 1
+
+
+def test_a_run_that_cannot_fit_is_refused_with_the_reason():
+    costs = estimate(checked_specs(PAPER), gpu=False)
+    require_fit(costs, Machine(cores=8, memory=64e9, disk=1e12, gpu=False))
+    with pytest.raises(DwmError, match=r"train@.* GB of memory, and this machine has 8\.0 GB"):
+        require_fit(costs, Machine(cores=8, memory=8e9, disk=1e12, gpu=False))
+    with pytest.raises(DwmError, match=r"GB of disk, and 1\.0 GB is free"):
+        require_fit(costs, Machine(cores=8, memory=64e9, disk=1e9, gpu=False))
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+def test_cuda_draws_the_same_frames_and_takes_a_step():
+    run, rng = (
+        Checkpoint.untrained(recipe(PAPER, "pusht_w", "dwm", 0), "cuda"),
+        np.random.default_rng(0),
+    )
+    states = np.array([[run.task.initial_state(rng) for _ in range(4)] for _ in range(4)])
+    frames = render(run.task, states, 224, "cuda")
+    assert (frames.cpu().int() - render(run.task, states, 224)).abs().max() <= 1
+    assert Learner(run).step(frames, torch.rand(4, 3, 10, device="cuda"), 5e-5)["loss"].isfinite()

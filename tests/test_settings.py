@@ -1,0 +1,119 @@
+import shutil
+
+import pytest
+from helpers import ROOT
+
+from dwm.cli.main import main
+from dwm.config.load import load_params
+from dwm.config.scales import FOLDER, switch_scale
+from dwm.core.errors import DwmError
+from dwm.pipeline.prepare import checked_specs
+
+
+@pytest.fixture
+def params_file(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return shutil.copyfile(FOLDER / "cpu.yaml", tmp_path / "params.yaml")
+
+
+@pytest.mark.parametrize(
+    ("assignment", "message"),
+    [
+        (
+            "loss.lambda_ort=0.1",
+            r"loss: unknown key 'lambda_ort' \(did you mean 'lambda_orth'\?\); allowed: ",
+        ),
+        ("los.lambda_orth=0.1", r"unknown group 'los'.*allowed: study, loss"),
+        ("loss.lambda_orth=-1", r"loss.lambda_orth: should be greater than or equal to 0, not -1"),
+        ("loss.lambda_wc=.nan", r"loss.lambda_wc: should be a finite number"),
+        ("loss.lambda_wc=0,3", r"loss.lambda_wc: should be a valid number, not '0,3'"),
+        ("loss.temperature=0", r"loss.temperature: should be greater than 0"),
+        ("train.lr=true", r"train.lr: should be a valid number"),
+        ("train.batch_size=1.5", r"train.batch_size: should be a valid integer"),
+        ("train.batch_size=9999999", r"train.batch_size must be at most the \d+ windows"),
+        ("train.schedule=linear", r"train.schedule: should be 'step' or 'epoch'"),
+        (
+            "study.tasks=[pushT]",
+            r"unknown task 'pushT' \(did you mean 'pusht'\?\); allowed: pusht, pusht_w",
+        ),
+        ("study.tasks=pusht", r"study.tasks: should be a valid list"),
+        ("study.methods=[dmw]", r"unknown method 'dmw'.*allowed: lewm, dwm"),
+        ("study.seeds=[0, 0]", r"study.seeds: each entry may appear once"),
+        ("cem.elites=999", r"cem: elites \(999\) must be at most samples \(64\)"),
+        ("tasks.pusht.cem={samples: 2}", r"tasks.pusht.cem: elites"),
+        ("tasks.pusht_w.options.gravity=45", r"tasks.pusht_w.options.gravity: should be a valid"),
+        ("tasks.pusht_w.shifts.g0_0={gravty: [0, 0]}", r"unknown key 'gravty'"),
+        ("tasks.pusht.paper.offset=500", r"tasks.pusht: paper.offset \(500\) must be at most 105"),
+        ("tasks.pusht.strict.budget=12", r"tasks.pusht.strict.budget: should be a multiple of 5"),
+        ("tasks.ball_in_cup.data.steps=20", r"tasks.ball_in_cup.data.steps must be at least 35"),
+        ("cem.horizon=50", r"cem.horizon.*at most 21"),
+        ("variants.dwm_a.loss.lambda_wc=-1", r"variants.dwm_a.loss.lambda_wc: should be greater"),
+        ("variants.lewm_a.loss.lambda_wc=1", r"variants.lewm_a.loss.lambda_wc: lewm has no such"),
+        ("objectives.dwm={lambda_wc: 1}", r"objectives.dwm.lambda_wc: set loss.lambda_wc"),
+        ("scale=smoke", r"a smoke run must not overwrite the study"),
+        ("train.lr", r"-S takes key=value"),
+    ],
+)
+def test_bad_settings_stop_before_any_work(params_file, assignment, message):
+    with pytest.raises(SystemExit, match=message) as stopped:
+        main(["prepare", "-S", assignment])
+    assert "\n" not in str(stopped.value)
+    assert list(params_file.parent.iterdir()) == [params_file]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"", "mapping"),
+        (b"a: [1", "not valid YAML"),
+        (b"a: 1\na: 2", "duplicate"),
+        ("a: 1".encode("utf-16"), "UTF-8"),
+    ],
+)
+def test_a_damaged_params_file_is_named(params_file, content, message):
+    params_file.write_bytes(content)
+    with pytest.raises(DwmError, match=f"params.yaml.*{message}"):
+        load_params()
+
+
+def test_a_missing_params_file_is_named(tmp_path):
+    with pytest.raises(DwmError, match=r"cannot read .*absent\.yaml"):
+        load_params(tmp_path / "absent.yaml")
+
+
+def test_spellings_of_a_number_make_the_same_specs(params_file):
+    spellings = (
+        ["train.lr=5e-5", "tasks.tworoom_w.options.drift=[4, 2]"],
+        ["train.lr=0.00005", "tasks.tworoom_w.options.drift=[4.0, 2.0]"],
+    )
+    a, b = (checked_specs(load_params(overrides=overrides)) for overrides in spellings)
+    assert {n: s.digest for n, s in a.items()} == {n: s.digest for n, s in b.items()}
+
+
+def test_crlf_and_a_bom_change_nothing(params_file):
+    plain = load_params()
+    params_file.write_bytes(b"\xef\xbb\xbf" + params_file.read_bytes().replace(b"\n", b"\r\n"))
+    assert load_params() == plain
+
+
+def test_switching_scale_and_back_restores_the_file(params_file):
+    before = params_file.read_text()
+    for scale in ("smoke", "paper", "cpu"):
+        assert switch_scale(params_file, scale) == []
+        assert load_params() == load_params(scale=scale)
+    assert params_file.read_text() == before
+
+
+def test_switching_scale_keeps_other_edits_and_reports_those_it_replaces(params_file):
+    params_file.write_text(
+        params_file.read_text()
+        .replace("lambda_orth: 0.5\n", "lambda_orth: 0.7\n")
+        .replace("lr: 0.003", "lr: 0.1")
+    )
+    assert switch_scale(params_file, "paper") == ["train.lr was 0.1"]
+    assert load_params().loss.lambda_orth == 0.7
+
+
+def test_the_packaged_scale_agrees_with_params_yaml(tmp_path):
+    copy = shutil.copyfile(ROOT / "params.yaml", tmp_path / "params.yaml")
+    assert switch_scale(copy, load_params(copy).scale) == []

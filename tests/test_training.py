@@ -1,0 +1,125 @@
+import signal
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from helpers import ENV, ROOT, wait_for
+
+from dwm.cli.main import main
+from dwm.core.errors import DwmError
+from dwm.data.windows import Windows, action_statistics
+from dwm.model.weights import arrays_of
+from dwm.pipeline.components import recipe
+from dwm.training import resume
+from dwm.training.batches import Batches
+from dwm.training.loop import learning_rate, train
+
+
+def weights(params, store, method, **loss):
+    planned = recipe(params, store.task.name, method, 0, params.loss.but(**loss)).but(epochs=3)
+    return {k: v.tobytes() for k, v in arrays_of(train(planned, store)[0].model).items()}
+
+
+@pytest.mark.parametrize("task", ["tworoom_w", "pusht_w"])
+def test_dwm_with_no_weight_is_lewm_bit_for_bit(smoke, store_of, task):
+    params = smoke.but(model=smoke.model.but(dropout=0.1), train=smoke.train.but(clip=0.01))
+    lewm = weights(params, store_of(task), "lewm")
+    assert weights(params, store_of(task), "dwm", lambda_wc=0, lambda_orth=0) == lewm
+    assert weights(params, store_of(task), "dwm", lambda_wc=0) != lewm
+    assert weights(params, store_of(task), "dwm", lambda_orth=0) != lewm
+
+
+def test_training_lowers_the_loss(smoke, store_of):
+    _, curve = train(recipe(smoke, "tworoom_w", "dwm", 0).but(epochs=25), store_of("tworoom_w"))
+    assert curve[-1]["loss"] < 0.6 * curve[0]["loss"]
+
+
+def test_a_window_holds_the_actions_between_its_frames(store_of):
+    store = store_of("tworoom_w")
+    episodes, windows = store.split("train"), Windows(store.split("train"), 1)
+    assert len(windows) == len(episodes) * (episodes.steps - 14)
+    states, chunks = windows[np.array([7, len(windows) - 1])]
+    assert np.array_equal(states[0], episodes.states[0, [7, 12, 17, 22]])
+    assert np.array_equal(states[1, -1], episodes.states[-1, -1])
+    assert np.array_equal(chunks[0, 1], episodes.actions[0, 12:17].ravel())
+    rows = episodes.actions.reshape(-1, 2)
+    np.testing.assert_allclose(action_statistics(episodes), (rows.mean(0), rows.std(0)))
+
+
+def test_the_zero_action_mix_replaces_windows_and_keeps_the_budget(smoke, store_of):
+    planned = recipe(smoke, "pusht_w", "lewm", 0)
+    plain, mixed = (Batches(store_of("pusht_w"), planned.but(zero_action=z)) for z in (0, 0.3))
+    states, actions = mixed[2]
+    idle = ~actions.any((1, 2))
+    assert mixed.per_epoch == plain.per_epoch and idle.sum() == round(0.3 * 16)
+    assert np.array_equal(actions[~idle], plain[2][1][~idle])
+    assert (abs(states[idle, -1, 2:4] - states[idle, 0, 2:4]).max(1) > 5).all()
+
+
+def test_the_schedule_warms_up_and_decays(smoke):
+    by_step = [learning_rate(smoke.train.but(lr=1, warmup=0.1), s, 20, 5) for s in range(100)]
+    assert by_step[0] == 0.1 and by_step[9] == 1 and 0 < by_step[-1] < 0.001
+    by_epoch = [learning_rate(smoke.train.but(schedule="epoch"), s, 20, 5) for s in range(100)]
+    assert len(set(by_epoch)) == 5 and len(set(by_epoch[20:40])) == 1
+
+
+def test_a_nan_loss_stops_the_stage_and_leaves_no_checkpoint(tmp_path):
+    common = ["tworoom", "--scale", "smoke", "--output", str(tmp_path)]
+    main(["collect", *common])
+    with pytest.raises(SystemExit, match="NaN"):
+        main(["train", *common, "-S", "train.lr=1e30"])
+    assert not list(tmp_path.rglob("*.safetensors"))
+
+
+def test_a_store_of_another_task_is_refused(smoke, store_of):
+    with pytest.raises(DwmError, match="holds tworoom_w, not tworoom"):
+        train(recipe(smoke, "tworoom", "lewm", 0), store_of("tworoom_w"))
+
+
+def test_a_killed_training_resumes_to_the_same_bytes(tmp_path):
+    arguments = [
+        "tworoom_w",
+        "--scale",
+        "smoke",
+        "-Stasks.tworoom_w.epochs=50",
+        "-Smodel.dropout=0.1",
+    ]
+    alone, killed = ([*arguments, "--output", str(tmp_path / name)] for name in ("alone", "killed"))
+    for where in (alone, killed):
+        main(["collect", *where])
+    main(["train", *alone])
+
+    script = "import dwm.training.resume as r, dwm.cli.main as m; r.INTERVAL_S = 0; m.main()"
+    command = [sys.executable, "-c", script, "train", *killed]
+    with subprocess.Popen(command, env=ENV, cwd=ROOT) as process:
+        wait_for(
+            lambda: [
+                p for p in tmp_path.glob("killed/.scratch/resume/*.safetensors") if p.name[0] != "."
+            ]
+        )
+        process.kill()
+    assert process.returncode == -signal.SIGKILL
+    assert not list(tmp_path.glob("killed/data/models/*/*/seed0"))
+    said = subprocess.run(
+        command, env=ENV, cwd=ROOT, check=True, capture_output=True, text=True
+    ).stderr
+    assert "resuming from step" in said
+
+    folder = "data/models/tworoom_w/dwm"
+    assert [p.name for p in (tmp_path / "killed" / folder).iterdir()] == ["seed0"]
+    for name in ("model.safetensors", "curve.csv", "provenance.json"):
+        a, b = (tmp_path / run / folder / "seed0" / name for run in ("alone", "killed"))
+        assert a.read_bytes() == b.read_bytes()
+
+
+def test_changed_settings_data_or_code_never_resume(smoke, store_of, monkeypatch):
+    planned, store = recipe(smoke, "tworoom_w", "dwm", 0), store_of("tworoom_w")
+    keys = {resume.run_key(planned, store), resume.run_key(planned, store)}
+    assert len(keys) == 1
+    keys.add(resume.run_key(planned.but(train=planned.train.but(lr=0.1)), store))
+    keys.add(resume.run_key(planned, store_of("tworoom")))
+    real = resume.sha256
+    monkeypatch.setattr(resume, "sha256", lambda p: "edited" if p.name == "dwm.py" else real(p))
+    keys.add(resume.run_key(planned, store))
+    assert len(keys) == 4
