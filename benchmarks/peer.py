@@ -47,7 +47,7 @@ BLOCK_RENAMES = (
 
 
 def twin_of(model: WorldModel) -> LeWM:
-    """The peer's model with our weights. It needs latents as wide as the predictor, and no residual."""
+    """The peer's model with our weights: latents as wide as the predictor, and no residual."""
     m, chunk = model.architecture.model, model.architecture.chunk
     sizes = {"depth": m.depth, "heads": m.heads, "dim_head": m.head_dim, "mlp_dim": m.mlp}
     twin = LeWM(

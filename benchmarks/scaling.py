@@ -35,7 +35,8 @@ def main() -> None:
             (short, small), (long, large) = (measure(stage, n, f"{folder}/{n}") for n in (1, 10))
             failed |= long / short > MAX_GROWTH or large > MAX_BYTES
             print(
-                f"{stage:8}{short:6.1f} s → {long:6.1f} s ({long / short:.1f}×){small / 1e9:6.2f} GB → {large / 1e9:.2f} GB",
+                f"{stage:8}{short:6.1f} s → {long:6.1f} s "
+                f"({long / short:.1f}×){small / 1e9:6.2f} GB → {large / 1e9:.2f} GB",
                 flush=True,
             )
     sys.exit(failed)

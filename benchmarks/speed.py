@@ -118,13 +118,17 @@ def training_share(scale: str, task: str, batch: int, peak: float) -> str:
     with patch.object(layers, "_ONEDNN", False), FlopCounterMode(display=False) as counter:
         learner.step(frames, actions, 1e-4)
     rate = counter.get_total_flops() / taken
-    return f"DWM step, {scale} scale, {task}, batch {batch}: {taken * 1e3:.0f} ms, {rate / 1e9:.0f} GFLOPS, {rate / peak:.0%} of the peak"
+    return (
+        f"DWM step, {scale} scale, {task}, batch {batch}: {taken * 1e3:.0f} ms, "
+        f"{rate / 1e9:.0f} GFLOPS, {rate / peak:.0%} of the peak"
+    )
 
 
 def main() -> None:
     reproducible()
     print(
-        f"{cpu_type()}, one thread; medians\n{'work':48}{'ours':>11}{'peer':>11}{'ratio':>8}{'target':>8}"
+        f"{cpu_type()}, one thread; "
+        f"medians\n{'work':48}{'ours':>11}{'peer':>11}{'ratio':>8}{'target':>8}"
     )
     short = 0
     for name, target, ours, theirs, rounds in contests():
@@ -132,7 +136,8 @@ def main() -> None:
         mine, other = (statistics.median(times) for times in zip(*pairs, strict=True))
         short += (missed := other / mine < target)
         print(
-            f"{name:48}{mine * 1e3:8.1f} ms{other * 1e3:8.1f} ms{other / mine:7.2f}×{target:7g}×{'  SHORT' * missed}",
+            f"{name:48}{mine * 1e3:8.1f} ms{other * 1e3:8.1f} "
+            f"ms{other / mine:7.2f}×{target:7g}×{'  SHORT' * missed}",
             flush=True,
         )
 

@@ -69,7 +69,10 @@ def test_local_and_submitit_runs_leave_what_plain_dvc_leaves(tmp_path):
 
 
 def test_independent_stages_run_side_by_side(tmp_path):
-    meet = "touch {0}.here; for i in $(seq 300); do test -e {1}.here && touch {0} && break; sleep 0.1; done"
+    meet = (
+        "touch {0}.here; for i in $(seq 300); do test -e {1}.here && touch {0} && break; sleep "
+        "0.1; done"
+    )
     shell(toy(tmp_path, {a: (meet.format(a, b), []) for a, b in ("xy", "yx")}), COMMAND)
     assert (tmp_path / "x").exists() and (tmp_path / "y").exists()
 

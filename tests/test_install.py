@@ -14,12 +14,14 @@ def test_the_installed_command_works_without_dvc(tmp_path, source):
     if source == "wheel":
         shell(
             checkout,
-            f"{PIP} wheel {OFFLINE} -w dist . && {PIP} install {OFFLINE} --target {site} dist/*.whl",
+            f"{PIP} wheel {OFFLINE} -w dist . && {PIP} install {OFFLINE} --target {site} "
+            "dist/*.whl",
         )
     else:
         shell(
             checkout,
-            f"git init -q && git add -A && git commit -qm all && {PIP} install {OFFLINE} --target {site} git+file://{checkout}",
+            f"git init -q && git add -A && git commit -qm all && {PIP} install {OFFLINE} "
+            f"--target {site} git+file://{checkout}",
         )
     (site / "dvc.py").write_text("raise ImportError('DVC is not installed')")
     work.mkdir()

@@ -74,7 +74,8 @@ def test_coverage_and_level_by_simulation(seed_spread, effect):
         covered += found.low <= truth <= found.high
         rejected += found.p < 0.05
     print(
-        f"spread {seed_spread}, effect {effect}: coverage {covered / studies}, rejected {rejected / studies}"
+        f"spread {seed_spread}, effect {effect}: coverage {covered / studies}, rejected "
+        f"{rejected / studies}"
     )
     assert 0.93 <= covered / studies <= 0.975
     if effect == 0:

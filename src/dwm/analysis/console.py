@@ -29,9 +29,13 @@ def summary(root: Path) -> str:
                             "protocol": protocol,
                             "method": label(method) + numbers.mark(task, method),
                             "cases": cell["cases"],
-                            "success %": f"{cell['value']:.1f} [{cell['low']:.0f}, {cell['high']:.0f}]",
+                            "success %": (
+                                f"{cell['value']:.1f} [{cell['low']:.0f}, {cell['high']:.0f}]"
+                            ),
                             "where idling fails": f"{hard} of {cell['idle_fails_cases']}",
-                            "distance left": f"{cell['distance']:.3g} {numbers.study['tasks'][task]['unit']}",
+                            "distance left": (
+                                f"{cell['distance']:.3g} {numbers.study['tasks'][task]['unit']}"
+                            ),
                         }
                     )
     table = pd.DataFrame(rows).set_index(["task", "protocol", "method"])
@@ -81,7 +85,10 @@ def compare(root: Path, committed: pd.DataFrame | None) -> str:
     if committed is None or both.empty:
         return "There are no committed results of this scale and these tasks to compare with."
     if both.success.equals(both.success_was) and both.distance.equals(both.distance_was):
-        return f"All {len(both)} planned episodes that the committed records also have equal them exactly."
+        return (
+            f"All {len(both)} planned episodes that the committed records also have equal them "
+            "exactly."
+        )
     rows = []
     for (task, protocol, method), group in select(both, **MAIN).groupby(
         ["task", "protocol", "method"], sort=False
@@ -104,5 +111,6 @@ def compare(root: Path, committed: pd.DataFrame | None) -> str:
     return (
         "These results differ from the committed ones, as they will on another CPU type or with "
         f"other settings.\n{table.to_string(index=False)}\n"
-        f"{(table.inside == 'yes').sum()} of {len(table)} success rates lie inside the committed 95% intervals."
+        f"{(table.inside == 'yes').sum()} of {len(table)} success rates lie inside the "
+        "committed 95% intervals."
     )

@@ -19,7 +19,8 @@ STABLE = 0.9  # cosine
 RULES = (
     "A claim names a range for a quantity. It is supported if the 95% interval lies inside that "
     "range, contradicted if it lies wholly outside, and inconclusive otherwise. A gain's range is "
-    f"above 0; that of no difference is ±{MARGIN:g} points. A success rate is untestable here if no "
+    f"above 0; that of no difference is ±{MARGIN:g} points. A success rate is untestable here "
+    "if no "
     f"model beats the idle and random controls, or if all score {CEILING:g}% or more. A claim with "
     "several parts is contradicted if one is, and supported if all that can be tested are. The "
     "intervals are not corrected for the number of claims."

@@ -52,7 +52,8 @@ def repro(args: Namespace) -> None:
         root = Path(params.output).resolve()
     print(f"\n{summary(root)}\n\n{compare(root, committed)}")
     print(
-        f"Figures, tables and report.pdf are under {os.path.relpath(root)}/figures and {os.path.relpath(root)}/paper."
+        f"Figures, tables and report.pdf are under {os.path.relpath(root)}/figures and "
+        f"{os.path.relpath(root)}/paper."
     )
 
 

@@ -52,7 +52,7 @@ class Linear(nn.Linear):
 
 
 class Head(nn.Sequential):
-    """The projector's, the pred head's and the world head's shape: linear, BatchNorm, GELU, linear."""
+    """The shape of the projector and of both heads: linear, BatchNorm, GELU, linear."""
 
     def __init__(self, inputs: int, hidden: int, outputs: int) -> None:
         layers = Linear(inputs, hidden), nn.BatchNorm1d(hidden), nn.GELU(), Linear(hidden, outputs)

@@ -136,7 +136,7 @@ class Predictor(nn.Module):
     def last_state(
         self, window: Sequence[Tensor], modulations: Sequence[Sequence[Modulation]]
     ) -> Tensor:
-        """The last position's r, a token at a time, so that a token shared by many plans is computed once."""
+        """The last position's r. Token by token, so one that many plans share is computed once."""
         blocks = self.blocks
         memory: list[list[KeyValue]] = [[] for _ in blocks]
         for i, z in enumerate(window):

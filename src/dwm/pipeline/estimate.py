@@ -201,6 +201,7 @@ def notice(costs: dict[str, Cost], slots: int) -> str:
     total = sum(cost.seconds for cost in costs.values())
     return (
         f"From an empty cache this is about {duration(total)} of work, one stage at a time, or "
-        f"{duration(total / slots)} with `make repro` ({slots} at a time); up to twice that on an older core.\n"
+        f"{duration(total / slots)} with `make repro` ({slots} at a time); up to twice that on "
+        "an older core.\n"
         "To run less: `make repro TASK=tworoom_w`, or `dvc exp run -S 'study.tasks=[tworoom_w]'`."
     )

@@ -70,7 +70,8 @@ def _bar_figure(
     thick = " Thick: ± the deviation across planner seeds." * varied
     _footnote(
         figure,
-        f"n = cases × training seeds. Thin lines: 95% intervals over both.{thick} {numbers.scale_note}",
+        f"n = cases × training seeds. Thin lines: 95% intervals over both.{thick} "
+        f"{numbers.scale_note}",
     )
     return figure
 
@@ -145,8 +146,10 @@ def figure1(numbers: Numbers, folder: Path) -> Figure:
         grid[0, 0].annotate("g", tuple(tip), (20, 20), arrowprops=arrow, ha="center", va="center")
     _footnote(
         figure,
-        f"{label(task)}, held-out episode {shown['episode']}: of the first {shown['candidates']}, the one whose "
-        f"actions change the outcome by the median amount. Imagined frames are decoded from latents. {numbers.scale_note}",
+        f"{label(task)}, held-out episode {shown['episode']}: of the first "
+        f"{shown['candidates']}, the one whose "
+        "actions change the outcome by the median amount. Imagined frames are decoded from "
+        f"latents. {numbers.scale_note}",
     )
     return figure
 

@@ -16,7 +16,10 @@ def w_tasks(numbers: Numbers) -> list[str]:
 
 def sample_note(numbers: Numbers) -> str:
     windows, seeds = numbers.params["diagnostics"]["windows"], len(numbers.params["study"]["seeds"])
-    return f"Up to {windows} held-out windows; mean over {seeds} training seed{'s' * (seeds > 1)}. {numbers.scale_note}"
+    return (
+        f"Up to {windows} held-out windows; mean over {seeds} training seed{'s' * (seeds > 1)}. "
+        f"{numbers.scale_note}"
+    )
 
 
 def table1(numbers: Numbers) -> Table:
@@ -42,8 +45,10 @@ def table1(numbers: Numbers) -> Table:
     ]
     columns += ["Spread ratio", "Var ratio, unit vectors", "World norm", "Pred norm"]
     caption = (
-        f"Response of each head to {numbers.params['diagnostics']['actions']} other current actions, "
-        "with the history fixed. Ratios are world over pred. The world head's scale is free, so the "
+        f"Response of each head to {numbers.params['diagnostics']['actions']} other current "
+        "actions, "
+        "with the history fixed. Ratios are world over pred. The world head's scale is free, "
+        "so the "
         f"last three columns take it out or show it. {sample_note(numbers)}"
     )
     return Table("table1", "Table 1", caption, columns, rows, labels=2)
@@ -109,7 +114,8 @@ def table2_companion(numbers: Numbers) -> Table:
     ]
     columns += ["Rollout@20, physical", "Probe alone, one step", "Probe alone, at 20"]
     caption = (
-        "Latent MSE over that of predicting no change, and the distance from the true state to what "
+        "Latent MSE over that of predicting no change, and the distance from the true state to "
+        "what "
         "a probe reads in the prediction. The last two columns give the probe the true frame. "
         f"Training episodes may be shorter than a 20-step rollout. {sample_note(numbers)}"
     )
@@ -157,8 +163,10 @@ def table3(numbers: Numbers, protocol: str) -> Table:
             [f"{REFERENCE}, %", *(number(paper.ABLATION.get(w), ".1f") for w, _, _ in columns)]
         )
     caption = (
-        f"Loss weights on PushT-W under the {protocol} protocol, all with one training seed. (0, 0) is "
-        f"the main LeWM run, and DWM's own weights its main run. {controls_note(numbers, task, protocol)} "
+        f"Loss weights on PushT-W under the {protocol} protocol, all with one training seed. "
+        "(0, 0) is "
+        "the main LeWM run, and DWM's own weights its main run. "
+        f"{controls_note(numbers, task, protocol)} "
         f"{numbers.scale_note}"
     )
     header = ["λ_wc", *(f"{weights[0]:g}" for weights, _, _ in columns)]
@@ -181,8 +189,10 @@ def table4(numbers: Numbers, protocol: str) -> Table:
     columns += ["Paper: success, %", "Paper: MSE"] if protocol == "paper" else []
     seeds = len(numbers.study["tasks"].get(task, {}).get("seeds", ()))
     caption = (
-        f"Ball-in-Cup under the {protocol} protocol, with 95% intervals; training seeds: {seeds}. Each "
-        "model plans with its own success head, and every case starts with the ball outside the cup. "
+        f"Ball-in-Cup under the {protocol} protocol, with 95% intervals; training seeds: "
+        f"{seeds}. Each "
+        "model plans with its own success head, and every case starts with the ball outside "
+        "the cup. "
         f"The rollout runs for the planning horizon. {numbers.scale_note}"
     )
     return Table(*_twin("table4", "Table 4", protocol), caption, columns, rows)

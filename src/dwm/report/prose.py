@@ -58,8 +58,10 @@ def main_result(numbers: Numbers) -> str:
         )
     ours = {p: f"{interval(f['ours'], '+.1f')} ({f['verdict']})" for p, f in findings.items()}
     return (
-        f"The paper reports that DWM gains {findings['paper']['reference']:.1f} points of planning success over "
-        f"LeWM on the three W tasks. At the {numbers.scale} scale we measure {ours['paper']} under its "
+        f"The paper reports that DWM gains {findings['paper']['reference']:.1f} points of "
+        "planning success over "
+        f"LeWM on the three W tasks. At the {numbers.scale} scale we measure {ours['paper']} "
+        "under its "
         f"protocol, and {ours['strict']} under a strict one that doing nothing cannot pass."
     )
 
@@ -88,14 +90,23 @@ def idle_warning(numbers: Numbers) -> str:
         if cell and cell["value"] >= 50
     ]
     if not passed:
-        return "Under the paper's protocol, neither idling nor random actions pass half the cases of any task."
-    return f"Under the paper's protocol, a controller with no model passes half the cases or more on {listing(passed)}."
+        return (
+            "Under the paper's protocol, neither idling nor random actions pass half the cases "
+            "of any task."
+        )
+    return (
+        "Under the paper's protocol, a controller with no model passes half the cases or more "
+        f"on {listing(passed)}."
+    )
 
 
 def health(numbers: Numbers) -> str:
     records = numbers.all("health")
     flagged = sum(bool(record["flag"]) for record in records)
-    return f"Of the {len(records)} trained models, {flagged or 'none'} {'are' if flagged > 1 else 'is'} flagged as collapsed or useless."
+    return (
+        f"Of the {len(records)} trained models, {flagged or 'none'} "
+        f"{'are' if flagged > 1 else 'is'} flagged as collapsed or useless."
+    )
 
 
 def tuning(numbers: Numbers) -> str:
@@ -108,8 +119,10 @@ def tuning(numbers: Numbers) -> str:
     for run in (r for r in runs if r["picked"]):
         tried = sum((r["task"], r["method"]) == (run["task"], run["method"]) for r in runs)
         text += (
-            f" Of {tried} settings of {label(run['method'])} on {label(run['task'])}, the tuning cases favour "
-            f"{loss_label(run['loss'])}, which scores {success(run['validation'])}% on the evaluation cases."
+            f" Of {tried} settings of {label(run['method'])} on {label(run['task'])}, the "
+            "tuning cases favour "
+            f"{loss_label(run['loss'])}, which scores {success(run['validation'])}% on the "
+            "evaluation cases."
         )
     return text if runs else f"{text} This run has no search over loss settings."
 
@@ -126,7 +139,8 @@ def differences(numbers: Numbers) -> list[str]:
         e = task["encoder"]
         if (e["kind"], e["image_size"], e["latent"], e["depth"]) != ("vit", 224, 192, 12):
             encoders.setdefault(
-                f"a {ENCODERS[e['kind']]} on {e['image_size']}² frames with a latent of {e['latent']}",
+                f"a {ENCODERS[e['kind']]} on {e['image_size']}² frames with a latent of "
+                f"{e['latent']}",
                 [],
             ).append(label(name))
     if encoders:
@@ -135,17 +149,21 @@ def differences(numbers: Numbers) -> list[str]:
     model, train = params["model"], params["train"]
     if any(model[key] != value for key, value in PAPER_MODEL.items()):
         items.append(
-            f"The predictor has {model['depth']} blocks of width {model['width']}, and heads of {model['head_hidden']} hidden units, in place of 6, 192 and 2048."
+            f"The predictor has {model['depth']} blocks of width {model['width']}, and heads of "
+            f"{model['head_hidden']} hidden units, in place of 6, 192 and 2048."
         )
     if model["residual"]:
         items.append(
-            "The predictor also sees differences between latents, and both heads give a change from the "
-            "last latent. z_action is still ẑ − z_world, but a world head that outputs nothing predicts no change."
+            "The predictor also sees differences between latents, and both heads give a change "
+            "from the "
+            "last latent. z_action is still ẑ − z_world, but a world head that outputs nothing "
+            "predicts no change."
         )
     if train["lr"] != 5e-5 or train["schedule"] != "epoch":
         epochs = sorted({task["epochs"] for task in tasks.values()})
         items.append(
-            f"The peak learning rate is {train['lr']:g}, moved at each {train['schedule']}, for {' or '.join(map(str, epochs))} epochs of the episodes in Table 5."
+            f"The peak learning rate is {train['lr']:g}, moved at each {train['schedule']}, for "
+            f"{' or '.join(map(str, epochs))} epochs of the episodes in Table 5."
         )
     if held := [label(name) for name, task in tasks.items() if task["data"]["hold"] > 1]:
         where = "every task" if len(held) == len(tasks) else listing(held)
@@ -161,18 +179,22 @@ def differences(numbers: Numbers) -> list[str]:
         )
     if toned := [label(name) for name, o in options.items() if o.get("two_tone")]:
         items.append(
-            f"On {listing(toned)}, one part has a colour of its own, so that a small frame tells the parts apart."
+            f"On {listing(toned)}, one part has a colour of its own, so that a small frame "
+            "tells the parts apart."
         )
     if gentle := [label(name) for name, o in options.items() if o.get("data_policy") == "gentle"]:
         items.append(
-            f"On {listing(gentle)}, the pusher starts near the T and the data policy moves it gently."
+            f"On {listing(gentle)}, the pusher starts near the T and the data policy moves it "
+            "gently."
         )
     if options.get("reacher_w", {}).get("gravity_axis") == "plane":
         items.append(
-            "Reacher-W's gravity acts in the arm's plane. Along z, as the paper has it, it is parallel to both hinges and moves nothing."
+            "Reacher-W's gravity acts in the arm's plane. Along z, as the paper has it, it is "
+            "parallel to both hinges and moves nothing."
         )
     items.append(
-        "Frames come from our own renderer. The paper gives no protocol for the flat tasks or Ball-in-Cup, so those are our assumptions."
+        "Frames come from our own renderer. The paper gives no protocol for the flat tasks or "
+        "Ball-in-Cup, so those are our assumptions."
     )
     return items
 
@@ -180,15 +202,20 @@ def differences(numbers: Numbers) -> list[str]:
 def limits(numbers: Numbers) -> str:
     if numbers.scale == "paper":
         return (
-            "This run starts from the paper's sizes, but its code, renderer and data are ours. A result "
+            "This run starts from the paper's sizes, but its code, renderer and data are ours. "
+            "A result "
             "that differs from the paper's may come from any detail that the paper does not give."
         )
     latents = sorted({numbers.params["tasks"][task]["encoder"]["latent"] for task in numbers.tasks})
     return (
-        "A small study can show whether the method works as described, whether a test can be passed "
-        "without a model, and how large a gain the tests could detect. It cannot confirm or refute a "
-        f"gain at the paper's size. Our latents have {' or '.join(map(str, latents))} dimensions, and the paper "
-        "chose its weights for 192: in few dimensions, telling states apart by direction and keeping "
+        "A small study can show whether the method works as described, whether a test can be "
+        "passed "
+        "without a model, and how large a gain the tests could detect. It cannot confirm or "
+        "refute a "
+        f"gain at the paper's size. Our latents have {' or '.join(map(str, latents))} "
+        "dimensions, and the paper "
+        "chose its weights for 192: in few dimensions, telling states apart by direction and "
+        "keeping "
         "two vectors orthogonal ask much more of a representation. A small encoder also leaves the "
         "extra losses less to shape."
     )

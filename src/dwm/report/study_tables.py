@@ -50,7 +50,8 @@ def planning(numbers: Numbers, protocol: str) -> Table:
     columns = ["Task", "n", *map(label, numbers.methods), "Idle", "Random", "Simulator"]
     columns.append("Where idling fails" if by_idle else "Distance left")
     caption = (
-        f"Success in percent under the {protocol} protocol, with 95% intervals over cases and training "
+        f"Success in percent under the {protocol} protocol, with 95% intervals over cases and "
+        "training "
         "seeds. The last column has one figure for each method. The simulator control runs on the "
         f"first of the cases. {ONE_SEED} {numbers.scale_note}"
     )
@@ -84,7 +85,8 @@ def tests(numbers: Numbers, protocol: str) -> Table:
         "Change in distance",
     ]
     caption = (
-        f"Against LeWM under the {protocol} protocol; LeWM's successes stand second. The z-test counts "
+        f"Against LeWM under the {protocol} protocol; LeWM's successes stand second. The z-test "
+        "counts "
         "the first training and planner seed only. The gain and the change in distance are paired, "
         f"over all cases and seeds. Holm's family is this table. {ONE_SEED} {numbers.scale_note}"
     )
@@ -103,7 +105,10 @@ def zero_action(numbers: Numbers) -> Table:
             theirs = {0: paper.SUCCESS["pusht_w"]["lewm"], 0.3: paper.ZERO_ACTION_SUCCESS}.get(
                 share
             )
-            model = f"{label(method)} on {label(task)}{numbers.mark(task, method, which.get('variant', ''))}"
+            model = (
+                f"{label(method)} on "
+                f"{label(task)}{numbers.mark(task, method, which.get('variant', ''))}"
+            )
             found = (success(cell and cell["first_seed"]) for cell in cells)
             rows.append(
                 [
@@ -120,7 +125,10 @@ def zero_action(numbers: Numbers) -> Table:
         "Strict protocol, %",
         f"{REFERENCE}, %",
     ]
-    caption = f"Idle windows in place of others, at the same budget and with one training seed. {numbers.scale_note}"
+    caption = (
+        "Idle windows in place of others, at the same budget and with one training seed. "
+        f"{numbers.scale_note}"
+    )
     return Table("zero_action", "Zero-action mix", caption, columns, rows)
 
 
@@ -145,7 +153,8 @@ def stability(numbers: Numbers) -> Table:
         )
     columns = ["Physics", "Model", "Cosine", "Shuffled", "Centred", "Effect MSE", "Shuffled"]
     caption = (
-        "z_action under new physics against z_action under the training physics, from the same state "
+        "z_action under new physics against z_action under the training physics, from the same "
+        "state "
         f"and actions. Shuffled pairs show what an offset alone would score. {sample_note(numbers)}"
     )
     return Table("stability", "Stability of z_action", caption, columns, rows, labels=2)
@@ -239,7 +248,8 @@ def loss_label(loss: Entry) -> str:
 def search(numbers: Numbers) -> Table:
     rows = [
         [
-            f"{label(r['method'])} on {label(r['task'])}{numbers.mark(r['task'], variant=r['name'])}",
+            f"{label(r['method'])} on "
+            f"{label(r['task'])}{numbers.mark(r['task'], variant=r['name'])}",
             loss_label(r["loss"]),
             level(r["tuning"]),
             "yes" if r["picked"] else "",
@@ -249,7 +259,8 @@ def search(numbers: Numbers) -> Table:
     ]
     columns = ["Model", "Loss", "Tuning cases, %", "Picked", "Evaluation cases, %"]
     caption = (
-        "Each method's search over its own loss settings: strict protocol, one training seed. The pick "
+        "Each method's search over its own loss settings: strict protocol, one training seed. "
+        "The pick "
         f"is made on the tuning cases, and changes no default. {numbers.scale_note}"
     )
     return Table("search", "Loss search", caption, columns, rows, labels=2)

@@ -57,7 +57,8 @@ class Animation:
     gif: bytes
 
     def _repr_html_(self) -> str:
-        return f'<img alt="animation" src="data:image/gif;base64,{base64.b64encode(self.gif).decode()}">'
+        data = base64.b64encode(self.gif).decode()
+        return f'<img alt="animation" src="data:image/gif;base64,{data}">'
 
 
 def animate(rows: Rows, titles: Sequence[str], milliseconds: int) -> Animation:

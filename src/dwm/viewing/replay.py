@@ -96,7 +96,7 @@ class Replay:
         return self.trained
 
     def latents(self) -> tuple[Tensor, Tensor]:
-        """True and imagined latents (H + 1, D) from the case's start, under the executed actions."""
+        """True and imagined latents (H + 1, D) from the start, under the executed actions."""
         model = self._require_model().checkpoint.model
         z, chunks = perceive(model, self.task, self.states), model.tensor(self.chunks)[None]
         imagined = z.clone()
@@ -122,7 +122,10 @@ class Replay:
         row, outcome = self.row, "success" if self.success else "failure"
         where = " ".join(filter(None, [label(row["task"]), row["shift"]]))
         who = " ".join(filter(None, [label(row["method"]), row["variant"], self._flag()]))
-        return f"{who} on {where}, {row['protocol']} case {row['case']}: {outcome}, {self.distance:.3g} {self.task.unit} from the goal"
+        return (
+            f"{who} on {where}, {row['protocol']} case {row['case']}: {outcome}, "
+            f"{self.distance:.3g} {self.task.unit} from the goal"
+        )
 
     def _flag(self) -> str:
         keys = ("task", "method", "variant", "train_seed")

@@ -26,7 +26,7 @@ class Sweep:
         self.decoder, self.task, model = trained.decoder, run.task.but(**options), run.model
         if self.task.action_dim != 2:
             raise DwmError("a sweep needs actions of two dimensions")
-        # The start and the history's actions are those of the training physics, whatever `options` are.
+        # The start and the history's actions come from the training physics, not `options`.
         states, past, _ = run_episode(run.task, seed_for("sweep", case), PAST_STEPS, STRIDE)
         self.angles = np.linspace(0, 2 * np.pi, DIRECTIONS, endpoint=False)
         size = 1.5 * model.action_std[:2].numpy()
