@@ -27,7 +27,7 @@ lint: $(READY)
 	PYTHONPATH=src $(VENV)/bin/lint-imports
 
 test: lint  ## Everything, with the whole DAG at smoke scale in a temporary copy
-	$(RUN) pytest -n 2 --dist loadfile $(ARGS)
+	$(RUN) pytest -n 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 paper: $(READY)  ## Figures, tables and the report, from the committed records
 	$(RUN) dvc repro --force --single-item stats figures tables report

@@ -65,7 +65,7 @@ def test_local_and_submitit_runs_leave_what_plain_dvc_leaves(tmp_path):
     assert left[0] == left[1] == left[2]
     assert "nothing to run" in shell(folder, COMMAND)
     (folder / "dvc.lock").unlink()
-    assert shell(folder, COMMAND).count("restored from the cache") == 4
+    assert shell(folder, COMMAND).count("restored from the cache") == 3  # `a` has no inputs
 
 
 def test_independent_stages_run_side_by_side(tmp_path):

@@ -75,7 +75,7 @@ def test_a_dwm_weight_reruns_only_dwm_and_what_follows(project):
     output = shell(project, "dvc exp run -n weaker -S loss.lambda_orth=0.1")
     assert {name for name in ran(output) if "@" in name} == {
         "train@tworoom_w-dwm-0",
-        *(f"{kind}@tworoom_w-dwm" for kind in ("plan", "diagnose", "decode")),
+        *(f"{kind}@tworoom_w-dwm" for kind in ("plan", "diagnose", "ood", "decode")),
     }
     shown = shell(project, "dvc exp show --csv")
     assert "weaker" in shown and "tworoom_w.strict.dwm" in shown
@@ -102,3 +102,15 @@ def test_a_new_objective_and_a_new_task_need_one_entry_each(project):
     }
     assert "windy inverse" in (project / "study/paper/tables/tests_strict.md").read_text()
     assert "plan@windy-inverse" in YAML().load(project / "dvc.lock")["stages"]
+
+
+def test_one_task_runs_in_a_folder_of_its_own(project):
+    before = hashes(project / "study"), (project / "dvc.lock").read_bytes()
+    set_params(project, "study.methods=[lewm]")
+    said = shell(project, "python -m dwm repro --task tworoom_w")
+    assert all(
+        word in said for word in ("strict", "idle", "random", "simulator", "where idling fails")
+    )
+    assert (hashes(project / "study"), (project / "dvc.lock").read_bytes()) == before
+    model = "study/data/models/tworoom_w/lewm/seed0"
+    assert hashes(project / "runs/tworoom_w" / model) == hashes(project / model)

@@ -31,7 +31,8 @@ class Finding:
     ours: Interval
     verdict: str
     train_seeds: int
-    task: str
+    tasks: tuple[str, ...]
+    variant: str = ""
 
 
 def _paper_gain(task: str) -> float | None:
@@ -70,7 +71,17 @@ class Evidence:
                     if testable(pair, self._controls(pair[0]))
                     else UNTESTABLE
                 )
-                yield Finding(protocol, part, "points", reference, gain, found, seeds, task)
+                yield Finding(
+                    protocol,
+                    part,
+                    "points",
+                    reference,
+                    gain,
+                    found,
+                    seeds,
+                    (task,),
+                    (a | b).get("variant", ""),
+                )
 
     def gain(self, task: str, claimed: Range = GAIN, part: str = "") -> Iterator[Finding]:
         return self.contrast(
@@ -98,7 +109,7 @@ class Evidence:
                     drop,
                     found,
                     flat.train_seed.nunique(),
-                    "pusht_w",
+                    ("pusht", "pusht_w"),
                 )
 
     def mean_gain(self) -> Iterator[Finding]:
@@ -120,7 +131,7 @@ class Evidence:
                     mean,
                     found,
                     min(f.train_seeds for f in parts),
-                    "",
+                    W_TASKS,
                 )
 
     def _variants(self, experiment: str) -> dict[str, dict[str, Any]]:
@@ -178,7 +189,7 @@ class Evidence:
                 found,
                 verdict(found, *claimed),
                 len(a),
-                task,
+                (task,),
             )
 
     def invariance(self) -> Iterator[Finding]:
@@ -219,7 +230,7 @@ class Evidence:
                     found,
                     verdict(found, STABLE),
                     len(metrics),
-                    OOD_TASK,
+                    (OOD_TASK,),
                 )
 
     def null_future(self) -> Iterator[Finding]:

@@ -60,7 +60,7 @@ def describe_folder(folder: Path) -> str:
     return "\n".join(lines)
 
 
-def committed_planning(scale: str) -> pd.DataFrame | None:
+def _committed_planning(scale: str) -> pd.DataFrame | None:
     """planning.csv as git's HEAD has it, if the study there is at this scale."""
 
     def show(name: str) -> str:
@@ -75,14 +75,13 @@ def committed_planning(scale: str) -> pd.DataFrame | None:
     return None
 
 
-def compare(root: Path, committed: pd.DataFrame | None) -> str:
+def compare(root: Path) -> str:
     """This run against the committed one, on the episodes that both planned."""
-    both = (
-        pd.DataFrame()
-        if committed is None
-        else Results(root).planning.merge(committed, on=ROW, suffixes=("", "_was"))
-    )
-    if committed is None or both.empty:
+    results = Results(root)
+    committed = _committed_planning(results.study["params"]["scale"])
+    committed = results.planning[:0] if committed is None else committed
+    both = results.planning.merge(committed, on=ROW, suffixes=("", "_was"))
+    if both.empty:
         return "There are no committed results of this scale and these tasks to compare with."
     if both.success.equals(both.success_was) and both.distance.equals(both.distance_was):
         return (

@@ -4,57 +4,66 @@ import contextlib
 import os
 import sys
 from argparse import Namespace
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 from dwm.cli.options import SCALES, add_output, add_settings, command, positive, settings
 from dwm.core.errors import DwmError
 
+CLUSTER_JOBS = 32
 ON_CLUSTER = "DWM_ON_CLUSTER"  # set where this machine's size says nothing of a stage's
 
 
 def _require_checkout() -> None:
     if not Path("dvc.yaml").exists():
         raise DwmError("dvc.yaml is missing: run this at the top of a checkout")
+    if find_spec("dvc") is None:
+        raise DwmError("this needs DVC: run `make setup`, or `pip install '.[pipeline]'`")
+
+
+def _run_pipeline(args: Namespace) -> Path:
+    """In the working folder. Returns the output root."""
+    from dwm.config.documents import Document, override
+    from dwm.config.load import load_params
+    from dwm.pipeline import estimate
+    from dwm.pipeline.driver import Driver, locked_repo
+    from dwm.pipeline.executors import Cluster, Executor, Local
+    from dwm.pipeline.prepare import checked_specs
+
+    params, machine = load_params(), estimate.Machine.here()
+    gpu = bool(args.gpus) if args.cluster else machine.gpu
+    costs = estimate.estimate(checked_specs(params), gpu)
+    os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    executor: Executor
+    if args.cluster:
+        os.environ[ON_CLUSTER] = "1"
+        parameters: Document = {"timeout_min": 24 * 60}
+        for assignment in args.submitit:
+            override(parameters, assignment)
+        executor = Cluster(args.jobs or CLUSTER_JOBS, args.cluster, args.gpus, parameters)
+    else:
+        estimate.require_fit(costs, machine)
+        executor = Local(args.jobs or estimate.slots_that_fit(costs, machine))
+    with locked_repo() as repo:
+        print(estimate.time_needed(costs, executor.slots), flush=True)
+        seconds = {name: cost.seconds for name, cost in costs.items()}
+        Driver(repo, executor, lambda name: seconds.get(name, estimate.START_S), args.force).run()
+    return Path(params.output).resolve()
 
 
 def repro(args: Namespace) -> None:
     """Run the pipeline as `dvc repro` would, with independent stages side by side."""
     _require_checkout()
-    from dwm.analysis.console import committed_planning, compare, summary
-    from dwm.config.documents import Document, override
-    from dwm.config.load import load_params
-    from dwm.pipeline.driver import Driver, locked_repo
-    from dwm.pipeline.estimate import Cost, Machine, estimate, notice, require_fit, slots_that_fit
-    from dwm.pipeline.executors import Cluster, Executor, Local
-    from dwm.pipeline.prepare import checked_specs
+    if not args.cluster and (args.gpus or args.submitit):
+        raise DwmError("--gpus and --submitit need --cluster")
+    from dwm.analysis.console import compare, summary
     from dwm.pipeline.workspace import task_workspace
 
-    params = load_params(overrides=[f"study.tasks=[{args.task}]"] if args.task else [])
-    committed = committed_planning(params.scale)
-    with contextlib.chdir(task_workspace(params, args.task) if args.task else "."):
-        params, machine = load_params(), Machine.here()
-        costs = estimate(checked_specs(params), machine.gpu or bool(args.cluster and args.gpus))
-        os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-        executor: Executor
-        if args.cluster:
-            os.environ[ON_CLUSTER] = "1"
-            parameters: Document = {"timeout_min": 24 * 60}
-            for assignment in args.submitit:
-                override(parameters, assignment)
-            executor = Cluster(args.jobs or 32, args.cluster, args.gpus, parameters)
-        else:
-            require_fit(costs, machine)
-            executor = Local(args.jobs or slots_that_fit(costs, machine))
-        print(notice(costs, executor.slots).splitlines()[0], flush=True)
-        with locked_repo() as repo:
-            Driver(repo, executor, lambda name: costs.get(name, Cost(3)).seconds, args.force).run()
-        root = Path(params.output).resolve()
-    print(f"\n{summary(root)}\n\n{compare(root, committed)}")
-    print(
-        f"Figures, tables and report.pdf are under {os.path.relpath(root)}/figures and "
-        f"{os.path.relpath(root)}/paper."
-    )
+    with task_workspace(args.task) if args.task else contextlib.nullcontext():
+        root = _run_pipeline(args)
+    print(f"\n{summary(root)}\n\n{compare(root)}")
+    print(f"The report is {os.path.relpath(root / 'paper/report.pdf')}.")
 
 
 def dry_run(args: Namespace) -> None:

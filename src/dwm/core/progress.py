@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from tqdm import tqdm
 
@@ -12,7 +12,7 @@ T = TypeVar("T")
 def progress(
     items: Iterable[T], label: str, total: int | None = None, done: int = 0
 ) -> Iterable[T]:
-    interval = 0.5 if sys.stderr.isatty() else 10.0
-    return tqdm(
-        items, label, total, initial=done, mininterval=interval, delay=2, leave=False, ncols=88
-    )
+    style: dict[str, Any] = {"mininterval": 0.5, "leave": False, "ncols": 88}
+    if not sys.stderr.isatty():
+        style = {"mininterval": 10, "bar_format": "{desc}: {n} of {total}, {remaining} left\n"}
+    return tqdm(items, label, total, initial=done, delay=2, **style)

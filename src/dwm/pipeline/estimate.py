@@ -29,7 +29,7 @@ class Cost:
 def duration(seconds: float) -> str:
     for unit, size in (("days", 86400), ("h", 3600), ("min", 60)):
         if seconds >= 2 * size:
-            return f"{seconds / size:.0f} {unit}"
+            return f"{seconds / size:.{int(seconds < 10 * size)}f} {unit}"
     return f"{seconds:.0f} s"
 
 
@@ -56,7 +56,7 @@ def _predictor(recipe: dict[str, Any]) -> float:
 
 
 def _plans(trial: dict[str, Any], cem: dict[str, Any]) -> float:
-    """Candidate chunks that one case scores. Half the budget is taken to go unused at any_step."""
+    """Candidate chunks that one case scores. Success at any step ends most cases early."""
     chunks = trial["protocol"]["budget"] // STRIDE
     scored = sum(min(cem["horizon"], left) for left in range(1, chunks + 1))
     early = 0.3 if trial["protocol"]["judged"] == "any_step" else 1
@@ -197,11 +197,15 @@ def cost_table(costs: dict[str, Cost]) -> str:
     return "\n".join([f"{'stage':36}{'time':>10}{'memory':>10}{'disk':>11}", *rows])
 
 
-def notice(costs: dict[str, Cost], slots: int) -> str:
-    total = sum(cost.seconds for cost in costs.values())
+def time_needed(costs: dict[str, Cost], slots: int) -> str:
+    seconds = [cost.seconds for cost in costs.values()]
     return (
-        f"From an empty cache this is about {duration(total)} of work, one stage at a time, or "
-        f"{duration(total / slots)} with `make repro` ({slots} at a time); up to twice that on "
-        "an older core.\n"
-        "To run less: `make repro TASK=tworoom_w`, or `dvc exp run -S 'study.tasks=[tworoom_w]'`."
+        f"From an empty cache this takes about {duration(sum(seconds))} one stage at a time, or "
+        f"{duration(max(sum(seconds) / slots, *seconds))} with `make repro`, {slots} at a time. "
+        "An older core may need twice that."
     )
+
+
+def notice(costs: dict[str, Cost], slots: int) -> str:
+    less = "`make repro TASK=tworoom_w`, or `dvc exp run -S 'study.tasks=[tworoom_w]'`"
+    return f"{time_needed(costs, slots)}\nTo run less: {less}."

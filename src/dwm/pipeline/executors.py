@@ -2,12 +2,15 @@
 
 import contextlib
 import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 from typing import Any, Protocol
 
 import psutil
+
+from dwm.core.errors import DwmError
 
 
 class Running(Protocol):
@@ -93,6 +96,8 @@ class Cluster:
     GPU_STAGES = ("train", "plan", "ood", "diagnose", "decode", "train_variant", "evaluate_variant")
 
     def __init__(self, slots: int, cluster: str, gpus: int, parameters: dict[str, Any]) -> None:
+        if cluster == "slurm" and shutil.which("sbatch") is None:
+            raise DwmError("sbatch is not on the PATH: run this on a Slurm login node")
         self.slots, self.cluster, self.gpus, self.parameters = slots, cluster, gpus, parameters
 
     def submit(self, stage: str, command: str, log: Path) -> Running:
@@ -101,7 +106,10 @@ class Cluster:
         executor = submitit.AutoExecutor(
             log.parent / "submitit", self.cluster, slurm_max_num_timeout=20
         )
-        executor.update_parameters(name=stage, cpus_per_task=1, **self.parameters)
+        try:
+            executor.update_parameters(**({"name": stage, "cpus_per_task": 1} | self.parameters))
+        except (NameError, ValueError, AssertionError) as error:
+            raise DwmError(f"--submitit: {' '.join(str(error).split())}") from error
         if self.gpus and stage.partition("@")[0] in self.GPU_STAGES:
             executor.update_parameters(gpus_per_node=self.gpus)
         path = shlex.quote(str(Path(sys.executable).parent))

@@ -18,6 +18,11 @@ def _named(finding: Entry, text: str) -> str:
     return f"{finding['part']} {text}".strip()
 
 
+def _mark(numbers: Numbers, finding: Entry) -> str:
+    variants = ("", finding["variant"])
+    return max(numbers.mark(task, variant=v) for task in finding["tasks"] for v in variants)
+
+
 def verdict_of(claim: Entry, protocol: str) -> str:
     """A dash where a claim that was tested has no twin under this protocol."""
     return (
@@ -38,7 +43,7 @@ def ledger(numbers: Numbers) -> Table:
             ours = (
                 _named(f, interval(f["ours"], SPECS[f["kind"]]))
                 + one_seed(f["train_seeds"])
-                + numbers.mark(f["task"])
+                + _mark(numbers, f)
                 for f in _findings(claim, protocol)
             )
             row += [PARTS.join(ours) or DASH, verdict_of(claim, protocol)]

@@ -72,7 +72,7 @@
 #align(center)[
   #text(size: 17pt, weight: "bold")[Does separating world effects from actions help a planner?] \
   #v(0.2em)
-  #text(size: 12pt)[An independent reproduction study of DWM (arXiv 2607.18715)] \
+  #text(size: 12pt)[An independent reproduction study of DWM (Zhang et al., arXiv 2607.18715)] \
   #v(0.2em)
   #text(size: 9pt)[#said.scale Computed on #said.machines.]
 ]

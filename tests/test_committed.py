@@ -1,0 +1,116 @@
+"""The results that git keeps, and the notebooks and examples that run on them."""
+
+import csv
+import re
+from collections import defaultdict
+
+import pytest
+from helpers import ROOT, shell
+from PIL import Image
+
+from dwm.analysis.console import compare
+from dwm.analysis.numbers import Numbers
+from dwm.analysis.results import CELL, Results
+from dwm.cli.main import main
+from dwm.viewing.models import NotAtHandError, Trained
+from dwm.viewing.replay import Replay
+
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+
+
+@pytest.fixture
+def clone(tmp_path):
+    """The results as a fresh clone has them, with none of DVC's outputs."""
+    (tmp_path / "data").mkdir()
+    for name in ("data/results", "checkpoints"):
+        (tmp_path / name).symlink_to(ROOT / name)
+    return Results(tmp_path)
+
+
+def test_every_success_rate_follows_from_planning_csv():
+    outcomes = defaultdict(list)
+    with (ROOT / "data/results/planning.csv").open() as file:
+        for row in csv.DictReader(file):
+            pooled = [row | {"shift": "pooled"}] if row["shift"] in ("g90_0", "g0_45") else []
+            for entry in (row, *pooled):
+                outcomes[tuple(entry[key] for key in CELL)].append(
+                    (row["train_seed"], int(row["success"]))
+                )
+    cells = Numbers(ROOT).all("cells")
+    assert len(cells) == len(outcomes)
+    for cell in cells:
+        seeds, successes = zip(*outcomes[tuple(cell[key] for key in CELL)], strict=True)
+        first = [
+            success for seed, success in zip(seeds, successes, strict=True) if seed == seeds[0]
+        ]
+        assert cell["value"] == pytest.approx(100 * sum(successes) / len(successes), abs=1e-3)
+        assert cell["first_seed"]["value"] == pytest.approx(100 * sum(first) / len(first), abs=1e-3)
+
+
+def test_the_readme_repeats_the_pipelines_headline():
+    assert (ROOT / "paper/headline.md").read_text() in (ROOT / "README.md").read_text()
+
+
+def test_every_first_seed_model_ships_within_25_mb(clone):
+    assert sum(file.stat().st_size for file in (ROOT / "checkpoints").rglob("*")) < 25e6
+    for task in clone.study["tasks"]:
+        for method in clone.study["methods"]:
+            trained = Trained.find(clone, task, method)
+            assert trained.decoder is not None
+            assert (trained.success_head is not None) == (task == "ball_in_cup")
+
+
+def test_a_model_that_is_not_at_hand_names_its_stage(clone):
+    replay = Replay.find(clone, task="tworoom_w", method="dwm", train_seed=1)
+    assert replay.matches_record and "`dvc repro train@tworoom_w-dwm-1`" in replay.describe()
+    with pytest.raises(NotAtHandError):
+        replay.plan_again()
+
+
+def test_a_replay_that_differs_from_its_record_says_so(clone):
+    clone.planning.loc[0, "distance"] += 1
+    assert "DIFFERS" in Replay(clone, 0).describe()
+
+
+def test_a_run_that_differs_is_compared_with_the_committed_intervals(monkeypatch):
+    committed = Results(ROOT).planning
+    monkeypatch.setattr("dwm.analysis.console._committed_planning", lambda scale: committed)
+    assert "equal them exactly" in compare(ROOT)
+    committed.loc[(committed.task == "reacher") & (committed.method == "lewm"), "success"] = 0
+    said = compare(ROOT)
+    assert said.count(" NO") == 2 and "26 of 28 success rates lie inside" in said
+
+
+@pytest.mark.parametrize(("name", "kind"), [("a.gif", "GIF"), ("a.png", "PNG")])
+def test_dwm_rollout_writes_a_picture(clone, name, kind):
+    main(["rollout", "ball_in_cup", "--output", str(clone.root), "--to", str(clone.root / name)])
+    assert Image.open(clone.root / name).format == kind
+    with pytest.raises(SystemExit, match="unknown case 9999; allowed: 0 to"):
+        main(["rollout", "pusht", "--output", str(clone.root), "--case", "9999"])
+
+
+@pytest.mark.parametrize("page", ["library.md", "tasks.md"])
+def test_the_manuals_python_runs(in_checkout, page):
+    (code,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S)
+    made = {}
+    exec(code, made)
+    assert (
+        made["plan"].shape == (1, 5, 10)
+        if page == "library.md"
+        else made["frame"].shape == (96, 96, 3)
+    )
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_the_manuals_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https:)([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("notebook", sorted(p.name for p in ROOT.glob("notebooks/*.ipynb")))
+def test_a_notebook_runs_with_no_training_and_exports_to_html(clone, notebook):
+    folder = clone.root / "notebooks"
+    folder.mkdir()
+    (folder / notebook).write_bytes((ROOT / "notebooks" / notebook).read_bytes())
+    shell(folder, f"PYTHONPATH='{ROOT}/src' python -m nbconvert --to html --execute {notebook}")
+    assert (folder / notebook).with_suffix(".html").read_text().count("data:image/png;base64") >= 2
