@@ -6,7 +6,7 @@
 #set page(paper: "a4", margin: (x: 1.9cm, y: 2cm), numbering: "1")
 #set text(font: "Libertinus Serif", size: 10.5pt)
 #set par(justify: true)
-#set heading(numbering: "1")
+#set heading(numbering: "1.1")
 #show heading: set block(above: 1.3em, below: 0.7em)
 #show regex("(z|λ)_(world|action|wc|orth|sig)"): it => {
   let (base, index) = it.text.split("_")
@@ -32,7 +32,7 @@
         stroke: rules(t.rows.len()),
         inset: (x: 4.5pt, y: 2.8pt),
         table.header(..t.columns.map(strong)),
-        ..t.rows.flatten().map(cell => cell.replace(" ", "\u{a0}")),
+        ..t.rows.flatten().map(cell => cell.replace(" ", "\u{a0}").replace("-W", "-\u{2060}W")),
       ))
     }
   })
@@ -63,10 +63,10 @@
   )
 }
 
-#let pictured(name, title, body) = block(breakable: false, above: 1.2em, below: 1.2em, {
-  image("figures/" + name + ".pdf", width: 100%)
+#let pictured(name, title, body, width: 100%) = block(breakable: false, above: 1.2em, below: 1.2em, {
+  align(center, image("figures/" + name + ".pdf", width: width))
   v(-0.6em)
-  text(size: 9pt)[*#title.* #body #said.scale]
+  text(size: 9pt)[*#title.* #body]
 })
 
 #align(center)[
@@ -95,7 +95,7 @@ states apart while ignoring the current action. A second loss asks the rest of t
 z_action, to be orthogonal to it. The paper's thesis is that this helps where the world moves by
 itself: on its W tasks a block slides, an arm falls, or an agent drifts.
 
-#pictured("figure1", "Figure 1")[
+#pictured("figure1", "Figure 1", width: 78%)[
   What the world does alone, what it does under the episode's actions, and what each model expects
   of those actions from three frames of history.
 ]
