@@ -248,7 +248,7 @@ def ledger(results: Results, planning: pd.DataFrame) -> list[dict[str, Any]]:
         (
             "drop",
             "LeWM does worse on PushT-W than on PushT",
-            "PushT − PushT-W, in points",
+            "PushT − PushT-W, in points, each with its own offset and budget",
             "plan",
             e.drop(),
         ),

@@ -5,10 +5,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from dwm.config.scales import SCALES
+
 if TYPE_CHECKING:
     from dwm.config.params import Params
-
-SCALES = ("smoke", "cpu", "paper")
 
 
 def command(

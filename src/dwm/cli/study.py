@@ -8,7 +8,8 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from dwm.cli.options import SCALES, add_output, add_settings, command, positive, settings
+from dwm.cli.options import add_output, add_settings, command, positive, settings
+from dwm.config.scales import SCALES, switch_scale
 from dwm.core.errors import DwmError
 
 CLUSTER_JOBS = 32
@@ -87,8 +88,6 @@ def dry_run(args: Namespace) -> None:
 
 def scale(args: Namespace) -> None:
     """Switch params.yaml to a scale, keeping the settings that all scales share."""
-    from dwm.config.scales import switch_scale
-
     for edit in switch_scale(args.params, args.name):
         print(f"replaced your edit: {edit}")
     print(f"{args.params} is at the {args.name} scale")

@@ -1,5 +1,7 @@
 """How tasks and methods are written for readers."""
 
+from typing import Literal
+
 TASK_LABELS = {
     "pusht_w": "PushT-W",
     "reacher_w": "Reacher-W",
@@ -11,7 +13,7 @@ TASK_LABELS = {
 }
 METHOD_LABELS = {"lewm": "LeWM", "dwm": "DWM"}
 CONTROLS = ("idle", "random", "simulator")
-PROTOCOLS = ("paper", "strict")
+PROTOCOLS: tuple[Literal["paper", "strict"], ...] = ("paper", "strict")
 
 
 def label(name: str) -> str:

@@ -14,7 +14,7 @@ from dwm.pipeline.spec import Spec
 
 # One core of a recent desktop processor. The GPU's rate is an assumption: none was measured.
 CPU_FLOPS, GPU_FLOPS = 55e9, 20e12
-START_S, STEP_OVERHEAD_S, PROCESS_BYTES = 4.0, 0.009, 0.9e9
+START_S, STEP_OVERHEAD_S, PROCESS_BYTES = 4.0, 0.014, 0.9e9
 SIMULATOR_STEP_S = {"pusht": 40e-6, "reacher": 10e-6, "tworoom": 4e-6, "ball_in_cup": 80e-6}
 ROW_BYTES = 96  # of the widest built-in state and its action
 

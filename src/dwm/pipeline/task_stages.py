@@ -1,10 +1,10 @@
 """The specs of the stages that belong to one task."""
 
 from collections.abc import Iterator, Sequence
-from typing import Literal
 
 from dwm.config.params import Params, Variant
 from dwm.core import layout
+from dwm.core.names import PROTOCOLS
 from dwm.core.schema import Settings
 from dwm.pipeline.components import modules_of, recipe, task_component
 from dwm.pipeline.fingerprint import fingerprint
@@ -22,8 +22,6 @@ from dwm.stages import (
 )
 from dwm.tasks.registry import build_task
 from dwm.training.recipe import Recipe
-
-PROTOCOLS: tuple[Literal["paper", "strict"], ...] = ("paper", "strict")
 
 
 def make_spec(

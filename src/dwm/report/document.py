@@ -22,17 +22,21 @@ README_BLOCK = re.compile(
 
 
 def headline(numbers: Numbers) -> str:
-    parts = [prose.main_result(numbers), planning(numbers, "strict").markdown().rstrip()]
-    return (
-        "\n\n".join([*parts, "\n".join(f"- {line}" for line in prose.by_verdict(numbers))]) + "\n"
-    )
+    paragraphs = [
+        prose.main_result(numbers),
+        planning(numbers, "strict").markdown().rstrip(),
+        "The paper's claims, by their strict verdict where they have one:",
+        "\n".join(f"- {line}" for line in prose.by_verdict(numbers)),
+        prose.searched(numbers),
+    ]
+    return "\n\n".join(filter(None, paragraphs)) + "\n"
 
 
 def _typeset(numbers: Numbers, figures: Path) -> bytes:
     sentences = (prose.main_result, prose.tally, prose.by_verdict, prose.idle_warning, prose.health)
     content = {
         make.__name__: make(numbers)
-        for make in (*sentences, prose.tuning, prose.differences, prose.limits)
+        for make in (*sentences, prose.searched, prose.tuning, prose.differences, prose.limits)
     }
     content |= {"scale": numbers.scale_note, "machines": prose.listing(numbers.content["machines"])}
     tables = {table.name: asdict(table) for table in all_tables(numbers)}

@@ -131,7 +131,7 @@ def figure1(numbers: Numbers, folder: Path) -> Figure:
     grid = figure.subplots(len(rows), columns)
     for name, strip, row in zip(shown["rows"], rows, grid, strict=True):
         for axes, frame in zip(row, np.split(strip, columns, 1), strict=True):
-            axes.imshow(frame, interpolation="none")
+            axes.imshow(frame, interpolation="lanczos")
             axes.set(xticks=[], yticks=[])
             axes.spines[:].set_visible(False)
         row[0].set_ylabel(
@@ -141,9 +141,19 @@ def figure1(numbers: Numbers, folder: Path) -> Figure:
         axes.set_title(f"step {column * STRIDE}")
     gravity = numbers.study["tasks"][task]["component"]["options"].get("gravity")
     if task == paper.OOD_TASK and any(gravity):
-        tip = 20 + 40 * np.array(gravity) / np.hypot(*gravity)
-        arrow = {"arrowstyle": "->", "linewidth": 0.8, "shrinkA": 0}
-        grid[0, 0].annotate("g", tuple(tip), (20, 20), arrowprops=arrow, ha="center", va="center")
+        direction = 0.22 * np.array(gravity) / np.hypot(*gravity)
+        axes, side = grid[0, 0], len(rows[0])
+        axes.arrow(
+            *(0.72 * side,) * 2,
+            *(side * direction),
+            width=0.6,
+            head_width=7,
+            color="black",
+            length_includes_head=True,
+        )
+        axes.annotate(
+            "g", side * (0.72 - 0.4 * direction), ha="center", va="center", style="italic"
+        )
     _footnote(
         figure,
         f"{label(task)}, held-out episode {shown['episode']}: of the first "
@@ -165,5 +175,5 @@ def write_figures(root: Path) -> None:
             figures[f"figure3{suffix}"] = figure3(numbers, protocol)
             figures[f"figure4{suffix}"] = figure4(numbers, protocol)
         for name, figure in figures.items():
-            figure.savefig(draft / f"{name}.pdf", metadata={"CreationDate": None})
+            figure.savefig(draft / f"{name}.pdf", dpi=200, metadata={"CreationDate": None})
             figure.savefig(draft / f"{name}.png", dpi=200)

@@ -6,7 +6,7 @@ from dwm.core.names import PROTOCOLS
 from dwm.report.formats import DASH, Table, interval, number, one_seed
 from dwm.report.study_tables import ONE_SEED
 
-SPECS = {"points": "+.1f", "ratio": ".2g", "cosine": ".4f"}
+SPECS = {"points": "+.1f", "ratio": ".3g", "cosine": ".4f"}
 PARTS = "; "  # between the parts of one claim
 
 

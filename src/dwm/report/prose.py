@@ -31,8 +31,9 @@ PAPER_MODEL = {
 }
 
 
-def listing(items: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), *items[-1:]]))
+def listing(items: Sequence[object], last: str = "and") -> str:
+    words = list(map(str, items))
+    return f" {last} ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def _claim(numbers: Numbers, key: str) -> Entry:
@@ -66,6 +67,23 @@ def main_result(numbers: Numbers) -> str:
     )
 
 
+def searched(numbers: Numbers) -> str:
+    """How far the comparison depends on the loss settings."""
+    parts = []
+    for run in (r for r in search_runs(numbers) if r["picked"]):
+        if main := numbers.cell(run["task"], "strict", run["method"]):
+            parts.append(
+                f"{label(run['method'])} on {label(run['task'])} from "
+                f"{level(main['first_seed'])}% to {level(run['validation'])}%"
+            )
+    if not parts:
+        return ""
+    return (
+        "These verdicts are for this scale and the main runs' loss weights. The best settings "
+        f"of a small search, with one seed, take the strict success of {listing(parts)}."
+    )
+
+
 def by_verdict(numbers: Numbers) -> list[str]:
     """Claims by their strict verdict, or by the only one that they have."""
     groups: dict[str, list[str]] = {}
@@ -74,7 +92,11 @@ def by_verdict(numbers: Numbers) -> list[str]:
         groups.setdefault(strict if strict in VERDICTS else claim["verdicts"]["paper"], []).append(
             claim["claim"]
         )
-    return [f"{v.capitalize()}: {'; '.join(groups[v])}." for v in VERDICTS if v in groups]
+    return [
+        f"{v.capitalize()}: {', '.join(f'“{claim}”' for claim in groups[v])}."
+        for v in VERDICTS
+        if v in groups
+    ]
 
 
 def idle_warning(numbers: Numbers) -> str:
@@ -163,7 +185,7 @@ def differences(numbers: Numbers) -> list[str]:
         epochs = sorted({task["epochs"] for task in tasks.values()})
         items.append(
             f"The peak learning rate is {train['lr']:g}, moved at each {train['schedule']}, for "
-            f"{' or '.join(map(str, epochs))} epochs of the episodes in Table 5."
+            f"{listing(epochs, 'or')} epochs of the episodes in Table 5."
         )
     if held := [label(name) for name, task in tasks.items() if task["data"]["hold"] > 1]:
         where = "every task" if len(held) == len(tasks) else listing(held)
@@ -212,7 +234,7 @@ def limits(numbers: Numbers) -> str:
         "passed "
         "without a model, and how large a gain the tests could detect. It cannot confirm or "
         "refute a "
-        f"gain at the paper's size. Our latents have {' or '.join(map(str, latents))} "
+        f"gain at the paper's size. Our latents have {listing(latents, 'or')} "
         "dimensions, and the paper "
         "chose its weights for 192: in few dimensions, telling states apart by direction and "
         "keeping "

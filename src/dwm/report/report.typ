@@ -83,7 +83,7 @@
 
 #list(..said.by_verdict)
 
-Brackets hold 95% intervals. Every number of ours is computed from the records in `data/results`;
+#said.searched Brackets hold 95% intervals. Every number of ours is computed from the records in `data/results`;
 the paper's numbers are always labelled as such.
 
 = What is tested
@@ -95,7 +95,7 @@ states apart while ignoring the current action. A second loss asks the rest of t
 z_action, to be orthogonal to it. The paper's thesis is that this helps where the world moves by
 itself: on its W tasks a block slides, an arm falls, or an agent drifts.
 
-#pictured("figure1", "Figure 1", width: 78%)[
+#pictured("figure1", "Figure 1", width: 66%)[
   What the world does alone, what it does under the episode's actions, and what each model expects
   of those actions from three frames of history.
 ]
@@ -127,8 +127,10 @@ state and actions, and its history and goal are simulated under the new gravity.
 
 == Tests
 
-Repeats of a case are not new trials, and a planner seed does not vary the model. So beside the
-paper's z-test stands an interval that treats both the cases and the training seeds as samples.
+#block(sticky: true)[
+  Repeats of a case are not new trials, and a planner seed does not vary the model. So beside the
+  paper's z-test stands an interval that treats both the cases and the training seeds as samples.
+]
 
 #tabled("tests_paper")
 #tabled("tests_strict")

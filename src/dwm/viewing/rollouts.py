@@ -36,6 +36,7 @@ def _draw_error(axes: Axes, replay: Replay) -> None:
     axes.plot(steps, (imagined - truth).square().mean(1), "o-", label="rollout", markersize=3)
     axes.plot(steps, (truth[0] - truth).square().mean(1), "--", color="gray", label="no change")
     axes.set(xlabel="steps ahead", ylabel="latent MSE", title="Error against horizon")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 5, 10]))
     axes.legend(frameon=False)
 
 

@@ -64,7 +64,7 @@ class Sweep:
         plane, world, action = figure.subplots(1, 3)
         # The plane through the present latent in which the true outcomes differ most.
         basis = torch.linalg.svd(self.z_true - self.z_true.mean(0), full_matrices=False).Vh[:2].T
-        colours = colormaps["twilight"](self.angles / (2 * np.pi))
+        colours = colormaps["viridis"](self.angles / (2 * np.pi))
         clouds = {
             "true next z": (self.z_true, "o"),
             "ẑ": (self.z_world + self.z_action, "x"),
@@ -91,7 +91,11 @@ class Sweep:
             for d in range(min(part.shape[1], 8)):
                 axes.plot(degrees, part[:, d], color=f"C{d}")
                 axes.plot(degrees, truth[:, d], ":", color=f"C{d}")
-            axes.set(xlabel="action direction (°)", title=f"{name} by dimension; dotted: the truth")
+            axes.set(
+                xlabel="action direction (°)",
+                ylabel="each dimension",
+                title=f"{name} (dotted: true)",
+            )
         return figure
 
     def frames(self) -> Picture:
