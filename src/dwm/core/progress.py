@@ -15,4 +15,4 @@ def progress(
     style: dict[str, Any] = {"mininterval": 0.5, "leave": False, "ncols": 88}
     if not sys.stderr.isatty():
         style = {"mininterval": 10, "bar_format": "{desc}: {n} of {total}, {remaining} left\n"}
-    return tqdm(items, label, total, initial=done, delay=2, **style)
+    return tqdm(items, label, total, initial=done, delay=2, miniters=1, smoothing=0, **style)
