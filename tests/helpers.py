@@ -90,8 +90,9 @@ def wait_for(condition, seconds=120):
 
 
 def lively(params, task="tworoom_w", method="dwm"):
-    """An untrained model in which actions matter: AdaLN's gates start at zero."""
-    run = Checkpoint.untrained(recipe(params, task, method, 0))
+    """An untrained model with a latent of 8, shaken so that AdaLN's gates are not zero."""
+    planned = recipe(params, task, method, 0)
+    run = Checkpoint.untrained(planned.but(encoder=planned.encoder.but(latent=8)))
     for module in (run.model, run.objective):
         module.eval().requires_grad_(False)
         for parameter in module.parameters():

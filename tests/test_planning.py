@@ -141,7 +141,7 @@ def test_a_success_head_is_fitted_to_its_own_model(smoke, store_of, tmp_path):
         fit_success_head(run.model, run.task, store, 5, fit) for run in (a, a, b)
     )
     first.save(tmp_path / "head")
-    inputs = torch.randn(2, 3, 4), torch.randn(2, 6, 5, 4)
+    inputs = torch.randn(2, 3, 8), torch.randn(2, 6, 5, 8)
     assert torch.equal(SuccessHead.load(tmp_path / "head")(*inputs), again(*inputs))
     assert not torch.equal(other(*inputs), again(*inputs))
     z, past, plans = inputs[0], torch.rand(2, 2, 10), torch.rand(2, 6, 5, 10)

@@ -164,6 +164,15 @@ def figure1(numbers: Numbers, folder: Path) -> Figure:
     return figure
 
 
+def _settle(figure: Figure) -> None:
+    """Fix the layout at rounded positions, so that the solver's last bits cannot reach the file."""
+    figure.draw_without_rendering()
+    figure.set_layout_engine("none")
+    for axes in figure.axes:
+        left, bottom, width, height = np.round(axes.get_position(original=True).bounds, 4)
+        axes.set_position((left, bottom, width, height))
+
+
 def write_figures(root: Path) -> None:
     numbers = Numbers(root)
     with matplotlib.rc_context(), atomic_folder(root / "figures") as draft:
@@ -175,5 +184,6 @@ def write_figures(root: Path) -> None:
             figures[f"figure3{suffix}"] = figure3(numbers, protocol)
             figures[f"figure4{suffix}"] = figure4(numbers, protocol)
         for name, figure in figures.items():
+            _settle(figure)
             figure.savefig(draft / f"{name}.pdf", dpi=200, metadata={"CreationDate": None})
             figure.savefig(draft / f"{name}.png", dpi=200)
