@@ -5,6 +5,7 @@
 #     sudo scripts/one-node-slurm.sh make repro TASK=tworoom_w ARGS='--cluster slurm'
 #
 # It uses its own configuration, key and ports, inside a network namespace that has only loopback.
+# Its daemons and jobs are in a process namespace too, so they all end when this script does.
 set -euo pipefail
 [ $# -gt 0 ] || { echo "usage: $0 COMMAND..." >&2; exit 2; }
 [ "$(id -u)" = 0 ] || { echo "$0: Slurm's daemons need root" >&2; exit 2; }
@@ -12,7 +13,7 @@ for tool in munged slurmctld slurmd unshare ip; do
     command -v $tool > /dev/null || { echo "$0: $tool is missing; install slurm-wlm, munge and iproute2" >&2; exit 2; }
 done
 if [ -z "${IN_SLURM_NAMESPACE:-}" ]; then
-    IN_SLURM_NAMESPACE=1 exec unshare --net "$0" "$@"
+    IN_SLURM_NAMESPACE=1 exec unshare --net --pid --kill-child --mount-proc "$0" "$@"
 fi
 ip link set lo up
 # glibc resolves no IPv4 address, not even loopback's own, until the host has a second one.
@@ -21,7 +22,7 @@ ip address add 127.0.0.2/8 dev lo
 state=$(mktemp -d)
 chmod 755 "$state"
 export SLURM_CONF=$state/slurm.conf
-trap 'scancel --user=root 2> /dev/null || true; kill $(jobs -p) 2> /dev/null; wait; rm -rf "$state"' EXIT
+trap 'rm -rf "$state"' EXIT
 
 cat > "$SLURM_CONF" <<CONF
 ClusterName=dwm
