@@ -131,3 +131,11 @@ def test_a_pre_empted_job_asks_to_be_queued_again(tmp_path):
 
     again = _Command().checkpoint("echo resumed", tmp_path / "log", tmp_path)
     assert again.result() == 0 and (tmp_path / "log").read_text() == "resumed\n"
+
+
+def test_an_old_cluster_result_is_cleared_before_a_stage_is_submitted(tmp_path):
+    old = toy(tmp_path, {"a": DIAMOND["a"]}) / ".scratch/logs/submitit/a/1_0_result.pkl"
+    old.parent.mkdir(parents=True)
+    old.touch()
+    shell(tmp_path, f"{COMMAND} submitit")
+    assert not old.exists() and len(list(old.parent.glob("*_result.pkl"))) == 1

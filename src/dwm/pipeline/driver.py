@@ -84,7 +84,7 @@ class Driver:
             else:
                 self._finish(stage, "restored from the cache")
                 return
-        self._log(stage).unlink(missing_ok=True)
+        self._log(stage).write_bytes(b"")
         self.running[stage] = (
             self.executor.submit(stage.name, stage.cmd, self._log(stage)),
             time.monotonic(),

@@ -11,6 +11,7 @@ from typing import Any, Protocol
 import psutil
 
 from dwm.core.errors import DwmError
+from dwm.core.files import remove
 
 
 class Running(Protocol):
@@ -103,9 +104,10 @@ class Cluster:
     def submit(self, stage: str, command: str, log: Path) -> Running:
         import submitit
 
-        executor = submitit.AutoExecutor(
-            log.parent / "submitit", self.cluster, slurm_max_num_timeout=20
-        )
+        # Job numbers can come round again, and submitit would take an old result for the new job's.
+        folder = log.parent / "submitit" / stage
+        remove(folder)
+        executor = submitit.AutoExecutor(folder, self.cluster, slurm_max_num_timeout=20)
         try:
             executor.update_parameters(**({"name": stage, "cpus_per_task": 1} | self.parameters))
         except (NameError, ValueError, AssertionError) as error:
