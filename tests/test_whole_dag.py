@@ -1,6 +1,7 @@
 """Every stage of dvc.yaml, at smoke scale, in a temporary copy."""
 
 import json
+import re
 
 import pandas as pd
 import pytest
@@ -28,6 +29,13 @@ def project(tmp_path_factory):
     for stage in ("stats", "figures", "tables", "report"):
         dwm(folder, stage, "--output=runs/smoke")
     return folder / "runs/smoke"
+
+
+def test_figures_use_one_family_of_fonts(project):
+    # matplotlib's fallback for some symbols makes fontTools print warnings at each run.
+    pictures = (path.read_bytes() for path in project.glob("figures/*.pdf"))
+    fonts = {name for pdf in pictures for name in re.findall(rb"/BaseFont /(?:\w+\+)?(\w+)", pdf)}
+    assert fonts == {b"DejaVuSans"}
 
 
 def test_every_figure_and_table_is_made(project):

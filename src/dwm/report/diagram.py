@@ -20,7 +20,7 @@ NODES = {
     "l_pred": (8.6, 3, r"$L_\mathrm{pred}$", LOSS, False),
     "next": (0.5, 3, "next\nframe", VALUE, False),
     "twin": (2.1, 3, "encoder φ", LAYER, False),
-    "target": (5.6, 3, "$z'$", VALUE, False),
+    "target": (5.6, 3, "$z$′", VALUE, False),
     "sigreg": (5.6, 3.75, r"$L_\mathrm{sig}$, on every latent", LOSS, False),
     "actions": (2.1, 1.1, "actions", VALUE, False),
     "other": (2.1, 0.3, "the same, with\nanother last action", VALUE, True),
