@@ -3,7 +3,7 @@ VENV ?= .venv
 READY := $(VENV)/.ready
 RUN := PATH="$$(cd $(VENV)/bin && pwd):$$PATH" PYTHONPATH=src python -m
 
-.PHONY: repro recompute setup test lint paper stale accept golden bench peer scaling budget notebooks pictures
+.PHONY: repro recompute setup test lint paper stale accept golden bench peer scaling budget gpu notebooks pictures
 
 repro: $(READY)  ## Bring the study up to date; TASK=tworoom_w trains one task under runs/
 	$(RUN) dwm repro $(if $(TASK),--task '$(subst ','\'',$(value TASK))') $(ARGS)
@@ -43,13 +43,13 @@ accept: $(READY)  ## Keep the results after an edit that moves no number
 	$(RUN) dwm accept
 
 golden: stale  ## Store the golden test's numbers, once the results are those of today's code
-	$(RUN) tests.golden
+	CUDA_VISIBLE_DEVICES= $(RUN) tests.golden
 
 bench: $(VENV)/.peer  ## Speed beside stable-worldmodel, and beside the first release
 	$(RUN) benchmarks.speed
 
 peer: $(VENV)/.peer  ## Values beside stable-worldmodel; then train on its recording, and plan in its TwoRoom
-	$(RUN) pytest benchmarks
+	$(RUN) pytest benchmarks/test_agreement.py
 	$(RUN) benchmarks.peer_tworoom
 
 scaling: $(READY)  ## Time and memory with ten times the episodes and the cases
@@ -57,6 +57,9 @@ scaling: $(READY)  ## Time and memory with ten times the episodes and the cases
 
 budget: $(READY)  ## Compact's time to train and to plan beside DWM's, and that of an adaptation
 	$(RUN) benchmarks.budget $(ARGS)
+
+gpu: $(READY)  ## The tests that need CUDA
+	$(RUN) pytest benchmarks/test_cuda.py $(ARGS)
 
 pictures: $(READY)  ## Renew the pictures that git keeps in the notebooks, and the README's GIF
 	$(RUN) nbconvert --execute --inplace --ExecutePreprocessor.record_timing=False notebooks/*.ipynb

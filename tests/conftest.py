@@ -1,5 +1,9 @@
 import contextlib
+import os
 from pathlib import Path
+
+# The stored numbers and equal bytes that these tests expect are a CPU's. `make gpu` tests CUDA.
+os.environ["CUDA_VISIBLE_DEVICES"] = ""
 
 import pytest
 import torch

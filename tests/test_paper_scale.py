@@ -180,15 +180,3 @@ def test_jobs_that_share_a_gpu_share_its_time_and_planning_holds_a_batch_of_case
     costs = [cost(job, gpu=True) for job in jobs.values()]
     assert machine.seconds(costs, slots=4) == pytest.approx(sum(c.flops for c in costs) / 20e12)
     assert 5.5e9 < cost(jobs["plan@pusht_w-dwm-0"], gpu=True).memory < 7.5e9
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
-def test_cuda_draws_the_same_frames_and_takes_a_step():
-    run, rng = (
-        Checkpoint.untrained(recipe(PAPER, "pusht_w", "dwm", 0), "cuda"),
-        np.random.default_rng(0),
-    )
-    states = np.array([[run.task.initial_state(rng) for _ in range(4)] for _ in range(4)])
-    frames = render(run.task, states, 224, "cuda")
-    assert (frames.cpu().int() - render(run.task, states, 224)).abs().max() <= 1
-    assert Learner(run).step(frames, torch.rand(4, 3, 10, device="cuda"), 5e-5)["loss"].isfinite()

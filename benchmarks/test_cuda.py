@@ -1,0 +1,80 @@
+"""`make gpu`: what runs on CUDA, against the same work on the CPU."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+import torch
+
+import dwm
+from dwm.cli.main import main
+from dwm.config.load import load_params
+from dwm.data.collect import collect, run_episode
+from dwm.data.store import Store
+from dwm.model.perception import perceive
+from dwm.pipeline.cache import provenance_of
+from dwm.pipeline.components import recipe, task_component
+from dwm.training import resume
+from dwm.training.loop import LOG_EVERY, Learner, train
+
+pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+SHIPPED = sorted(Path(__file__).parents[1].glob("checkpoints/*/*/model.safetensors"))
+
+
+@pytest.mark.parametrize("path", SHIPPED, ids=lambda path: "-".join(path.parts[-3:-1]))
+def test_a_shipped_model_sees_and_imagines_the_same(path):
+    cpu, cuda = (dwm.Checkpoint.load(path, device) for device in ("cpu", "cuda"))
+    states, actions, _ = run_episode(cpu.task, 0, 35, 5)
+    frames = [dwm.render(cpu.task, states, 224, device).cpu().int() for device in ("cpu", "cuda")]
+    assert (frames[0] - frames[1]).abs().max() <= 1
+
+    def imagined(model):
+        z = perceive(model, cpu.task, states[None, :11:5])
+        chunks = model.tensor(actions).view(1, 7, -1)
+        return model.rollout(z, chunks[:, :2], chunks[:, None, 2:]).cpu()
+
+    here, there = imagined(cpu.model), imagined(cuda.model)
+    assert (here - there).norm() < 0.01 * here.norm()
+
+
+@pytest.mark.parametrize("precision", ["fp32", "bf16"])
+@pytest.mark.parametrize("task", ["pusht_w", "ball_in_cup"])
+@pytest.mark.parametrize("method", ["lewm", "dwm", "compact"])
+def test_a_training_learns_and_resumes(method, task, precision, tmp_path, monkeypatch):
+    params = load_params(scale="smoke", overrides=[f"train.precision={precision}"])
+    collect(task_component(params, task), params.tasks[task].data, tmp_path / task)
+    planned, store = recipe(params, task, method, 0), Store(tmp_path / task)
+    monkeypatch.setattr(resume, "INTERVAL_S", 0)
+    snapshots = resume.Snapshots(tmp_path / "snapshot.safetensors")
+    first = train(planned.but(updates=LOG_EVERY), store, "cuda", snapshots)[1]
+    run, curve = train(planned.but(updates=4 * LOG_EVERY), store, "cuda", snapshots)
+    assert run.model.device.type == "cuda" and curve[0] == first[0]
+    assert np.isfinite(curve[-1]["loss"]) and curve[-1]["loss"] < curve[0]["loss"]
+
+
+@pytest.mark.parametrize(
+    "settings",
+    [
+        [],
+        [
+            "study.tasks=[windy, Pendulum-v1]",
+            "study.methods=[lewm, inverse, multistep]",
+            *("cem.solver=shooting", "cem.cost=nearest"),
+        ],
+    ],
+    ids=["built in", "plug-ins"],
+)
+def test_every_job_of_a_study_runs(settings, tmp_path):
+    settings = [f"output={tmp_path}", "study.seeds=[0]", *settings]
+    main(["run", "gather", "--scale=smoke", *(f"-S{text}" for text in settings)])
+    made = [provenance_of(path.parent) for path in tmp_path.glob("data/models/**/provenance.json")]
+    assert {provenance["gpu"] for provenance in made} == {torch.cuda.get_device_name()}
+    assert {"main", "lewm"} <= set(dwm.Results(tmp_path).planning[["experiment", "method"]].stack())
+
+
+def test_the_papers_model_takes_a_step():
+    planned, rng = recipe(load_params(scale="paper"), "pusht_w", "dwm", 0), np.random.default_rng(0)
+    run = dwm.Checkpoint.untrained(planned, "cuda")
+    states = np.array([[run.task.initial_state(rng) for _ in range(4)] for _ in range(4)])
+    frames = dwm.render(run.task, states, 224, "cuda")
+    assert Learner(run).step(frames, torch.rand(4, 3, 10, device="cuda"), 5e-5)["loss"].isfinite()
