@@ -40,6 +40,7 @@ def loss_terms(run: Checkpoint, store: Store) -> Metrics:
                     weight * value, parameters, retain_graph=True, materialize_grads=True
                 )
                 pulls[name] = torch.cat([part.flatten() for part in parts])
+        del terms, value  # and their graph, which would otherwise be held beside the next one
         for name, pull in pulls.items():
             found[f"gradient_{name}"].append(pull.norm().item())
             if name != "pred" and "pred" in pulls:

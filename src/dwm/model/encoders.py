@@ -86,23 +86,6 @@ class SideBySide(nn.Sequential):
         return torch.cat([encoder(frames) for encoder in self], -1)
 
 
-def _vit(settings: Encoder) -> nn.Module:
-    from timm.models.vision_transformer import VisionTransformer  # slow to import
-
-    vit = VisionTransformer(
-        img_size=settings.image_size,
-        patch_size=settings.patch,
-        embed_dim=settings.width,
-        depth=settings.depth,
-        num_heads=settings.heads,
-        num_classes=0,
-    )
-    for layer in vit.modules():
-        if type(layer) is nn.Linear:
-            layer.__class__ = Linear  # the same weights and result, by the faster library
-    return vit
-
-
 def build_encoder(settings: Encoder, head_hidden: int) -> nn.Sequential:
     """Pixels, a backbone, and the projector whose output is z."""
     size, width, patch = settings.image_size, settings.width, settings.patch
@@ -115,7 +98,9 @@ def build_encoder(settings: Encoder, head_hidden: int) -> nn.Sequential:
         return SideBySide(other, nn.Sequential(moments, projector))
     pixels = Pixels(size, background=settings.kind != "vit" or settings.background)
     if settings.kind == "vit":
-        return nn.Sequential(pixels, _vit(settings), Head(width, head_hidden, settings.latent))
+        from dwm.model.vit import ViT  # timm is slow to import
+
+        return nn.Sequential(pixels, ViT(settings), Head(width, head_hidden, settings.latent))
     if settings.kind == "keypoints":
         projector = nn.Sequential(Whitening(2 * width), Linear(2 * width, settings.latent))
         return nn.Sequential(Keypoints(size, width), projector)

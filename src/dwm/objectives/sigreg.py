@@ -28,14 +28,17 @@ class _EppsPulley(torch.autograd.Function):
         wave = torch.stack([torch.cos(SPACING * x), torch.sin(SPACING * x)])
         before = torch.stack([torch.ones_like(x), torch.zeros_like(x)])
         twice_cos, slope = 2 * wave[0], torch.zeros_like(wave)
-        normal = x.new_tensor([(phi, 0.0) for phi in PHI]).view(-1, 2, 1, 1, 1) * x.shape[1]
+        # `new_tensor` would wait for all the work that a GPU has queued.
+        knots = torch.tensor([PHI, [0.0] * len(T), WEIGHTS], dtype=x.dtype)
+        knots = knots.to(x.device, non_blocking=True)
+        normal = knots[:2].T.reshape(-1, 2, 1, 1, 1) * x.shape[1]
         errors = []
         for t, weight, target in zip(T, WEIGHTS, normal, strict=True):
             errors.append(wave.sum(2, keepdim=True).sub_(target))
             slope.addcmul_(wave, errors[-1].flip(0), value=2 * weight * t)
             before, wave = wave, before.neg_().addcmul_(twice_cos, wave)
         ctx.save_for_backward((slope[0] - slope[1]) / x.numel())
-        return torch.stack(errors).square().flatten(1).sum(1) @ x.new_tensor(WEIGHTS) / x.numel()
+        return torch.stack(errors).square().flatten(1).sum(1) @ knots[2] / x.numel()
 
     @staticmethod
     def backward(ctx: Any, grad: Tensor) -> Tensor:

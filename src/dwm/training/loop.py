@@ -56,7 +56,7 @@ class Learner:
         loss.backward()
         # Two norms, then one: a world head with no gradient leaves the model's norm to the bit.
         norms = [get_total_norm([p.grad for p in g if p.grad is not None]) for g in self.groups]
-        norm = torch.hypot(norms[0], norms[1].to(norms[0].device))
+        norm = torch.hypot(norms[0], norms[1].to(norms[0].device, non_blocking=True))
         clip_grads_with_norm_(self.parameters, self.settings.clip, norm)
         self.optimiser.param_groups[0]["lr"] = lr
         self.optimiser.step()
