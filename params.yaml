@@ -5,7 +5,7 @@ output: .
 study:
   tasks: [pusht_w, reacher_w, tworoom_w, pusht, reacher, tworoom, ball_in_cup]
   methods: [lewm, dwm, compact]
-  seeds: [0, 1, 2]
+  seeds: [0, 1, 2, 3, 4]
   adapt:
     shifts: {pusht_w: [strong], reacher_w: [mild, strong], tworoom_w: [mild, strong]}
     clips: [4, 32, 256]
@@ -63,11 +63,13 @@ tasks:
   pusht_w:
     options: {gravity: [45, 25], damping: 0.92, data_policy: gentle, yielding_pusher: true}
     data: {episodes: 20000, steps: 40, held_out_episodes: 400, held_out_steps: 115, idle_episodes: 20000, hold: 5}
-    encoder: {kind: conv, image_size: 32, latent: 192, width: 32}
+    encoder: {kind: moments, image_size: 32, latent: 192, width: 6}
     epochs: 3
     every_seed: true
+    cem: {within_data: true}
     paper: {cases: 50, planner_seeds: 3, simulator_cases: 10, offset: 10, budget: 50, tolerance: 20, judged: deadline}
-    strict: {cases: 512, planner_seeds: 1, simulator_cases: 64, offset: 10, budget: 10, tolerance: 20, judged: deadline}
+    strict: {cases: 512, planner_seeds: 1, simulator_cases: 64, offset: 20, budget: 20, tolerance: 20, judged: deadline, drop: [reflex, reflex_early, reflex_slow]}
+    under_shifts: {cases: 128, simulator_cases: 16}
     shifts:
       g90_0: {gravity: [90, 0]}
       g0_45: {gravity: [0, 45]}
@@ -81,6 +83,8 @@ tasks:
     encoder: {kind: conv, image_size: 32, latent: 192, width: 32}
     epochs: 3
     every_seed: true
+    most_seeds: 3
+    audited_seeds: 1
     paper: {cases: 50, planner_seeds: 3, simulator_cases: 25, offset: 25, budget: 200, tolerance: 0.15, judged: any_step}
     strict: {cases: 512, planner_seeds: 1, simulator_cases: 64, offset: 25, budget: 25, tolerance: 0.03, judged: deadline}
     shifts:
@@ -92,6 +96,8 @@ tasks:
     encoder: {kind: conv, image_size: 32, latent: 192, width: 32}
     epochs: 3
     every_seed: true
+    most_seeds: 3
+    audited_seeds: 1
     paper: {cases: 50, planner_seeds: 3, simulator_cases: 50, offset: 90, budget: 125, tolerance: 16, judged: any_step}
     strict: {cases: 512, planner_seeds: 1, simulator_cases: 256, offset: 20, budget: 25, tolerance: 16, judged: deadline, goals: uniform}
     shifts:
@@ -100,12 +106,13 @@ tasks:
   pusht:
     options: {gravity: [0, 0], damping: 0, data_policy: gentle, yielding_pusher: true}
     data: {episodes: 20000, steps: 40, held_out_episodes: 400, held_out_steps: 115, hold: 5}
-    encoder: {kind: conv, image_size: 32, latent: 192, width: 32}
+    encoder: {kind: moments, image_size: 32, latent: 192, width: 6}
     epochs: 3
     every_seed: true
     most_seeds: 3
+    cem: {within_data: true}
     paper: {cases: 50, planner_seeds: 3, simulator_cases: 10, offset: 10, budget: 50, tolerance: 20, judged: deadline}
-    strict: {cases: 256, planner_seeds: 1, simulator_cases: 64, offset: 20, budget: 20, tolerance: 20, judged: deadline}
+    strict: {cases: 256, planner_seeds: 1, simulator_cases: 64, offset: 20, budget: 20, tolerance: 20, judged: deadline, drop: [reflex, reflex_early, reflex_slow]}
   reacher:
     options: {gravity: 0}
     data: {episodes: 12000, steps: 50, held_out_episodes: 400, held_out_steps: 115, hold: 5}
@@ -113,6 +120,7 @@ tasks:
     epochs: 3
     every_seed: true
     most_seeds: 3
+    audited_seeds: 1
     paper: {cases: 50, planner_seeds: 3, simulator_cases: 25, offset: 25, budget: 200, tolerance: 0.15, judged: any_step}
     strict: {cases: 256, planner_seeds: 1, simulator_cases: 64, offset: 25, budget: 25, tolerance: 0.07, judged: deadline}
   tworoom:
@@ -122,6 +130,7 @@ tasks:
     epochs: 3
     every_seed: true
     most_seeds: 3
+    audited_seeds: 1
     paper: {cases: 50, planner_seeds: 3, simulator_cases: 50, offset: 90, budget: 125, tolerance: 16, judged: any_step}
     strict: {cases: 256, planner_seeds: 1, simulator_cases: 256, offset: 20, budget: 25, tolerance: 16, judged: deadline, goals: uniform}
   ball_in_cup:
@@ -131,6 +140,7 @@ tasks:
     epochs: 4
     every_seed: true
     most_seeds: 3
+    audited_seeds: 1
     paper: {cases: 50, planner_seeds: 3, simulator_cases: 10, offset: 5, budget: 50, tolerance: 0.025, judged: deadline}
     strict: {cases: 128, planner_seeds: 1, simulator_cases: 32, offset: 20, budget: 20, tolerance: 0.025, judged: deadline, goals: reached}
 
@@ -164,11 +174,6 @@ variants:
   pusht_w_vit_dwm: {experiment: regime, task: pusht_w, method: dwm, seeds: [0], overrides: {encoder: {kind: vit, patch: 8, depth: 1, heads: 2, background: true}}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
   reacher_w_vit_lewm: {experiment: regime, task: reacher_w, method: lewm, seeds: [0], overrides: {encoder: {kind: vit, patch: 8, depth: 1, heads: 2, background: true}}, loss: {lambda_sig: 0.09}}
   reacher_w_vit_dwm: {experiment: regime, task: reacher_w, method: dwm, seeds: [0], overrides: {encoder: {kind: vit, patch: 8, depth: 1, heads: 2, background: true}}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
-  pusht_w_no_inverse: {experiment: parts, task: pusht_w, method: compact, overrides: {objectives.compact.inverse: 0.0}}
-  pusht_w_no_moments: {experiment: parts, task: pusht_w, method: compact, overrides: {encoder.moments: 0}}
-  pusht_w_no_refit: {experiment: parts, task: pusht_w, method: compact, overrides: {train.refit.updates: 0}}
-  pusht_w_latent192: {experiment: parts, task: pusht_w, method: compact, overrides: {encoder.latent: 192}}
-  pusht_w_transformer: {experiment: parts, task: pusht_w, method: compact, overrides: {model: {predictor: transformer, width: 64}, train.refit.updates: 1000, cem: {samples: 64, elites: 8}}}
   reacher_w_no_inverse: {experiment: parts, task: reacher_w, method: compact, overrides: {objectives.compact.inverse: 0.0}}
   reacher_w_no_moments: {experiment: parts, task: reacher_w, method: compact, overrides: {encoder.moments: 0}}
   reacher_w_no_refit: {experiment: parts, task: reacher_w, method: compact, overrides: {train.refit.updates: 0}}
@@ -179,8 +184,3 @@ variants:
   tworoom_w_no_refit: {experiment: parts, task: tworoom_w, method: compact, overrides: {train.refit.updates: 0}}
   tworoom_w_latent192: {experiment: parts, task: tworoom_w, method: compact, overrides: {encoder.latent: 192}}
   tworoom_w_transformer: {experiment: parts, task: tworoom_w, method: compact, overrides: {model: {predictor: transformer, width: 64}, train.refit.updates: 1000, cem: {samples: 64, elites: 8}}}
-  pusht_no_inverse: {experiment: parts, task: pusht, method: compact, overrides: {objectives.compact.inverse: 0.0}}
-  pusht_no_moments: {experiment: parts, task: pusht, method: compact, overrides: {encoder.moments: 0}}
-  pusht_no_refit: {experiment: parts, task: pusht, method: compact, overrides: {train.refit.updates: 0}}
-  pusht_latent192: {experiment: parts, task: pusht, method: compact, overrides: {encoder.latent: 192}}
-  pusht_transformer: {experiment: parts, task: pusht, method: compact, overrides: {model: {predictor: transformer, width: 64}, train.refit.updates: 1000, cem: {samples: 64, elites: 8}}}

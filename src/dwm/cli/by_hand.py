@@ -12,8 +12,9 @@ STAGES = {
     "collect": "Collect a task's episodes.",
     "train": "Train a world model on collected episodes.",
     "plan": "Plan with a trained model under both protocols.",
-    "controls": "Run the idle, random and simulator controls.",
+    "controls": "Run the idle, random, reflex, blind and simulator controls.",
     "diagnose": "Measure a trained model's sensitivity, error and health.",
+    "audit": "Measure a trained model's physical error, and its success through a faulty camera.",
     "ood": "Plan with a trained model under a task's shifts.",
     "share": "Measure how much of the motion a trained model puts down to the world.",
     "decode": "Fit a decoder on a trained model.",
@@ -36,17 +37,18 @@ def run_by_hand(kind: str, args: Namespace) -> None:
     from dwm.pipeline.estimate import Machine
 
     alone = params.but(study=params.study.but(adapt=None), variants={})  # `ood` takes every shift
-    jobs = checked_study(alone).jobs.values()
-    job = next((job for job in jobs if job.kind == kind), None)
-    if job is None:
+    jobs = [job for job in checked_study(alone).jobs.values() if job.kind == kind]
+    jobs = jobs if kind in PER_TASK else jobs[:1]
+    if not jobs:
         lacks = "shifts" if kind == "ood" else "`environment` to plan in"
         raise DwmError(f"nothing to do: tasks.{params.study.tasks[0]} has no {lacks}")
-    Machine.here().slots([job])
+    Machine.here().slots(jobs)
     asked_for = [assignment.partition("=")[0] for assignment in args.overrides]
     for key in (key for key in asked_for if key.partition(".")[0] in OF_THE_STUDY):
         print(f"dwm: {key} has no effect here; see --method, --seed and --output", file=sys.stderr)
-    run_alone(job, args.output, asked_for)
-    print(describe_folder(args.output / job.folder))
+    for job in jobs:
+        run_alone(job, args.output, asked_for)
+        print(describe_folder(args.output / job.folder))
 
 
 def add_commands(commands: Any) -> None:

@@ -73,6 +73,8 @@ class TaskParams(Settings):
     shifts: dict[Name, dict[str, Any]] = {}
     updates: Count | None = unless_default(None)
     most_seeds: Count | None = unless_default(None)
+    audited_seeds: Count | None = unless_default(None)  # if set, no variant is audited
+    under_shifts: dict[Literal["cases", "simulator_cases"], Count] = unless_default({})  # at most
 
     @model_validator(mode="after")
     def _protocols_fit(self) -> Self:

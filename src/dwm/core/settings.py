@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveFloat
 from pydantic import model_validator as validator
 
+from dwm.core.names import REFLEXES
 from dwm.core.schema import Settings, unless_default
 
 # The paper's timing. Cases and controls always have it, and a model has it unless it is set.
@@ -46,7 +47,7 @@ class Data(Settings):
 
 
 class Encoder(Settings):
-    kind: Literal["vit", "conv", "keypoints"]
+    kind: Literal["vit", "conv", "keypoints", "moments"]
     image_size: Annotated[int, Field(ge=16, le=4096)]
     latent: Annotated[Size, Field(ge=2)]
     width: Size
@@ -135,6 +136,7 @@ class Protocol(Settings):
     tolerance: PositiveFloat
     judged: Literal["deadline", "any_step"]
     goals: Literal["episode", "uniform", "reached"] = "episode"
+    drop: list[Literal[REFLEXES]] = unless_default([])  # type: ignore[valid-type]  # cases that these solve
 
 
 class Fit(Settings):

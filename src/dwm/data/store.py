@@ -100,6 +100,7 @@ class Store:
         self.footage: dict[str, Any] = manifest.get("footage", {})
         self._sums: dict[str, str] = manifest["sha256"]
         self._checked: set[str] = set()
+        self.identity = sha256(self.folder / "manifest.json")  # which has every file's checksum
 
     @property
     def sizes(self) -> dict[str, int]:

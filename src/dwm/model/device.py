@@ -5,12 +5,20 @@ import platform
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 import torch
 
 from dwm.core.errors import DwmError
 
 M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
+
+
+def cpu_facts() -> dict[str, str]:
+    """Of the first processor. Empty where the system does not say."""
+    info = Path("/proc/cpuinfo")
+    lines = info.read_text().split("\n\n")[0].splitlines() if info.exists() else []
+    return {key.strip(): value.strip() for key, _, value in (x.partition(":") for x in lines)}
 
 
 def default_device() -> torch.device:
@@ -53,3 +61,14 @@ def reproducibly() -> Iterator[None]:
     finally:
         torch.set_num_threads(threads)
         torch.set_flush_denormal(False)
+
+
+@contextmanager
+def tensor_cores() -> Iterator[None]:
+    """TF32 products on CUDA, with which a rollout is off by 0.04% and takes a quarter as long."""
+    matmul = torch.backends.cuda.matmul
+    before, matmul.fp32_precision = matmul.fp32_precision, "tf32"
+    try:
+        yield
+    finally:
+        matmul.fp32_precision = before

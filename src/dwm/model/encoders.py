@@ -6,7 +6,7 @@ from torch import Tensor, nn
 from dwm.core.settings import Encoder
 from dwm.model.convolutions import Convolutions
 from dwm.model.layers import Head, Linear, parts
-from dwm.model.moments import Moments
+from dwm.model.moments import Moments, SteadyMoments
 from dwm.model.pixels import EMPTY_MAP, Pixels
 
 WHITENING_RIDGE = 1e-4  # directions of less variance than this are not magnified further
@@ -31,10 +31,8 @@ class Keypoints(Pixels):
         self.register_buffer("moments", moments, persistent=False)
 
     def forward(self, frames: Tensor) -> Tensor:
-        flat, background = frames.flatten(2), self.centre.flatten(1)
-        red, green, blue = (flat ^ background.byte()).unbind(1)
-        frame, pixel = (red | green | blue).nonzero(as_tuple=True)
-        colours = (flat[frame, :, pixel] - background.T[pixel]) * self.scale.flatten()
+        frame, pixel, colours = self.foreground(frames)
+        colours = colours.T * self.scale.flatten()
         with torch.autocast(frames.device.type, enabled=False):
             maps = self.features(colours).relu_()
         sums = maps.new_zeros(3, len(frames), maps.shape[1])
@@ -101,6 +99,13 @@ def build_encoder(settings: Encoder, head_hidden: int) -> nn.Sequential:
         from dwm.model.vit import ViT  # timm is slow to import
 
         return nn.Sequential(pixels, ViT(settings), Head(width, head_hidden, settings.latent))
+    if settings.kind == "moments":
+        # An MLP is free to drop what is hard to predict, and now and then it drops the T's angle.
+        found = SteadyMoments(size, width)
+        projector = nn.Sequential(
+            nn.BatchNorm1d(found.outputs), Linear(found.outputs, settings.latent)
+        )
+        return nn.Sequential(found, projector)
     if settings.kind == "keypoints":
         projector = nn.Sequential(Whitening(2 * width), Linear(2 * width, settings.latent))
         return nn.Sequential(Keypoints(size, width), projector)

@@ -1,15 +1,18 @@
 """Layers that the model's parts share."""
 
-import platform
 from typing import Any
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-# torch sends float32 products to MKL, which leaves AVX-512 unused on AMD processors.
-# oneDNN, which torch also ships, uses it everywhere, but costs more to call.
-_ONEDNN = platform.machine() in ("x86_64", "AMD64") and torch.backends.mkldnn.is_available()
+from dwm.model.device import cpu_facts
+
+# torch sends float32 products to MKL, which is slow on AMD processors and leaves their AVX-512
+# unused. oneDNN, which torch also ships, costs more to call: it loses on Intel, and in a backward
+# pass without AVX-512. The processor decides, since a timing would not repeat.
+_ONEDNN = torch.backends.mkldnn.is_available() and cpu_facts().get("vendor_id") == "AuthenticAMD"
+_ONEDNN_TRAINS = torch.backends.cpu.get_cpu_capability() == "AVX512"
 _ONEDNN_MIN_PRODUCTS = 1_000_000
 
 
@@ -55,6 +58,7 @@ def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None, then: str = "n
     """`F.linear` and an activation, by the faster of torch's two CPU libraries."""
     large = x.numel() * len(weight) >= _ONEDNN_MIN_PRODUCTS
     plain = torch.is_autocast_enabled("cpu") or torch.compiler.is_compiling()
+    plain = plain or (torch.is_grad_enabled() and not _ONEDNN_TRAINS)
     if plain or not (_ONEDNN and large and x.is_cpu and x.dtype == torch.float32):
         return ACTIVATIONS[then](F.linear(x, weight, bias))
     if torch.is_grad_enabled():

@@ -1,6 +1,7 @@
 """Image moments of learned colour maps: where each thing is, and which way it is turned."""
 
 import torch
+import torch.nn.functional as F
 from torch import Tensor, nn
 
 from dwm.model.layers import linear
@@ -8,6 +9,7 @@ from dwm.model.pixels import EMPTY_MAP, Pixels
 
 POWERS = ((0, 0), (1, 0), (0, 1), (2, 0), (1, 1), (0, 2), (3, 0), (2, 1), (1, 2), (0, 3))
 BODY = 0.1  # about the radius of one, in half-frames: higher moments are in units of it
+FAINT, FULL = 8.0, 100.0  # grey levels that give a pixel no mass, and the further ones that give 1
 
 
 class Moments(Pixels):
@@ -24,11 +26,15 @@ class Moments(Pixels):
         basis = torch.stack([x**i * y**j for i, j in POWERS]).flatten(1)
         self.register_buffer("basis", basis, persistent=False)
 
+    def sums(self, frames: Tensor) -> Tensor:
+        """(N, maps, 10): each map, summed under each of the powers."""
+        colours = self.features.weight * self.scale.flatten()
+        pixels = frames.float().sub_(self.centre).flatten(2)
+        return linear(colours.expand(len(frames), -1, -1).bmm(pixels).relu_(), self.basis)
+
     def forward(self, frames: Tensor) -> Tensor:
         with torch.autocast(frames.device.type, enabled=False):
-            colours = self.features.weight * self.scale.flatten()
-            pixels = frames.float().sub_(self.centre).flatten(2)
-            sums = linear(colours.expand(len(frames), -1, -1).bmm(pixels).relu_(), self.basis)
+            sums = self.sums(frames)
         x, y, xx, xy, yy, xxx, xxy, xyy, yyy = (sums[..., 1:] / (sums[..., :1] + EMPTY_MAP)).unbind(
             -1
         )
@@ -42,3 +48,20 @@ class Moments(Pixels):
         return torch.cat(
             [x, y, torch.cat([a, b, c], 1) / BODY**2, torch.cat(third, 1) / BODY**3], 1
         )
+
+
+class SteadyMoments(Moments):
+    """A faint pixel has no mass. Otherwise noise would move a small or empty map anywhere."""
+
+    def sums(self, frames: Tensor) -> Tensor:
+        frame, pixel, colours = self.foreground(frames)
+        maps = (F.normalize(self.features.weight, dim=1) @ colours - FAINT).relu_() / FULL
+        # Each frame's few pixels in a row of one length, so that one product sums them all.
+        counts = frame.bincount(minlength=len(frames))
+        most = max(int(counts.max()), 1)
+        starts = most * torch.arange(len(frames), device=frames.device) - counts.cumsum(0) + counts
+        place = torch.arange(len(frame), device=frames.device) + starts[frame]
+        mass = maps.new_zeros(len(maps), len(frames) * most).index_copy(1, place, maps)
+        pixels = pixel.new_zeros(len(frames) * most).index_copy_(0, place, pixel)
+        powers = self.basis.T.contiguous().index_select(0, pixels).view(len(frames), most, -1)
+        return mass.view(-1, len(frames), most).transpose(0, 1) @ powers

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 from dwm.core.errors import DwmArgumentError
 from dwm.core.schema import Settings, unless_default
 from dwm.core.settings import Encoder, Model
+from dwm.model.camera import restored
 from dwm.model.encoders import build_encoder
 from dwm.model.layers import Head, Linear
 from dwm.model.perceptron import Perceptron
@@ -21,6 +22,7 @@ class Architecture(Settings):
     model: Model
     action_dim: int
     additions: tuple[str, ...] = unless_default(())  # "range", and the ways of adaptation
+    drawn: bool = unless_default(False)  # the training frames were ours, with an exact background
 
     @property
     def chunk(self) -> int:
@@ -172,6 +174,9 @@ class WorldModel(nn.Module):
             found = f"{frames.dtype} {tuple(frames.shape)}"
             raise DwmArgumentError(f"frames must be uint8 and end in {expected}, not {found}")
         flat = frames.to(self.device).reshape(-1, *expected)
+        if self.architecture.drawn and not self.training:
+            pixels = next(layer for layer in self.encoder.modules() if isinstance(layer, Pixels))
+            flat = restored(flat, pixels.centre) if pixels.background else flat
         return self.encoder(flat).view(*frames.shape[:-3], -1)
 
     def predict(self, z: Tensor, actions: Tensor) -> Tensor:

@@ -8,6 +8,7 @@ from dwm.core.plugins import load_function
 from dwm.pipeline.components import recipe
 from dwm.pipeline.study import Study, TaskJobs
 from dwm.planning.planner import planner_plugins
+from dwm.planning.reflexes import has_reflex
 from dwm.tasks.base import Task
 from dwm.tasks.check import check_task
 from dwm.tasks.registry import is_external
@@ -21,6 +22,8 @@ def _check_task(jobs: TaskJobs) -> None:
     cems = [jobs.cem, *map(jobs.cem_of, jobs.methods)]
     for function, file in (item for cem in cems for item in planner_plugins(cem).items()):
         load_function(file, function)
+    if (jobs.settings.paper.drop or jobs.settings.strict.drop) and not has_reflex(jobs.task):
+        raise DwmError(f"tasks.{name}: `drop` needs reflexes, and so a task that has `heading`")
     if not isinstance(jobs.task, Task):  # its collection checks the rest, before any training
         if {jobs.settings.paper.goals, jobs.settings.strict.goals} != {"episode"}:
             raise DwmError(f"tasks.{name}: an external task's `goals` must be 'episode'")

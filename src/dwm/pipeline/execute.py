@@ -10,15 +10,14 @@ from threadpoolctl import threadpool_limits
 from dwm.core.errors import DwmError
 from dwm.core.files import remove, sha256, write_json
 from dwm.core.records import PROVENANCE, checksums, verified
+from dwm.model.device import cpu_facts
 from dwm.pipeline.cache import Cache
 from dwm.pipeline.fingerprint import code_digests, digest, versions
 from dwm.pipeline.jobs import Job
 
 
 def cpu_type() -> str:
-    info = Path("/proc/cpuinfo")
-    lines = info.read_text().split("\n\n")[0].splitlines() if info.exists() else []
-    facts = {key.strip(): value.strip() for key, _, value in (x.partition(":") for x in lines)}
+    facts = cpu_facts()
     if "model name" not in facts:
         return platform.processor() or platform.machine()
     return f"{facts['model name']} (family {facts.get('cpu family')}, model {facts.get('model')})"

@@ -15,11 +15,13 @@ from dwm.pipeline.components import recipe, settings_of, task_component
 from dwm.pipeline.jobs import Job, code_at_start
 from dwm.pipeline.recordings import checksum
 from dwm.planning.planner import planner_plugins
+from dwm.planning.reflexes import has_reflex
 from dwm.planning.trials import Trial
 from dwm.stages import intake
 from dwm.stages.adapt import adapt
+from dwm.stages.audit import audit
 from dwm.stages.collect import collect
-from dwm.stages.controls import controls
+from dwm.stages.controls import SHORTCUTS, controls
 from dwm.stages.decode import decode
 from dwm.stages.diagnose import diagnose
 from dwm.stages.ood import ood
@@ -31,6 +33,7 @@ from dwm.tasks.base import Task
 from dwm.tasks.registry import BUILT_IN, build_environment
 
 SHOWCASE_TASK = "pusht_w"
+CAMERA_CASES = 256  # the first of the strict ones; a variant gets half as many
 STRICT_ONLY = ("search", "regime", "parts", "planner", "adapt")  # experiments
 
 
@@ -75,7 +78,10 @@ class TaskJobs:
         """With one planner seed, as in Figure 4."""
         changes = self.settings.shifts[shift]
         options = to_jsonable_python(dict(build_environment(self.component, **changes)))
-        once = trial.protocol.but(planner_seeds=1, **protocol)
+        most = {
+            k: min(n, getattr(trial.protocol, k)) for k, n in self.settings.under_shifts.items()
+        }
+        once = trial.protocol.but(planner_seeds=1, **most | protocol)
         return trial.but(protocol=once, shift=shift, changes={k: options[k] for k in changes})
 
     def shifted_trials(self) -> list[Trial]:
@@ -92,17 +98,17 @@ class TaskJobs:
 
     def controls(self, trials: list[Trial], of: str = "") -> Iterator[Job]:
         settings = {"trials": trials, "cem": self.plain_cem, "variant": self.variant}
-        folder, inputs = f"data/records/{self.place}/controls{of}", {"episodes": self.episodes}
-        if self.plans:
-            yield Job(
-                f"controls{self.suffix}{of}",
-                "baselines",
-                folder,
-                controls,
-                settings,
-                inputs,
-                self._judged_by(),
-            )
+        groups: dict[str, dict[str, Any]] = {"controls": {}} if self.plans else {}
+        if has_reflex(self.task) or (isinstance(self.task, Task) and self.task.flat_twin()):
+            groups["shortcuts"] = {"names": SHORTCUTS}
+        for group, names in groups.items():
+            name, folder = f"{group}{self.suffix}{of}", f"data/records/{self.place}/{group}{of}"
+            inputs, code = {"episodes": self.episodes}, self._judged_by()
+            yield Job(name, "baselines", folder, controls, settings | names, inputs, code)
+
+    def audited(self, seed: int) -> bool:
+        most = self.settings.audited_seeds
+        return most is None or (not self.variant and seed in self.params.study.seeds[:most])
 
     def run(self, method: str, seed: int, first: bool) -> Iterator[Job]:
         """One training, and what is measured of its model."""
@@ -148,6 +154,11 @@ class TaskJobs:
         yield job(
             diagnose, sizes=params.diagnostics, horizon=self.cem.horizon, variant=self.variant
         )
+        if self.plans and self.audited(seed):
+            cases = min(self.settings.strict.cases, CAMERA_CASES // (2 if variant else 1))
+            strict = self.settings.strict.but(cases=cases)
+            trials = [Trial(experiment="camera", name="strict", protocol=strict)]
+            yield job(audit, windows=params.diagnostics.windows, trials=trials, **planning)
         if self.plans and not variant and (shifted := self.shifted_trials()):
             yield job(ood, windows=params.diagnostics.windows, trials=shifted, **planning)
         if first and not variant:

@@ -1,18 +1,21 @@
 """Planning cases: a start with three real frames of history, and a goal."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from dwm.core.errors import DwmError
 from dwm.core.seeds import rng_for
-from dwm.core.settings import PAST_STEPS, Protocol
+from dwm.core.settings import PAST_STEPS, STRIDE, Protocol
 from dwm.data.footage import Footage
 from dwm.data.store import Episodes
+from dwm.planning.reflexes import RULES
 from dwm.tasks.base import Task
 from dwm.tasks.registry import Environment
 
 TRIES_PER_CASE = 200
+ACTION_LEVELS = 1000  # actions are run in thousandths of their limit, so records replay exactly
 CLEAR = 2.2  # tolerances; a ball any nearer to the catch point is already inside the cup
 
 
@@ -23,6 +26,10 @@ class Case:
     goal: np.ndarray  # (S,)
     episode: int  # the seed of the held-out episode that it comes from
     onward: np.ndarray | None = None  # the actions to the goal, where only they can show it
+
+
+def as_executed(actions: np.ndarray) -> np.ndarray:
+    return np.rint(actions * ACTION_LEVELS) / ACTION_LEVELS
 
 
 def judge(
@@ -79,6 +86,22 @@ def idle_solves(task: Environment, protocol: Protocol, case: Case) -> bool:
     return judge(task, protocol, states, case.goal)[0]
 
 
+def reflex_solves(task: Task, protocol: Protocol, case: Case, name: str) -> bool:
+    """As `run_cases` would have it, to the bit."""
+    state, step = task.begin_episode(case.origin)
+    states = [state, *map(step, case.lead_in)][-1:]
+    for left in range(protocol.budget, 0, -STRIDE):
+        action = as_executed(RULES[name](task, states[-1], case.goal, left))
+        states += [step(action) for _ in range(STRIDE)]
+    return judge(task, protocol, np.array(states[1:]), case.goal)[0]
+
+
+def _needs_a_model(task: Any, protocol: Protocol, case: Case, strict: bool) -> bool:
+    if strict and idle_solves(task, protocol, case):
+        return False
+    return not any(reflex_solves(task, protocol, case, name) for name in protocol.drop)
+
+
 def make_cases(
     task: Environment,
     protocol: Protocol,
@@ -103,7 +126,7 @@ def make_cases(
         last = 0 if protocol.goals == "uniform" else min(horizon, lengths[e]) - protocol.offset
         starts = np.arange(PAST_STEPS, max(last, PAST_STEPS) + 1, hold)
         case = _propose(task, protocol, episodes, e, int(rng.choice(starts)), len(cases), rng)
-        if case is not None and not (strict and idle_solves(task, protocol, case)):
+        if case is not None and _needs_a_model(task, protocol, case, strict):
             cases.append(case)
         if len(cases) == protocol.cases:
             return cases

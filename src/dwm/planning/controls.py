@@ -7,7 +7,9 @@ from torch import Tensor
 from dwm.core.settings import STRIDE, Cem
 from dwm.planning.cem import search
 from dwm.planning.episodes import Controller, Situation
+from dwm.planning.reflexes import RULES, has_reflex
 from dwm.tasks.base import Task
+from dwm.tasks.registry import Environment
 
 
 def idle_control(now: Situation) -> np.ndarray:
@@ -19,6 +21,12 @@ def random_control(mean: np.ndarray, deviation: np.ndarray, settings: Cem) -> Co
     shape, repeats = (1 if settings.hold else STRIDE, len(mean)), STRIDE if settings.hold else 1
     return lambda now: np.array(
         [np.tile(rng.normal(mean, deviation, shape).ravel(), repeats) for rng in now.rngs]
+    )
+
+
+def reflex_control(task: Task, name: str) -> Controller:
+    return lambda now: np.tile(
+        RULES[name](task, now.states[:, -1], now.goals, STRIDE * now.chunks_left), STRIDE
     )
 
 
@@ -41,3 +49,17 @@ def simulator_control(
         return search(cost, centre, spread, horizon, settings, now.rngs).mean[:, 0].numpy()
 
     return control
+
+
+def control(
+    name: str, task: Environment, mean: np.ndarray, deviation: np.ndarray, settings: Cem
+) -> Controller | None:
+    """By name, or None on a task where it would mean nothing."""
+    if name in ("idle", "random"):
+        return idle_control if name == "idle" else random_control(mean, deviation, settings)
+    if not isinstance(task, Task):  # an environment cannot be put in a state, to plan from it
+        return None
+    if name in RULES:
+        return reflex_control(task, name) if has_reflex(task) else None
+    physics = task.flat_twin() if name == "blind" else task
+    return None if physics is None else simulator_control(physics, mean, deviation, settings)

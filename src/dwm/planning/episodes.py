@@ -8,12 +8,11 @@ import numpy as np
 from torch import Tensor
 
 from dwm.core.settings import HISTORY, STRIDE, Protocol
-from dwm.planning.cases import Case, judge, judge_with_pusher
+from dwm.planning.cases import Case, as_executed, judge, judge_with_pusher
 from dwm.tasks.frames import draw, glimpse
 from dwm.tasks.registry import Environment
 
 CASES_AT_ONCE = 64
-ACTION_LEVELS = 1000  # actions are run in thousandths of their limit, so records replay exactly
 
 
 @dataclass(frozen=True)
@@ -134,9 +133,7 @@ def run_cases(
                 who, [attempts[i] for i in active], left, [rngs[first + i] for i in active]
             )
             chunks = np.asarray(chosen, np.float64).reshape(len(active), stride, -1)[:, :left]
-            chunks = (
-                np.rint(chunks.clip(*task.action_limits()) / scale * ACTION_LEVELS) / ACTION_LEVELS
-            )
+            chunks = as_executed(chunks.clip(*task.action_limits()) / scale)
             for i, chunk in zip(active, chunks, strict=True):
                 attempts[i].run(chunk * scale)
                 taken[i].append(chunk)

@@ -12,6 +12,7 @@ from torch import Tensor
 from dwm.core.errors import DwmArgumentError, DwmError
 from dwm.core.plugins import PLUGINS, load_function
 from dwm.core.settings import MOST_SIZE, Cem
+from dwm.model.device import tensor_cores
 from dwm.model.perception import encode
 from dwm.model.world_model import WorldModel
 from dwm.planning.cem import Solution, cem, search
@@ -79,6 +80,7 @@ class Planner:
             )
 
     @torch.no_grad()
+    @tensor_cores()
     def solve(
         self,
         z: Tensor,

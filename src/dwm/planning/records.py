@@ -9,8 +9,7 @@ import numpy as np
 from dwm.core.arrays import read_arrays, write_arrays
 from dwm.core.layout import ACTIONS_FILE
 from dwm.core.records import Row, read_csv, write_csv
-from dwm.planning.cases import Case
-from dwm.planning.episodes import ACTION_LEVELS
+from dwm.planning.cases import ACTION_LEVELS, Case
 
 COLUMNS = (
     *("task", "experiment", "protocol", "method", "train_seed", "planner_seed", "case"),

@@ -16,6 +16,9 @@ from dwm.planning.episodes import Agent, Controller, run_cases
 from dwm.planning.records import Planned
 from dwm.tasks.registry import build_environment
 
+# Finding cases can take as long as planning them, and a worker plans them for many models.
+_FOUND: dict[str, list[Case]] = {}
+
 
 def planner_rng(task: str, protocol: str, planner_seed: int, case: int) -> np.random.Generator:
     """The same for every method, so that their plans start from the same candidates."""
@@ -42,17 +45,14 @@ class Arena:
     @classmethod
     def of(cls, trial: Trial, store: Store) -> Self:
         """With cases from the store's held-out episodes."""
-        task, name = (
-            build_environment(store.task, **trial.changes),
-            f"tasks.{store.task.name}.{trial.name}",
-        )
-        episodes, horizon = store.split(trial.split), store.split("train").steps
-        strict = trial.name == "strict"
-        return cls(
-            trial,
-            store.task,
-            make_cases(task, trial.protocol, episodes, horizon, store.hold, strict, name),
-        )
+        key = store.identity + trial.model_dump_json(exclude={"experiment"})
+        if key not in _FOUND:
+            task = build_environment(store.task, **trial.changes)
+            episodes, horizon = store.split(trial.split), store.split("train").steps
+            strict, name = trial.name == "strict", f"tasks.{store.task.name}.{trial.name}"
+            cases = make_cases(task, trial.protocol, episodes, horizon, store.hold, strict, name)
+            _FOUND[key] = cases
+        return cls(trial, store.task, _FOUND[key])
 
     def run(
         self,

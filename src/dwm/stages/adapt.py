@@ -12,8 +12,8 @@ from dwm.data.store import Store
 from dwm.model.device import reproducible
 from dwm.planning.planner import Planner
 from dwm.planning.records import write_planned
-from dwm.planning.success_head import fit_success_head
 from dwm.planning.trials import Arena, Trial
+from dwm.stages.plan import planner_for
 from dwm.training.checkpoint import Checkpoint
 
 
@@ -28,11 +28,9 @@ def adapt(
     updates: int,
 ) -> None:
     store, trained = Store(episodes), Checkpoint.load(model / MODEL_FILE, reproducible())
-    (trial,), recipe, head = trials, trained.recipe, None
+    (trial,), recipe = trials, trained.recipe
     arena, size = Arena.of(trial, store), trained.model.image_size
-    if success_head is not None:
-        head = fit_success_head(trained.model, trained.task, store, cem.horizon, success_head)
-
+    head = planner_for(trained, store, cem, success_head).success_head
     runs = {"": trained}
     for kind, counts in amounts.items():
         most, idle = max(counts, default=0), kind == "clips"

@@ -13,6 +13,13 @@ from dwm.planning.trials import Arena, Trial
 from dwm.training.checkpoint import Checkpoint
 
 
+def planner_for(trained: Checkpoint, store: Store, cem: Cem, success_head: Fit | None) -> Planner:
+    if success_head is None:
+        return Planner(trained.model, cem)
+    head = fit_success_head(trained.model, trained.task, store, cem.horizon, success_head)
+    return Planner(trained.model, cem, head)
+
+
 def plan(
     out: Path,
     episodes: Path,
@@ -23,11 +30,9 @@ def plan(
     variant: str = "",
 ) -> None:
     store, trained = Store(episodes), Checkpoint.load(model / MODEL_FILE, reproducible())
-    recipe, head = trained.recipe, None
-    if success_head is not None:
-        head = fit_success_head(trained.model, trained.task, store, cem.horizon, success_head)
-        head.save(out / head_file(recipe.seed))
-    planner = Planner(trained.model, cem, head)
+    recipe, planner = trained.recipe, planner_for(trained, store, cem, success_head)
+    if planner.success_head is not None:
+        planner.success_head.save(out / head_file(recipe.seed))
     who = {"method": recipe.objective.name, "train_seed": recipe.seed, "variant": variant}
     who |= {"solver": cem.solver, "cost": cem.cost} if planner_plugins(cem) else {}
     planned: list[Planned] = []

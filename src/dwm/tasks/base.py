@@ -75,6 +75,15 @@ class Task(Settings, ABC):
         """For `goals: uniform`: the `number`th case's goal, or None to pass over this start."""
         return self.initial_state(rng)
 
+    def heading(self, states: np.ndarray, goals: np.ndarray) -> np.ndarray | None:
+        """For the reflexes: the sum of actions (..., A) that takes the controlled body to its place
+        in `goals`, were there no other body, no wall and no world effect."""
+        return None
+
+    def flat_twin(self) -> "Task | None":
+        """For the blind control: this task with no world effect, unless it has none."""
+        return None
+
     def from_quantities(self, values: dict[str, np.ndarray]) -> np.ndarray | None:
         """States that have these `quantities`, so that a probe's error can be a `distance`."""
         return None

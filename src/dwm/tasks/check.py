@@ -45,6 +45,8 @@ def check_task(task: Task) -> None:
     expect("distance", task.distance(states, states[0]), (5,))
     expect("distance", task.distance(states[None], states[None, :1]), (1, 5))
     expect("success", task.success(states, states[0], task.tolerance), (5,))
+    if (heading := task.heading(states, states[::-1])) is not None:
+        expect("heading", heading, (5, task.action_dim))
     for key, values in task.quantities(states).items():
         expect(f"quantities[{key!r}]", values, (5, None))
     for shape in task.scene(states):

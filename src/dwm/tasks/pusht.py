@@ -18,6 +18,7 @@ from dwm.tasks.shapes import Shape, View, disc, rectangle
 
 SUBSTEPS, DT = 10, 0.01
 REACH, STIFFNESS, DAMPER = 100.0, 100.0, 20.0  # the pusher's PD control
+STEP_LENGTH = 38.0  # how far a step of action 1 then moves it
 PUSHER_RADIUS = 15.0
 PUSHER_MASS = 3.0  # while it yields; the T's is 1
 WALL, DISC, BLOCK = range(3)  # collision types
@@ -214,6 +215,13 @@ class PushT(Task):
         """LeWM's rule: the pusher's and the T's offsets count as one distance."""
         offset = np.linalg.norm(states[..., :4] - goals[..., :4], axis=-1)
         return self.success(states, goals, tolerance) & (offset < tolerance)
+
+    def heading(self, states: np.ndarray, goals: np.ndarray) -> np.ndarray:
+        return (goals[..., :2] - states[..., :2]) / STEP_LENGTH
+
+    def flat_twin(self) -> Task | None:
+        slides = any(self.gravity) or self.damping
+        return self.but(gravity=(0.0, 0.0), damping=0.0) if slides else None
 
     def quantities(self, states: np.ndarray) -> dict[str, np.ndarray]:
         angle = np.stack([np.cos(states[:, 4]), np.sin(states[:, 4])], -1)

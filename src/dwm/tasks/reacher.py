@@ -12,6 +12,7 @@ from dwm.tasks.suite import simulate
 
 LINK, THICKNESS = 0.12, 0.01
 WRIST_LIMIT = math.radians(160)
+STEP_ANGLE = 0.2  # how far a step of action 1 turns a joint, once it is up to speed
 ARM_COLOUR, FINGER_COLOUR = (179, 128, 77), (179, 102, 51)
 
 
@@ -50,6 +51,13 @@ class Reacher(Task):
         """The larger error of the two joints. Only the shoulder can turn full circle."""
         error = states[..., :2] - goals[..., :2]
         return np.maximum(abs(wrap(error[..., 0])), abs(error[..., 1]))
+
+    def heading(self, states: np.ndarray, goals: np.ndarray) -> np.ndarray:
+        turn = goals[..., :2] - states[..., :2]
+        return np.stack([wrap(turn[..., 0]), turn[..., 1]], -1) / STEP_ANGLE
+
+    def flat_twin(self) -> Task | None:
+        return self.but(gravity=0.0) if self.gravity else None
 
     def quantities(self, states: np.ndarray) -> dict[str, np.ndarray]:
         return {"arm": _unit(states[:, 0]), "forearm": _unit(states[:, 0] + states[:, 1])}

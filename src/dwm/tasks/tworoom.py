@@ -95,6 +95,12 @@ class TwoRoom(Task):
     def distance(self, states: np.ndarray, goals: np.ndarray) -> np.ndarray:
         return np.linalg.norm(states - goals, axis=-1)
 
+    def heading(self, states: np.ndarray, goals: np.ndarray) -> np.ndarray:
+        return (goals - states) / SPEED
+
+    def flat_twin(self) -> Task | None:
+        return self.but(drift=(0.0, 0.0)) if any(self.drift) else None
+
     def quantities(self, states: np.ndarray) -> dict[str, np.ndarray]:
         return {"agent": states}
 

@@ -17,7 +17,7 @@ from dwm.model.weights import arrays_of, load_arrays
 from dwm.model.world_model import Architecture, WorldModel
 from dwm.objectives.base import Objective
 from dwm.objectives.registry import build_objective
-from dwm.tasks.registry import build_environment
+from dwm.tasks.registry import build_environment, is_external
 from dwm.training.recipe import Recipe
 
 
@@ -43,6 +43,7 @@ class Checkpoint:
             model=recipe.model,
             action_dim=action_dim,
             additions=(*["range"] * recipe.keeps_range, *recipe.adapted),
+            drawn=not is_external(recipe.task),
         )
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(seed_for("init", recipe.task.name, recipe.seed))
