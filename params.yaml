@@ -66,7 +66,6 @@ tasks:
     encoder: {kind: moments, image_size: 32, latent: 192, width: 6}
     epochs: 3
     every_seed: true
-    cem: {within_data: true}
     paper: {cases: 50, planner_seeds: 3, simulator_cases: 10, offset: 10, budget: 50, tolerance: 20, judged: deadline}
     strict: {cases: 512, planner_seeds: 1, simulator_cases: 64, offset: 20, budget: 20, tolerance: 20, judged: deadline, drop: [reflex, reflex_early, reflex_slow]}
     under_shifts: {cases: 128, simulator_cases: 16}
@@ -110,7 +109,6 @@ tasks:
     epochs: 3
     every_seed: true
     most_seeds: 3
-    cem: {within_data: true}
     paper: {cases: 50, planner_seeds: 3, simulator_cases: 10, offset: 10, budget: 50, tolerance: 20, judged: deadline}
     strict: {cases: 256, planner_seeds: 1, simulator_cases: 64, offset: 20, budget: 20, tolerance: 20, judged: deadline, drop: [reflex, reflex_early, reflex_slow]}
   reacher:

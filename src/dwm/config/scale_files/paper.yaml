@@ -20,12 +20,12 @@ tasks:
     options: {two_tone: false, data_policy: weak}
     data: {episodes: 3200, idle_episodes: 180000}
     epochs: 5
-    cem: {iterations: 30, within_data: false}
+    cem: {iterations: 30}
   pusht:
     options: {two_tone: false, data_policy: weak}
     data: {episodes: 3200}
     epochs: 5
-    cem: {iterations: 30, within_data: false}
+    cem: {iterations: 30}
   reacher_w: {data: {episodes: 10000}, epochs: 20}
   reacher: {data: {episodes: 10000}, epochs: 20}
   tworoom_w: {data: {episodes: 2000, held_out_episodes: 60, held_out_steps: 115}, epochs: 100}
