@@ -48,14 +48,17 @@ STUDIES = {
         "cem: {samples: 8, elites: 3}, "
         "train: {batch_size: 16, refit: {updates: 10, batch_size: 16, lr: 0.0001}}}",
     ],
-    "pusht": ["tasks.pusht.options={gravity: [45, 25], damping: 0.9, yielding_pusher: true}"],
+    "pusht": [
+        "tasks.pusht.options={gravity: [45, 25], damping: 0.9, yielding_pusher: true}",
+        "tasks.pusht.encoder={kind: moments, image_size: 32, latent: 8, width: 3}",
+    ],
     "tworoom": [
         "tasks.tworoom.encoder={kind: vit, image_size: 16, latent: 8, width: 8, patch: 8}",
         "train.schedule=epoch",
     ],
     "ball_in_cup": [],
 }
-METHODS = {"pusht": (), "reacher": ("compact",)}  # the first is here for its physics
+METHODS = {"pusht": ("lewm",), "reacher": ("compact",)}
 
 
 def _read(folder):
@@ -72,8 +75,8 @@ def _read(folder):
                 yield f"{name}: {method}", rows.distance * (1 + rows.success)
         elif path.name == "diagnostics.csv":
             rows = pd.read_csv(path)
-            yield name, rows.value[~rows.metric.str.contains("r2|physical|mapped")]
-            yield f"{name}: fitted", rows.value[rows.metric.str.contains("r2|physical|mapped")]
+            yield name, rows.value[~rows.metric.str.contains("r2|physical|mapped|pose")]
+            yield f"{name}: fitted", rows.value[rows.metric.str.contains("r2|physical|mapped|pose")]
         elif path.stem.startswith(("decoder", "success_head")):
             arrays = read_arrays(path, "decoder" if path.stem == "decoder" else "success head")[1]
             yield name, [np.linalg.norm(arrays[k]) for k in sorted(arrays) if arrays[k].ndim == 2]
@@ -109,6 +112,7 @@ def measure(task, folder):
     for method in METHODS.get(task, ("lewm", "dwm")):
         commands += [[kind, f"--method={method}"] for kind in ("train", "plan", "diagnose")]
     commands += [["ood"], ["decode"], ["share"]] if task == "pusht_w" else []
+    commands += [["audit", "--method=lewm"]] if task in ("pusht", "reacher_w") else []
     found = {}
     with contextlib.redirect_stdout(io.StringIO()):
         for command in commands:

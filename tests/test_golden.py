@@ -13,7 +13,9 @@ def test_no_number_has_moved(task, tmp_path):
     found = {f"{task}/{name}": values for name, values in measure(task, tmp_path).items()}
     assert found.keys() == stored.keys()
     for name, values in found.items():
-        if "planning.csv" in name and name.endswith(("lewm", "dwm", "compact", "simulator")):
+        if "planning.csv" in name and name.endswith(
+            ("lewm", "dwm", "compact", "simulator", "blind")
+        ):
             # Rounding can swap two of CEM's candidates, which sends that one case elsewhere.
             assert np.isclose(values, stored[name], 0.01, 1e-6).mean() >= 0.75, name
         else:
