@@ -1,15 +1,16 @@
 """The ledger: each claim of the paper, our evidence on it, and a computed verdict."""
 
-from collections.abc import Iterable
-from dataclasses import asdict
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, replace
 from typing import Any
 
 import pandas as pd
 
 from dwm.analysis.evidence import SAME, Evidence, Finding
 from dwm.analysis.reference import FLAT_TASKS, W_TASKS
-from dwm.analysis.regimes import regimes
+from dwm.analysis.regimes import Regime, regimes
 from dwm.analysis.results import Results
+from dwm.analysis.statistics import LEVEL
 from dwm.analysis.verdicts import CONTRADICTED, IGNORES, STABLE, SUPPORTED, overall, provisional
 from dwm.core.names import PROTOCOLS, label
 
@@ -29,7 +30,7 @@ def _claims(e: Evidence) -> list[tuple[str, str, str, str, Iterable[Finding]]]:
     """Each one's key, words, measure, job and findings."""
     points = "DWM − LeWM, in points"
     flat = (f for task in FLAT_TASKS for f in e.gain(task, SAME, label(task)))
-    errors = "DWM's error over LeWM's, below 1. Strict: in physical units, through a probe"
+    errors = "DWM's error over LeWM's, below 1. Strict: in physical units"
     return [
         (
             "drop",
@@ -93,18 +94,33 @@ def _claims(e: Evidence) -> list[tuple[str, str, str, str, Iterable[Finding]]]:
     ]
 
 
+def _judged(
+    results: Results, planning: pd.DataFrame, regime: Regime | None = None
+) -> Iterator[tuple[str, str, str, str, list[Finding]]]:
+    """`_claims`, with support only where it holds at Bonferroni's level for their number too."""
+    claims = _claims(Evidence(results, planning, regime))
+    wider = _claims(Evidence(results, planning, regime, LEVEL / len(claims)))
+    for (key, text, measure, job, evidence), (*_, cautious) in zip(claims, wider, strict=True):
+        findings = list(evidence) if regime is None or key in OF_A_PAIR else []
+        if any(finding.verdict == SUPPORTED for finding in findings):
+            findings = [
+                replace(f, verdict=other.verdict) if f.verdict == SUPPORTED else f
+                for f, other in zip(findings, cautious, strict=True)
+            ]
+        yield key, text, measure, job, findings
+
+
 def ledger(results: Results, planning: pd.DataFrame) -> list[dict[str, Any]]:
     """Verdicts are the main study's. `regimes` lists those that decide a part of it otherwise."""
     elsewhere = [
         (key, regime.name, finding)
         for regime in regimes(results.study)
-        for key, *_, evidence in _claims(Evidence(results, planning, regime))
-        if key in OF_A_PAIR
+        for key, *_, evidence in _judged(results, planning, regime)
         for finding in evidence
         if finding.tasks == (regime.task,) and finding.verdict in (SUPPORTED, CONTRADICTED)
     ]
     entries = []
-    for key, text, measure, stage, evidence in _claims(Evidence(results, planning)):
+    for key, text, measure, stage, evidence in _judged(results, planning):
         findings = [asdict(finding) for finding in evidence]
         main = {(f["tasks"], f["protocol"]): f["verdict"] for f in findings}
         changed = [

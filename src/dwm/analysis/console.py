@@ -7,14 +7,14 @@ import pandas as pd
 
 from dwm.analysis.numbers import Numbers
 from dwm.analysis.results import read_table
-from dwm.core.names import CONTROLS, PROTOCOLS, label
+from dwm.core.names import PROTOCOLS, SHOWN_CONTROLS, label
 
 
 def summary(root: Path) -> str:
     numbers, rows = Numbers(root), []
     for task in numbers.tasks:
         for protocol in PROTOCOLS:
-            for method in (*numbers.players, *CONTROLS):
+            for method in (*numbers.players, *SHOWN_CONTROLS):
                 if cell := numbers.cell(task, protocol, method):
                     hard = "-" if cell["idle_fails"] is None else f"{cell['idle_fails']:.1f}"
                     rows.append(

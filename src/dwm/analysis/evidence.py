@@ -12,6 +12,7 @@ from dwm.analysis.reference import OOD_TASK, POOLED_SHIFTS, W_TASKS
 from dwm.analysis.regimes import Regime
 from dwm.analysis.results import MAIN, Results, select
 from dwm.analysis.statistics import (
+    LEVEL,
     Interval,
     independent_mean,
     independent_sum,
@@ -19,6 +20,7 @@ from dwm.analysis.statistics import (
     seed_interval,
 )
 from dwm.analysis.success import POOLED, difference, rate
+from dwm.analysis.validity import NO_MODEL, Validity
 from dwm.analysis.verdicts import (
     IGNORES,
     MARGIN,
@@ -58,11 +60,15 @@ class Evidence:
     """Each method yields nothing where the study did not run what it needs."""
 
     def __init__(
-        self, results: Results, planning: pd.DataFrame, regime: Regime | None = None
+        self,
+        results: Results,
+        planning: pd.DataFrame,
+        regime: Regime | None = None,
+        level: float = LEVEL,
     ) -> None:
         """A `regime`'s models take the place of the main ones, and have only its task."""
         self.results, self.planning, self.study = results, planning, results.study
-        self.regime = regime or Regime("", {}, {})
+        self.regime, self.level = regime or Regime("", {}, {}), level
         if regime:
             self.planning = select(planning, task=regime.task)
 
@@ -76,7 +82,15 @@ class Evidence:
 
     def _controls(self, rows: pd.DataFrame) -> list[pd.DataFrame]:
         same = {key: rows[key].iloc[0] for key in ("task", "protocol", "shift", "split")}
-        return [select(self.planning, method=method, **same) for method in ("idle", "random")]
+        rules = (select(self.planning, method=name, **same) for name in NO_MODEL)
+        return [rule for rule in rules if len(rule)]
+
+    def _valid(self, rows: pd.DataFrame) -> bool:
+        test = {key: rows[key].iloc[0] for key in ("task", "protocol", "shift")}
+        failures = (
+            test["task"] in W_TASKS and Validity.of(self.study, self.planning, **test).failures
+        )
+        return not failures
 
     def contrast(
         self,
@@ -90,12 +104,10 @@ class Evidence:
         for protocol in PROTOCOLS:
             pair = [self.rows(task=task, protocol=protocol, **which) for which in (a, b)]
             if all(len(rows) for rows in pair):
-                gain, seeds = difference(*pair), min(rows.train_seed.nunique() for rows in pair)
-                found = (
-                    verdict(gain, *claimed)
-                    if testable(pair, self._controls(pair[0]))
-                    else UNTESTABLE
-                )
+                gain = difference(*pair, level=self.level)
+                seeds = min(rows.train_seed.nunique() for rows in pair)
+                telling = self._valid(pair[0]) and testable(pair, self._controls(pair[0]))
+                found = verdict(gain, *claimed) if telling else UNTESTABLE
                 yield Finding(
                     protocol,
                     part,
@@ -121,8 +133,12 @@ class Evidence:
             flat, tilted = (self.study["params"]["tasks"][task]["paper"] for task in tasks)
             fair = all(flat.get(key) == tilted.get(key) for key in TEST)
             telling = not at_ceiling(pair) and any(beats(r, self._controls(r)) for r in pair)
-            drop = independent_sum([rate(pair[0]), rate(pair[1]).scaled(-1)])
-            found = verdict(drop, *GAIN) if fair and telling else UNTESTABLE
+            drop = independent_sum(
+                [rate(pair[0], self.level), rate(pair[1], self.level).scaled(-1)]
+            )
+            found = (
+                verdict(drop, *GAIN) if fair and telling and self._valid(pair[1]) else UNTESTABLE
+            )
             reference = paper.SUCCESS["pusht"]["lewm"] - paper.SUCCESS["pusht_w"]["lewm"]
             seeds = min(rows.train_seed.nunique() for rows in pair)
             yield Finding("paper", "", "points", reference, drop, found, seeds, tasks)
@@ -134,7 +150,7 @@ class Evidence:
                 mean = independent_mean([f.ours for f in parts])
                 found = (
                     UNTESTABLE
-                    if all(f.verdict == UNTESTABLE for f in parts)
+                    if any(f.verdict == UNTESTABLE for f in parts)
                     else verdict(mean, *GAIN)
                 )
                 reference = sum(f.reference or 0 for f in parts) / len(parts)
@@ -198,7 +214,7 @@ class Evidence:
         a, b = (self.metrics(task, method).get(metric) for method, metric in (above, below))
         if a is not None and b is not None and len(a.index.intersection(b.index)):
             a, b = a.align(b, join="inner")
-            found = ratio_interval(a.to_numpy(), b.to_numpy())
+            found = ratio_interval(a.to_numpy(), b.to_numpy(), self.level)
             yield Finding(
                 protocol,
                 label(task),
@@ -227,8 +243,8 @@ class Evidence:
         for task in tasks:
             if task in self.study["tasks"]:
                 lewm, dwm = paper.ERROR[task, name]
-                theirs = "physical" if self.study["tasks"][task]["physical_error"] else "mse"
-                for protocol, metric in zip(PROTOCOLS, (theirs, "physical"), strict=True):
+                theirs = "pose_error" if self.study["tasks"][task]["physical_error"] else "mse"
+                for protocol, metric in zip(PROTOCOLS, (theirs, "pose_error"), strict=True):
                     pair = ("dwm", f"{name}_{metric}"), ("lewm", f"{name}_{metric}")
                     yield from self.ratio(
                         task, protocol, *pair, (0, 1), dwm / lewm if protocol == "paper" else None
@@ -238,7 +254,7 @@ class Evidence:
         metrics = self.results.metrics(OOD_TASK, "dwm", shift=list(POOLED_SHIFTS))
         for protocol, metric in zip(PROTOCOLS, ("cosine", "centred_cosine"), strict=True):
             if metric in metrics:
-                found = seed_interval(metrics[metric].to_numpy())
+                found = seed_interval(metrics[metric].to_numpy(), self.level)
                 reference = paper.OOD_STABILITY.get(metric)
                 yield Finding(
                     protocol,

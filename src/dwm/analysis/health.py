@@ -1,46 +1,68 @@
 """Whether a model is fit to be compared at all."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
-from dwm.analysis.results import Results
+from dwm.analysis.results import Results, select
 
-MIN_VARIANCE, MIN_RANK, MIN_R2 = 0.01, 1.5, 0.5
+MIN_VARIANCE, MIN_RANK, MIN_R2, HOLDS_R2 = 0.01, 1.5, 0.5, 0.9
+CAMERA_FAULTS = ("noise", "dim")
 MODEL = ["task", "method", "variant", "train_seed"]
 RULE = (
     f"A model is collapsed if its latent's variance is below {MIN_VARIANCE} or its effective rank "
     f"below {MIN_RANK}. It is useless if its rollout over the planning horizon is no better than "
-    f"predicting no change, or if no probe reaches an R² of {MIN_R2}."
+    f"predicting no change, or if no probe reaches an R² of {MIN_R2}. It misses each of "
+    f"its task's quantities whose R² is below {HOLDS_R2}."
 )
 
 
-def flag(metrics: pd.Series) -> str:
+def flag(metrics: pd.Series, missed: Sequence[str] = ()) -> str:
     if metrics["latent_variance"] < MIN_VARIANCE or metrics["effective_rank"] < MIN_RANK:
         return "collapsed"
     best_probe = metrics.filter(regex="^r2_").max()  # NaN if there are no states, which passes
     if metrics["horizon_mean_mse"] >= metrics["horizon_mean_still_mse"] or best_probe < MIN_R2:
         return "useless"
-    return ""
+    return f"misses {', '.join(missed)}" if missed else ""
+
+
+def _camera(planning: pd.DataFrame, model: dict[str, Any], metrics: pd.Series) -> dict | None:
+    """Strict success under each fault, and on the same cases with none."""
+    if "camera_cases" not in metrics:
+        return None
+    rows, cases = select(planning, **model), int(metrics["camera_cases"])
+    clean = 100 * rows.success[rows.case < cases].mean()
+    return {"cases": cases, "clean": clean} | {f: metrics[f"camera_{f}"] for f in CAMERA_FAULTS}
 
 
 def health_records(results: Results) -> list[dict[str, Any]]:
     records = []
+    planning = select(
+        results.planning, protocol="strict", shift="", split="validation", planner_seed=0
+    )
+    planning = planning[planning.experiment != "planner"]
     for key, rows in results.diagnostics[results.diagnostics["shift"] == ""].groupby(
         MODEL, sort=False
     ):
         metrics = rows.set_index("metric").value
         r2 = {k.removeprefix("r2_"): v for k, v in metrics.filter(regex="^r2_").items()}
+        model = dict(zip(MODEL, key, strict=True))
+        # An external task's state may hold what no frame shows, such as a velocity.
+        options = results.study["tasks"][model["task"]]["component"]["options"]
+        external = any(source in options for source in ("recording", "environment"))
+        missed = [name for name, value in r2.items() if value < HOLDS_R2 and not external]
         records.append(
-            dict(zip(MODEL, key, strict=True))
+            model
             | {
                 "effective_rank": metrics["effective_rank"],
                 "latent_size": int(metrics["latent_size"]),
                 "r2": r2,
-                "lacks": [name for name, value in r2.items() if value < MIN_R2],
+                "lacks": missed,
+                "camera": _camera(planning, model, metrics),
                 "rollout_ratio": metrics["horizon_mean_mse"]
                 / max(metrics["horizon_mean_still_mse"], 1e-12),
-                "flag": flag(metrics),
+                "flag": flag(metrics, missed),
             }
         )
     return records

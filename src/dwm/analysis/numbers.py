@@ -18,6 +18,7 @@ from dwm.analysis.standings import parts, standings
 from dwm.analysis.statistics import holm
 from dwm.analysis.success import cells, comparison, with_pooled_shifts
 from dwm.analysis.tolerance import tolerance_curves
+from dwm.analysis.validity import validities
 from dwm.core.files import read_json, write_json
 from dwm.core.layout import NUMBERS
 from dwm.core.names import BASELINE, CONTROLS, label
@@ -87,6 +88,7 @@ def write_numbers(root: Path) -> None:
         "comparisons": _comparisons(planning),
         "diagnostics": list(_diagnostics(results)),
         "health": health_records(results),
+        "validity": validities(results.study, planning),
         "regimes": regime_gains(results.study, planning),
         "tolerance": tolerance_curves(results.study, planning),
         "curves": list(_curves(results)),
@@ -153,7 +155,7 @@ class Numbers:
         }
 
     def mark(self, task: str, method: str | None = None, variant: str = "") -> str:
-        """A dagger if one of these models is collapsed or useless."""
+        """A dagger if one of these models is flagged in its health record."""
         records = self.all("health", task=task, variant=variant)
         return "†" if any(r["flag"] and method in (None, r["method"]) for r in records) else ""
 
@@ -165,9 +167,9 @@ class Numbers:
         lacking = [label(m) for m in ("lewm", "dwm") if m not in self.methods]
         lacking += [label(task) for task in self.study["left_out"]]
         if len(self.params["study"]["seeds"]) < 3:
-            lacking.append("some of the three training seeds")
+            lacking.append("some training seeds")
         if lacking:
             note += f" Partial study, without {', '.join(lacking)}."
         if any(record["flag"] for record in self.content["health"]):
-            note += " † marks a collapsed or useless model."
+            note += " † marks a model that is collapsed, is useless, or misses a quantity."
         return note

@@ -52,7 +52,10 @@ def _variance_parts(values: np.ndarray) -> list[list[tuple[float, int]]]:
 
 
 def crossed_interval(
-    values: np.ndarray, binary: bool = False, clusters: np.ndarray | None = None
+    values: np.ndarray,
+    binary: bool = False,
+    clusters: np.ndarray | None = None,
+    level: float = LEVEL,
 ) -> Interval:
     """The mean of `values` (training seeds, cases), with seeds and cases both random.
 
@@ -88,18 +91,18 @@ def crossed_interval(
         p = math.exp(
             optimize.brentq(lambda x: half_width(math.exp(x)) - abs(mean), math.log(smallest), 0)
         )
-    return Interval(mean, mean - half_width(LEVEL), mean + half_width(LEVEL), p)
+    return Interval(mean, mean - half_width(level), mean + half_width(level), p)
 
 
-def seed_interval(values: np.ndarray) -> Interval:
+def seed_interval(values: np.ndarray, level: float = LEVEL) -> Interval:
     """The t interval of one number per training seed."""
-    return crossed_interval(np.asarray(values, float)[None])
+    return crossed_interval(np.asarray(values, float)[None], level=level)
 
 
-def ratio_interval(above: np.ndarray, below: np.ndarray) -> Interval:
+def ratio_interval(above: np.ndarray, below: np.ndarray, level: float = LEVEL) -> Interval:
     """The geometric mean over training seeds of `above` / `below`."""
     tiny = 1e-12
-    log = seed_interval(np.log(np.maximum(above, tiny) / np.maximum(below, tiny)))
+    log = seed_interval(np.log(np.maximum(above, tiny) / np.maximum(below, tiny)), level)
     return Interval(
         math.exp(log.value),
         math.exp(log.low),

@@ -8,24 +8,27 @@ import pandas as pd
 
 from dwm.analysis.reference import OOD_TASK, POOLED_SHIFTS
 from dwm.analysis.results import CELL, by_seed_and_case, select, with_starts
-from dwm.analysis.statistics import Interval, crossed_interval, z_test
+from dwm.analysis.statistics import LEVEL, Interval, crossed_interval, z_test
 
 POOLED = "pooled"
+RULES = ("idle", "reflex")  # a cell also has success on the cases that each of these fails
 SAME_CASE = ["task", "protocol", "split", "shift", "case_set", "case"]
 
 
-def _mean(table: pd.DataFrame, binary: bool) -> Interval:
+def _mean(table: pd.DataFrame, binary: bool, level: float) -> Interval:
     starts = table.columns.get_level_values("start").to_numpy()
-    return crossed_interval(table.to_numpy(), binary, starts)
+    return crossed_interval(table.to_numpy(), binary, starts, level)
 
 
-def rate(rows: pd.DataFrame) -> Interval:
+def rate(rows: pd.DataFrame, level: float = LEVEL) -> Interval:
     """In percent."""
-    found = _mean(by_seed_and_case(rows), binary=True).scaled(100)
+    found = _mean(by_seed_and_case(rows), True, level).scaled(100)
     return Interval(found.value, max(found.low, 0), min(found.high, 100))
 
 
-def difference(rows: pd.DataFrame, baseline: pd.DataFrame, column: str = "success") -> Interval:
+def difference(
+    rows: pd.DataFrame, baseline: pd.DataFrame, column: str = "success", level: float = LEVEL
+) -> Interval:
     """Paired by case and training seed; success is in points. A control or agent pairs with all."""
     a, b = by_seed_and_case(rows, column), by_seed_and_case(baseline, column)
     if baseline.train_seed.isna().all():
@@ -35,17 +38,17 @@ def difference(rows: pd.DataFrame, baseline: pd.DataFrame, column: str = "succes
     else:
         paired = (a - b).dropna(how="all")
     binary = column == "success"
-    return _mean(paired, binary).scaled(100 if binary else 1)
+    return _mean(paired, binary, level).scaled(100 if binary else 1)
 
 
 def with_pooled_shifts(planning: pd.DataFrame) -> pd.DataFrame:
     """Adds the rows of Figure 4's two pooled gravities again, under the shift `pooled`."""
     planning = with_starts(planning)  # before a pooled row loses the name of its shift
     rows = select(planning, task=OOD_TASK, experiment="ood", shift=list(POOLED_SHIFTS))
-    idle = select(planning, method="idle").set_index(SAME_CASE).success
-    planning = planning.assign(
-        idle_solves=idle.reindex(pd.MultiIndex.from_frame(planning[SAME_CASE])).to_numpy()
-    )
+    cases = pd.MultiIndex.from_frame(planning[SAME_CASE])
+    for rule in RULES:
+        solved = select(planning, method=rule).set_index(SAME_CASE).success
+        planning = planning.assign(**{f"{rule}_solves": solved.reindex(cases).to_numpy()})
     if rows["shift"].nunique() < len(POOLED_SHIFTS):
         return planning
     return pd.concat([planning, planning.loc[rows.index].assign(shift=POOLED)], ignore_index=True)
@@ -64,7 +67,11 @@ def _trials(rows: pd.DataFrame) -> pd.DataFrame:
 def cell(rows: pd.DataFrame) -> dict[str, Any]:
     """Everything that a figure or table says about one method on one set of cases."""
     by_planner = 100 * rows.groupby("planner_seed").success.mean()
-    hard, second = rows[rows.idle_solves == 0], rows.get("with_pusher")
+    second, where_fails = rows.get("with_pusher"), dict[str, Any]()
+    for rule in RULES:
+        hard = rows[rows[f"{rule}_solves"] == 0]
+        where_fails[f"{rule}_fails"] = 100 * hard.success.mean() if len(hard) else None
+        where_fails[f"{rule}_fails_cases"] = len(_trials(hard)) if len(hard) else 0
     counted = second is not None and second.notna().all()
     return {
         **({"with_pusher": asdict(rate(rows.assign(success=second)))} if counted else {}),
@@ -72,8 +79,7 @@ def cell(rows: pd.DataFrame) -> dict[str, Any]:
         "first_seed": asdict(rate(_first_seed(rows))),
         "first_seed_distance": _first_seed(rows).distance.mean(),
         "planner_sd": by_planner.std() if len(by_planner) > 1 else None,
-        "idle_fails": 100 * hard.success.mean() if len(hard) else None,
-        "idle_fails_cases": len(_trials(hard)) if len(hard) else 0,
+        **where_fails,
         "distance": rows.distance.mean(),
         "cases": len(_trials(rows)),
         "starts": with_starts(rows).start.nunique(),

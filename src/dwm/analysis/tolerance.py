@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from dwm.analysis.results import MAIN, select
+from dwm.core.names import REFLEXES
 
 MULTIPLES = 2 ** np.linspace(-2, 3, 41)  # of the protocol's own tolerance
 
@@ -14,6 +15,7 @@ def tolerance_curves(study: dict[str, Any], planning: pd.DataFrame) -> list[dict
     """Only that protocol: one that ends an episode at its first success hides how near it gets."""
     curves = []
     for task, rows in select(planning, **MAIN, protocol="strict").groupby("task", sort=False):
+        rows = rows[~rows.method.isin(REFLEXES[1:])]
         tolerances = MULTIPLES * study["params"]["tasks"][task]["strict"]["tolerance"]
         success = {
             method: list(100 * (own.distance.to_numpy()[:, None] < tolerances).mean(0))

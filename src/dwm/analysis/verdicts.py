@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from dwm.analysis import validity
 from dwm.analysis.statistics import Interval
 from dwm.analysis.success import difference
 
@@ -18,15 +19,15 @@ IGNORES = 0.1  # a head ignores the action if it varies less than this share of 
 STABLE = 0.9  # cosine
 
 RULES = (
-    "A claim names a range for a quantity. It is supported if the 95% interval lies inside that "
-    "range, contradicted if it lies wholly outside, and inconclusive otherwise. A gain's range is "
-    f"above 0; that of no difference is ±{MARGIN:g} points. A success rate is untestable here "
-    "if no "
-    f"model beats the idle and random controls, or if all score {CEILING:g}% or more. A claim with "
-    "several parts is contradicted if one is, and supported if all that can be tested are. A "
-    "verdict that rests on one training seed is provisional. The "
-    "intervals are not corrected for the number of claims. Verdicts are the main study's; a regime "
-    "is named where it supports or contradicts a part that the main study does not."
+    "A claim names a range for a quantity. It is contradicted if the 95% interval lies wholly "
+    "outside that range. It is supported if the interval lies inside, even when Bonferroni's "
+    "correction widens it for the number of claims, and inconclusive otherwise. A gain's range is "
+    f"above 0; that of no difference is ±{MARGIN:g} points. A success rate is untestable here if "
+    f"no model beats every rule that has none, if all score {CEILING:g}% or more, or if its test "
+    f"is not valid. {validity.RULE} A claim with several parts is contradicted if one is, and "
+    "supported if all that can be tested are. A verdict that rests on one training seed is "
+    "provisional. Verdicts are the main study's; a regime is named where it supports or "
+    "contradicts a part that the main study does not."
 )
 
 

@@ -16,7 +16,7 @@ from dwm.config.params import KEPT_NAMES
 from dwm.core import layout
 from dwm.core.errors import DwmArgumentError, DwmError
 from dwm.core.files import as_path, atomic_folder, sha256, write_json
-from dwm.core.names import CONTROLS, PROTOCOLS, label, task_name
+from dwm.core.names import CONTROLS, PROTOCOLS, SHOWN_CONTROLS, label, task_name
 from dwm.core.processes import locked
 from dwm.core.records import PROVENANCE, checksums, verified
 from dwm.core.schema import unknown
@@ -26,7 +26,18 @@ from dwm.planning.records import Planned, read_cases, read_planned, write_planne
 from dwm.planning.trials import Arena, Trial
 
 COMMITTED = Path(__file__).with_name("committed")
+VERSION = 2  # raise it whenever a committed case changes
+# Version 1 had other strict cases on the PushT tasks. This has their records, and no actions.
+FIRST_VERSION = Path(__file__).with_name("version1")
 SAME_TRIAL = ("task", "protocol", "shift", "method")
+
+
+def _committed(task: str, version: int) -> Results:
+    if type(version) is not int or not 1 <= version <= VERSION:
+        raise DwmArgumentError(f"benchmark must be from 1 to {VERSION}, not {version!r}")
+    if version == 1 and task in (first := Results(folder=FIRST_VERSION)).study["tasks"]:
+        return first
+    return Results(folder=COMMITTED)
 
 
 def _arena(committed: Results, task: str, protocol: Any, shift: str) -> Arena:
@@ -52,22 +63,25 @@ def _arena(committed: Results, task: str, protocol: Any, shift: str) -> Arena:
     return Arena(trial, Component.parse(study["tasks"][task]["component"]), cases)
 
 
-def _earlier(root: Path, committed: Results) -> Results:
+def _earlier(root: Path, committed: Results, version: int) -> Results:
     """The results to add to: those of earlier agents, or else the committed ones."""
     if not (folder := root / layout.RESULTS).exists():
         return committed
-    if verified(folder).get("copy_of") != sha256(committed.folder / PROVENANCE):
+    same = verified(folder).get("copy_of") == sha256(committed.folder / PROVENANCE)
+    if not same or (earlier := Results(root)).study.get("benchmark") != version:
         raise DwmError(
-            f"{folder} holds another study, which this would overwrite; choose another output"
+            f"{folder} holds another study or benchmark version, which this would overwrite; "
+            "choose another output"
         )
-    return Results(root)
+    return earlier
 
 
-def _add(root: Path, committed: Results, planned: list[Planned]) -> None:
+def _add(root: Path, committed: Results, planned: list[Planned], version: int) -> None:
     """In place of this agent's earlier rows of the same trial."""
-    earlier, new = _earlier(root, committed), planned[0][0]
+    earlier, new = _earlier(root, committed, version), planned[0][0]
     kept = [p for p in read_planned(earlier.folder) if any(p[0][k] != new[k] for k in SAME_TRIAL)]
     study = earlier.study | {"agents": sorted({*earlier.study.get("agents", ()), new["method"]})}
+    study["benchmark"] = version
     with atomic_folder(root / layout.RESULTS) as out:
         shutil.copytree(earlier.folder, out, dirs_exist_ok=True, copy_function=shutil.copyfile)
         write_planned(out, kept + planned)
@@ -77,9 +91,9 @@ def _add(root: Path, committed: Results, planned: list[Planned]) -> None:
 
 
 def _table(rows: pd.DataFrame, name: str) -> pd.DataFrame:
-    table, own = {}, select(rows, method=name)
+    table, own, ran = {}, select(rows, method=name), dict.fromkeys(rows.method)
     for method in dict.fromkeys(
-        [name, *(m for m in rows.method if m not in CONTROLS), *rows.method]
+        [name, *(m for m in ran if m not in CONTROLS), *(m for m in SHOWN_CONTROLS if m in ran)]
     ):
         found = rate(theirs := select(rows, method=method))
         row = {"cases": theirs.case.nunique(), "success": found.value}
@@ -98,25 +112,29 @@ def evaluate(
     shift: str = "",
     output: str | Path = "runs/evaluate",
     name: str | None = None,
+    benchmark: int = VERSION,
 ) -> pd.DataFrame:
     """Score `agent`: a Python file or an object with `act`, that function, or a checkpoint.
 
     Returns success in percent for it, the models and the controls, and its paired lead over each,
-    with 95% intervals. Its records join those under `output`.
+    with 95% intervals. Its records join those under `output`. `benchmark` is the version of
+    the cases, which the table has in its `attrs`.
     """
-    root, committed = as_path(output), Results(folder=COMMITTED)
+    root, committed = as_path(output), _committed(task_name(str(task)), benchmark)
     agent = Path(agent) if isinstance(agent, str | os.PathLike) else agent
     arena = _arena(committed, task_name(str(task)), protocol, shift)
     name = name or (agent.stem if isinstance(agent, Path) else "agent")
     if name.lower() in (*committed.study["methods"], *KEPT_NAMES["method"]):
         name = agent.name if isinstance(agent, Path) and name == agent.stem else f"{name} (agent)"
-    _earlier(root, committed)  # refused before the work, not after
+    _earlier(root, committed, benchmark)  # refused before the work, not after
     player = load_agent(agent, arena.task, committed.study["tasks"][arena.task_name])
     ours = isinstance(agent, Path) and agent.suffix == ".safetensors"
     with reproducibly() if ours else nullcontext():
         planned = arena.run(player, {"method": name}, arena.trial.protocol.planner_seeds)
     with locked(root, wait=True):
-        _add(root, committed, planned)
+        _add(root, committed, planned, benchmark)
         write_numbers(root)
         which = {"task": arena.task_name, "experiment": arena.trial.experiment}
-        return _table(Results(root).rows(**which, protocol=protocol, shift=shift), name)
+        table = _table(Results(root).rows(**which, protocol=protocol, shift=shift), name)
+    table.attrs["benchmark"] = benchmark
+    return table

@@ -11,12 +11,13 @@ from dwm.core.names import PROTOCOLS
 
 def evaluate(args: Namespace) -> None:
     """Score an agent's file, or a checkpoint, on the committed cases."""
-    from dwm.benchmark.evaluate import evaluate
+    from dwm.benchmark.evaluate import VERSION, evaluate
 
-    table = evaluate(args.agent, args.task, args.protocol, args.shift, args.output, args.name)
+    trial, version = (args.task, args.protocol, args.shift), args.benchmark or VERSION
+    table = evaluate(args.agent, *trial, args.output, args.name, version)
     print(table.to_string(float_format="{:.3g}".format, na_rep=""))
     print(f"Success is in percent. `lead` is {table.index[0]} less that row, paired by case.")
-    print(f"The records are under {args.output}.")
+    print(f"This is version {version} of the benchmark. The records are under {args.output}.")
 
 
 def export(args: Namespace) -> None:
@@ -43,6 +44,9 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--protocol", choices=PROTOCOLS, default="strict")
     parser.add_argument("--shift", default="", help="a key of tasks.TASK.shifts")
     parser.add_argument("--name", help="of its row (default: the file's)")
+    parser.add_argument(
+        "--benchmark", type=positive, help="the version of the cases (default: the newest)"
+    )
     add_output(parser, "runs/evaluate")
     parser = command(commands, "export", export)
     parser.add_argument("task")

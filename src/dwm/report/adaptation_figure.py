@@ -8,7 +8,7 @@ from matplotlib.lines import Line2D
 
 from dwm.analysis.numbers import Numbers
 from dwm.core.names import label
-from dwm.report.bars import CONTROL_COLOUR, colour_of
+from dwm.report.bars import CONTROL_STYLES, colour_of
 from dwm.report.study_tables import shift_label
 from dwm.report.style import WIDTH, footnote
 
@@ -30,9 +30,11 @@ def _panel(axes: Axes, numbers: Numbers, task: str, shift: str, kind: str) -> No
             ]
             if own or way == "tune":
                 axes.plot(rates, ls=dashes, marker=marker, color=colour, markersize=2.3, lw=0.9)
-    for control in ("random", "simulator"):
+    for control in ("random", "reflex", "blind", "simulator"):
         if cell := numbers.cell(task, "strict", control, experiment="adapt", shift=shift):
-            axes.axhline(cell["value"], color=CONTROL_COLOUR, linewidth=0.5, alpha=0.6, zorder=0)
+            axes.axhline(
+                cell["value"], linewidth=0.5, alpha=0.7, zorder=0, **CONTROL_STYLES[control]
+            )
     axes.set(ylim=(-3, 103), xlim=(-0.25, len(counts) - 0.4), xlabel=KINDS[kind])
     axes.set_xticks(range(len(counts)), list(map(str, counts)))
 
@@ -63,7 +65,8 @@ def adaptation_figure(numbers: Numbers) -> Figure:
     footnote(
         figure,
         f"Strict protocol, {numbers.params['study']['adapt']['cases']} cases, the first training "
-        "seed. Arrowheads: each model before the shift. Thin lines: the random and the simulator "
-        f"control under it. {numbers.scale_note}",
+        "seed. Arrowheads: each model before the shift. Thin lines: the controls under it, "
+        "dashed for random (grey) and reflex (red), solid for simulator (grey) and blind (red). "
+        f"{numbers.scale_note}",
     )
     return figure

@@ -15,8 +15,14 @@ from dwm.analysis.numbers import Numbers
 from dwm.core.names import label
 
 PALETTE = [sns.color_palette("colorblind")[i] for i in (9, 1, 2, 4, 8, 5, 6, 3)]
-CONTROL_STYLES: dict[str, Any] = {"idle": ":", "random": (0, (3, 1.5)), "simulator": "-"}
-CONTROL_COLOUR, GROUP_WIDTH = "#444444", 0.76
+CONTROL_COLOUR, SHORTCUT_COLOUR, GROUP_WIDTH = "#444444", "#c0182b", 0.76
+CONTROL_STYLES: dict[str, dict[str, Any]] = {
+    "idle": {"linestyle": ":", "color": CONTROL_COLOUR},
+    "random": {"linestyle": (0, (3, 1.5)), "color": CONTROL_COLOUR},
+    "reflex": {"linestyle": (0, (3, 1.5)), "color": SHORTCUT_COLOUR},
+    "blind": {"linestyle": "-", "color": SHORTCUT_COLOUR},
+    "simulator": {"linestyle": "-", "color": CONTROL_COLOUR},
+}
 REFERENCE: dict[str, Any] = {
     "marker": "D",
     "markersize": 3.6,
@@ -63,15 +69,7 @@ def draw_groups(
         for control, style in CONTROL_STYLES.items():
             if cell := numbers.cell(group.task, protocol, control, **group.which):
                 reach = [place - 0.45, place + 0.45]
-                axes.plot(
-                    reach,
-                    [cell["value"]] * 2,
-                    linestyle=style,
-                    color=CONTROL_COLOUR,
-                    linewidth=0.9,
-                    zorder=3,
-                    clip_on=False,
-                )
+                axes.plot(reach, [cell["value"]] * 2, lw=0.9, zorder=3, clip_on=False, **style)
     axes.set(xlim=(-0.55, len(groups) - 0.45), ylim=(0, 112), yticks=range(0, 101, 25))
     axes.set_xticks(range(len(groups)), [group.name for group in groups])
     axes.spines["left"].set_bounds(0, 100)
@@ -80,12 +78,14 @@ def draw_groups(
 
 def add_legend(figure: Figure, numbers: Numbers, protocol: str, players: list[str]) -> None:
     handles: list[Any] = [Patch(color=colour_of(numbers, m), label=label(m)) for m in players]
-    handles += [
-        Line2D([], [], linestyle=s, color=CONTROL_COLOUR, linewidth=0.9, label=n)
-        for n, s in CONTROL_STYLES.items()
-    ]
+    handles += [Line2D([], [], lw=0.9, label=name, **s) for name, s in CONTROL_STYLES.items()]
     if protocol == "paper":
         handles.append(Line2D([], [], label="paper (reference)", **REFERENCE))
     figure.legend(
-        handles=handles, loc="outside upper center", ncols=min(len(handles), 7), frameon=False
+        handles=handles,
+        loc="outside upper center",
+        ncols=min(len(handles), 8),
+        frameon=False,
+        columnspacing=1.1,
+        handletextpad=0.5,
     )

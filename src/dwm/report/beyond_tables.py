@@ -4,7 +4,7 @@ from dwm.analysis.adaptation import COSTLY
 from dwm.analysis.numbers import Numbers
 from dwm.analysis.reference import W_TASKS
 from dwm.analysis.regimes import in_words
-from dwm.core.names import CONTROLS, label
+from dwm.core.names import SHOWN_CONTROLS, label
 from dwm.report.formats import Table, interval, level, number, one_seed, success
 from dwm.report.study_tables import ONE_SEED, shift_label
 
@@ -54,13 +54,16 @@ def shifts(numbers: Numbers) -> Table:
     for task, shift in dict.fromkeys((e["task"], e["shift"]) for e in numbers.all("recoveries")):
         cells = [
             numbers.cell(task, "strict", name, experiment="adapt", shift=shift)
-            for name in (*numbers.players, *CONTROLS)
+            for name in (*numbers.players, *SHOWN_CONTROLS)
         ]
         before = {e["method"]: e["before"] for e in numbers.all("recoveries", task=task)}
-        was = [f"{before[m]:.1f} to " if m in before else "" for m in (*numbers.players, *CONTROLS)]
+        was = [
+            f"{before[m]:.1f} to " if m in before else ""
+            for m in (*numbers.players, *SHOWN_CONTROLS)
+        ]
         name = f"{label(task)}{numbers.mark(task)}, {shift_label(numbers, task, shift, named=True)}"
         rows.append([name, *(start + level(cell) for start, cell in zip(was, cells, strict=True))])
-    columns = ["Shift", *map(label, numbers.players), *map(str.capitalize, CONTROLS)]
+    columns = ["Shift", *map(label, numbers.players), *map(str.capitalize, SHOWN_CONTROLS)]
     caption = (
         "Strict success in percent of the first training seed, from the training physics to the "
         f"shifted ones, with no adaptation. {numbers.scale_note}"

@@ -21,7 +21,7 @@ TEMPLATE = Path(__file__).parent / "report.typ"
 SENTENCES = (
     *(prose.answer, prose.main_result, prose.by_task, prose.tally, prose.baselines, prose.no_model),
     *(prose.new_gravities, prose.ablation, prose.curves, prose.null_future, prose.later_is_easier),
-    *(prose.searched, prose.blind_spots, prose.health),
+    *(prose.searched, prose.blind_spots, prose.health, prose.shortcuts),
     *(regime_prose.lesson, regime_prose.gains, regime_prose.pulls),
     *(setup_prose.scale, setup_prose.tuning, setup_prose.differences, setup_prose.limits),
     *(beyond_prose.compact, beyond_prose.parts, beyond_prose.shifts, beyond_prose.recovery),
@@ -35,6 +35,8 @@ README_BLOCK = re.compile(
 def headline(numbers: Numbers) -> str:
     findings = (
         f"{prose.answer(numbers)} {prose.main_result(numbers)}",
+        prose.by_task(numbers),
+        prose.shortcuts(numbers),
         prose.no_model(numbers),
         beyond_prose.compact(numbers),
         beyond_prose.recovery(numbers),

@@ -2,8 +2,8 @@
 
 from dwm.analysis import reference as paper
 from dwm.analysis.numbers import Entry, Numbers
-from dwm.core.names import CONTROLS, label
-from dwm.report.formats import DASH, Table, interval, level, number, ratio, success
+from dwm.core.names import SHOWN_CONTROLS, label
+from dwm.report.formats import DASH, Table, interval, level, listing, number, ratio, success
 
 PAIR = ("lewm", "dwm")
 REFERENCE = "Paper (reference)"
@@ -15,11 +15,20 @@ def w_tasks(numbers: Numbers) -> list[str]:
 
 
 def sample_note(numbers: Numbers) -> str:
-    windows, seeds = numbers.params["diagnostics"]["windows"], len(numbers.params["study"]["seeds"])
-    return (
-        f"Up to {windows} held-out windows; mean over {seeds} training seed{'s' * (seeds > 1)}. "
-        f"{numbers.scale_note}"
+    windows = numbers.params["diagnostics"]["windows"]
+    seeds = sorted(
+        {len(numbers.study["tasks"][t]["seeds"]) for t in w_tasks(numbers) or numbers.tasks}
     )
+    return (
+        f"Up to {windows} held-out windows; mean over {listing(seeds, 'or')} training "
+        f"seed{'s' * (seeds != [1])}. {numbers.scale_note}"
+    )
+
+
+def audit_note(numbers: Numbers) -> str:
+    counts = {t: numbers.params["tasks"][t].get("audited_seeds") for t in w_tasks(numbers)}
+    fewer = [f"{n} on {label(t)}" for t, n in counts.items() if n]
+    return f"Physical errors have fewer seeds: {listing(fewer)}. " * bool(fewer)
 
 
 def table1(numbers: Numbers) -> Table:
@@ -67,7 +76,7 @@ def table2(numbers: Numbers) -> Table:
     for task in w_tasks(numbers):
         facts = numbers.study["tasks"][task]
         metric, unit = (
-            ("physical", f"error ({facts['unit']})")
+            ("pose_error", f"error ({facts['unit']})")
             if facts["physical_error"]
             else ("mse", "latent MSE")
         )
@@ -90,7 +99,8 @@ def table2(numbers: Numbers) -> Table:
     ]
     caption = (
         "Prediction error, with the paper's as a reference. Each model has a latent space of its "
-        f"own, so latent errors do not compare; the companion table's do. {sample_note(numbers)}"
+        f"own, so latent errors do not compare; the companion table's do. {audit_note(numbers)}"
+        f"{sample_note(numbers)}"
     )
     return Table("table2", "Table 2", caption, columns, rows, labels=2)
 
@@ -101,10 +111,7 @@ def table2_companion(numbers: Numbers) -> Table:
         for method in numbers.methods:
             d = numbers.diagnostics(task, method)
             values = [ratio(d[f"{name}_mse"], d[f"{name}_still_mse"]) for name in HORIZONS]
-            values += [
-                d.get(f"{name}_physical")
-                for name in (*HORIZONS, "one_step_probe", "rollout20_probe")
-            ]
+            values += [d.get(f"{name}_pose_{k}") for k in ("error", "floor") for name in HORIZONS]
             name = f"{label(task)} ({numbers.study['tasks'][task]['unit']})"
             rows.append([name, label(method) + numbers.mark(task, method), *map(number, values)])
     columns = [
@@ -114,18 +121,18 @@ def table2_companion(numbers: Numbers) -> Table:
         "Rollout@20 / no change",
         "One step, physical",
     ]
-    columns += ["Rollout@20, physical", "Probe alone, one step", "Probe alone, at 20"]
+    columns += ["Rollout@20, physical", "Floor, one step", "Floor, at 20"]
     caption = (
         "Latent MSE over that of predicting no change, and the distance from the true state to "
-        "what "
-        "a probe reads in the prediction. The last two columns give the probe the true frame. "
+        "the pose that the encodings nearest to the prediction have. The floor is that distance "
+        f"for the true frame's latent. {audit_note(numbers)}"
         f"Training episodes may be shorter than a 20-step rollout. {sample_note(numbers)}"
     )
     return Table("table2_companion", "Table 2, companion", caption, columns, rows, labels=2)
 
 
 def controls_note(numbers: Numbers, task: str, protocol: str) -> str:
-    cells = {control: numbers.cell(task, protocol, control) for control in CONTROLS}
+    cells = {control: numbers.cell(task, protocol, control) for control in SHOWN_CONTROLS}
     levels = [
         f"{name} {level(cell)}% (n = {cell['cases']})" for name, cell in cells.items() if cell
     ]
@@ -180,7 +187,7 @@ def table4(numbers: Numbers, protocol: str) -> Table:
     task, rows = "ball_in_cup", []
     errors = dict(zip(PAIR, paper.ERROR[task, "horizon"], strict=True))
     players = numbers.papers_players() if protocol == "paper" else numbers.players
-    for method in (*players, *CONTROLS):
+    for method in (*players, *SHOWN_CONTROLS):
         if cell := numbers.cell(task, protocol, method):
             d = numbers.diagnostics(task, method)
             error = d.get("horizon_mean_mse")

@@ -3,7 +3,7 @@
 from collections import Counter
 
 from dwm.analysis import reference as paper
-from dwm.analysis.health import MIN_R2
+from dwm.analysis.health import HOLDS_R2
 from dwm.analysis.numbers import Entry, Numbers
 from dwm.analysis.verdicts import CONTRADICTED, SUPPORTED
 from dwm.core.names import PROTOCOLS, label
@@ -36,13 +36,10 @@ def main_result(numbers: Numbers) -> str:
     if len(found) < len(PROTOCOLS):
         return "The paper's mean gain needs both methods on all three W tasks."
     theirs, ours = found[0]["reference"], [interval(f["ours"], "+.1f") for f in found]
-    below = all(f["ours"]["high"] is not None and f["ours"]["high"] < theirs for f in found)
     return (
         f"The paper reports {theirs:.1f} more points of planning success than LeWM on its three W "
         f"tasks, in which the world moves by itself. We measure {ours[0]} under its protocol, and "
         f"{ours[1]} under a strict one that doing nothing cannot pass."
-        + " Both 95% intervals end below the paper's figure."
-        * below
     )
 
 
@@ -118,8 +115,30 @@ def no_model(numbers: Numbers) -> str:
     passed.sort()
     return (
         f"Under the paper's protocol {listing(passed)}. Such a test says little of a world model: "
-        "report idle and random controls, and drop the cases that idling solves."
+        "report controls that have no model, and drop the cases that they solve."
     )
+
+
+def shortcuts(numbers: Numbers) -> str:
+    """Whether the strict tests need the physics, and where a reflex does better than LeWM."""
+    tests = numbers.all("validity", protocol="strict", shift="")
+    valid, others = ([label(v["task"]) for v in tests if bool(v["failures"]) == b] for b in (0, 1))
+    said = [
+        f"The strict tests of {listing(valid)} need a world model: the true simulator passes them, "
+        "and neither a reflex nor a simulator that is blind to the world effect does."
+    ] * bool(valid)
+    said += [f"The strict test of {listing(others)} is not shown to need one."] * bool(others)
+    beaten = []
+    for task in numbers.tasks:
+        reflex, lewm = (numbers.cell(task, "strict", name) for name in ("reflex", "lewm"))
+        if reflex and lewm and reflex["value"] > lewm["value"]:
+            text = f"{label(task)}, by {level(reflex)}% to {level(lewm)}%"
+            if count := lewm["reflex_fails_cases"]:
+                rest = level(lewm, "reflex_fails")
+                text += f" (of the {count} cases that it fails, LeWM solves {rest}%)"
+            beaten.append(text)
+    said += [f"A reflex with no model beats LeWM on {listing(beaten)}."] * bool(beaten)
+    return " ".join(said)
 
 
 def new_gravities(numbers: Numbers) -> str:
@@ -192,22 +211,16 @@ def later_is_easier(numbers: Numbers) -> str:
     odd = [
         t
         for t, d in found.items()
-        if d.get("rollout20_physical", 0) < d.get("one_step_physical", 0)
+        if d.get("rollout20_pose_error", 0) < d.get("one_step_pose_error", 0)
     ]
     if not odd:
         return ""
-    probes = [
-        f"{found[t]['one_step_probe_physical']:.3g} to {found[t]['rollout20_probe_physical']:.3g} "
-        f"{numbers.study['tasks'][t]['unit']} on {label(t)}"
-        for t in odd
-    ]
     return (
         f"On {listing(list(map(label, odd)))}, LeWM's physical error is lower after twenty steps "
         "than after one. The two are not taken at the same states: one-step windows come from "
         "early in an episode, and the twentieth step from its end. Where an arm comes to hang, or "
         "an agent to lie along a wall, late states are fewer and depend on the last actions, which "
-        f"the model is given, and not on the start. The probe's own error goes from "
-        f"{listing(probes)}."
+        "the model is given, and not on the start."
     )
 
 
@@ -229,7 +242,7 @@ def searched(numbers: Numbers) -> str:
 
 
 def blind_spots(numbers: Numbers) -> str:
-    """A flag needs every probe to fail, so it misses a quantity that a method always lacks."""
+    """The quantities that a method misses with every seed."""
     lost: dict[str, list[str]] = {}
     for method in numbers.methods:
         names = []
@@ -245,7 +258,7 @@ def blind_spots(numbers: Numbers) -> str:
         if names:
             lost.setdefault(listing(names, "or"), []).append(label(method))
     return " ".join(
-        f"No probe recovers {what} from the latents of {listing(who, 'or')} (R² below {MIN_R2}), "
+        f"No probe recovers {what} from the latents of {listing(who, 'or')} (R² below {HOLDS_R2}), "
         "so that part of a picture is arbitrary, and that test is a weak one."
         for what, who in lost.items()
     )
@@ -256,5 +269,5 @@ def health(numbers: Numbers) -> str:
     flagged = sum(bool(record["flag"]) for record in records)
     return (
         f"Of the {len(records)} trained models, {flagged or 'none'} "
-        f"{'are' if flagged > 1 else 'is'} flagged as collapsed or useless."
+        f"{'are' if flagged > 1 else 'is'} flagged."
     )

@@ -104,6 +104,7 @@ from pixels and plans with the cross-entropy method (CEM). #said.main_result
 *The scale.* #said.scale
 
 #lesson("Some of the paper's tests need no model.", said.no_model)
+#lesson("Our own tests, against the same doubt.", said.shortcuts)
 #lesson("DWM, task by task.", said.by_task)
 #lesson("What it depends on.", said.lesson)
 #lesson("What the world head learns.", said.null_future)
@@ -111,7 +112,7 @@ from pixels and plans with the cross-entropy method (CEM). #said.main_result
 #lesson("When the world changes.", said.recovery, said.premise)
 
 #pictured("figure3_strict", "Planning under the strict protocol")[
-  Each bar is a method, and the grey lines are the controls on the same cases.
+  Each bar is a method, and the lines across are the controls on the same cases.
 ]
 
 #text(size: 9pt)[Brackets hold 95% intervals. Every number of ours is computed from the records in
@@ -163,11 +164,14 @@ to that of a goal image, runs the first of them, and plans again.
 
 #said.curves Each model has a latent space of its own, so a lower curve need not mean a better plan.
 
-== Two protocols and three controls
+== Two protocols and five controls
 
 The _paper protocol_ follows the paper's Appendix A. The _strict protocol_ drops every case that
-doing nothing would solve, and judges success at one deadline. Both use held-out episodes, and three
-controls on the same cases: the null action, random actions, and CEM on the true simulator. Intervals
+doing nothing would solve, and on PushT those that some reflexes solve. It judges success at one
+deadline, and has offsets, budgets and tolerances of its own. Both use held-out episodes, and five
+controls on the same cases: the null action; random actions; a _reflex_, which moves the controlled body
+straight to its place in the goal; CEM on the true simulator; and that CEM when it is _blind_, with the
+physics of the task's flat twin. Intervals
 treat both the cases and the training seeds as samples. Within a task LeWM and DWM share their
 episodes, initial weights, batches, number of updates, cases and planner.
 
@@ -175,13 +179,17 @@ episodes, initial weights, batches, number of updates, cases and planner.
 
 #pictured("figure3", "Figure 3")[Planning success under the paper protocol.]
 
-A bar means little unless it stands well above the idle and random lines. #said.no_model
+A bar means little unless it stands well above the idle, random and reflex lines. #said.no_model
 
 #said.baselines
 
 #tabled("planning_strict")
 
 This table holds the numbers of the figure on page 1. #said.by_task
+
+#tabled("validity")
+
+#said.shortcuts
 
 == New gravities
 
@@ -269,8 +277,8 @@ nothing, so the next table has all held-out windows. #said.null_future
 
 #said.answer #said.limits #said.compact
 
-Whatever the scale, three checks are cheap and change what a result means: the success of doing
-nothing on the same cases, a probe for each quantity that the task is judged on, and a forked
+Whatever the scale, three checks are cheap and change what a result means: the success of rules
+with no model on the same cases, a probe for each quantity that the task is judged on, and a forked
 simulator for any claim about what the world does alone.
 
 #heading(numbering: none)[References]
@@ -301,7 +309,7 @@ simulator for any claim about what the world does alone.
 
 PushT is from Chi et al. (2023), and Reacher and Ball-in-Cup from the DeepMind Control Suite. All defaults were chosen on tuning episodes,
 which no evaluation uses: the encoder's width and the epochs on the mean of LeWM and DWM; the
-predictor, the optimiser, the data policies, the strict difficulties and the shifts on LeWM alone,
+predictor, the optimiser, PushT's encoder, the data policies, the strict difficulties and the shifts on LeWM alone,
 which may favour it; the rates of adaptation on Compact alone. #said.tuning
 
 #tabled("search")
@@ -311,6 +319,7 @@ which may favour it; the rates of adaptation on Compact alone. #said.tuning
 
 #tabled("planning_paper")
 #tabled("idle_fails")
+#tabled("reflexes")
 #tabled("distances")
 #pictured("tolerance", "Success against tolerance")[
   The share of the strict protocol's episodes that end within each distance of the goal. Where two
@@ -351,4 +360,5 @@ which may favour it; the rates of adaptation on Compact alone. #said.tuning
 
 #block(sticky: true, said.health)
 
+#tabled("camera")
 #tabled("health", long: true)

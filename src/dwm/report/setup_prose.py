@@ -9,6 +9,7 @@ ENCODERS = {
     "vit": "ViT",
     "conv": "two-layer convolutional encoder",
     "keypoints": "whitened colour-keypoint encoder",
+    "moments": "linear encoder of colour maps' image moments",
 }
 PAPER_MODEL = {
     "width": 192,

@@ -58,7 +58,7 @@ def figure1(numbers: Numbers, folder: Path) -> Figure:
         chosen = (
             f"of the first {count}, the one whose actions change the outcome by the median amount"
         )
-    drawn = "the poses that a probe reads in" if shown.get("probed") else "decoded from"
+    drawn = "the poses of the encodings nearest to" if shown.get("probed") else "decoded from"
     footnote(
         figure,
         f"{label(task)}, held-out episode {shown['episode']}: {chosen}. Expected frames are "

@@ -7,7 +7,7 @@ from dwm.analysis import reference as paper
 from dwm.analysis.numbers import Entry, Numbers
 from dwm.analysis.regimes import changes_of, in_words
 from dwm.analysis.success import POOLED
-from dwm.core.names import CONTROLS, PROTOCOLS, label
+from dwm.core.names import PROTOCOLS, SHOWN_CONTROLS, label
 from dwm.report.formats import (
     DASH,
     Table,
@@ -44,12 +44,13 @@ def planning(numbers: Numbers, protocol: str) -> Table:
         if first := next(iter(models.values()), None):
             row = [label(task) + one_seed(first["train_seeds"]), str(first["cases"])]
             row += [success(models.get(m)) + numbers.mark(task, m) for m in numbers.players]
-            rows.append([*row, *(level(numbers.cell(task, protocol, c)) for c in CONTROLS)])
+            rows.append([*row, *(level(numbers.cell(task, protocol, c)) for c in SHOWN_CONTROLS)])
             single |= first["train_seeds"] == 1
-    columns = ["Task", "Cases", *map(label, numbers.players), "Idle", "Random", "Simulator"]
+    columns = ["Task", "Cases", *map(label, numbers.players), *map(str.capitalize, SHOWN_CONTROLS)]
     caption = (
-        "Success in percent, with 95% intervals over cases and training seeds. The simulator "
-        f"control runs on the first of the cases. {f'{ONE_SEED} ' * single}{numbers.scale_note}"
+        "Success in percent, with 95% intervals over cases and training seeds. The blind and "
+        f"simulator controls run on the first of the cases. "
+        f"{f'{ONE_SEED} ' * single}{numbers.scale_note}"
     )
     return Table(f"planning_{protocol}", f"Planning, {protocol} protocol", caption, columns, rows)
 
@@ -70,25 +71,25 @@ def idle_fails(numbers: Numbers) -> Table:
 
 
 def distances(numbers: Numbers) -> Table:
-    players, rows = [*numbers.players, *CONTROLS], []
+    players, rows = [*numbers.players, *SHOWN_CONTROLS], []
     for task in numbers.tasks:
         if any(cells := [numbers.cell(task, "strict", player) for player in players]):
             name = f"{label(task)} ({numbers.study['tasks'][task]['unit']})"
             rows.append([name, *(number((cell or {}).get("distance")) for cell in cells)])
-    columns = ["Task", *map(label, numbers.players), *map(str.capitalize, CONTROLS)]
+    columns = ["Task", *map(label, numbers.players), *map(str.capitalize, SHOWN_CONTROLS)]
     caption = f"The mean distance from the goal at the strict deadline. {numbers.scale_note}"
     return Table("distances", "Distance left", caption, columns, rows)
 
 
 def with_pusher(numbers: Numbers) -> Table:
-    players, rows = [*numbers.players, *CONTROLS], []
+    players, rows = [*numbers.players, *SHOWN_CONTROLS], []
     for task, protocol in product(numbers.tasks, PROTOCOLS):
         cells = [numbers.cell(task, protocol, player) or {} for player in players]
         if any("with_pusher" in cell for cell in cells):
             rows.append([label(task), protocol, "the T alone", *map(level, cells)])
             rows.append(["", "", "and the pusher", *(level(c.get("with_pusher")) for c in cells)])
     columns = ["Task", "Protocol", "Judged on", *map(label, numbers.players)]
-    columns += map(str.capitalize, CONTROLS)
+    columns += map(str.capitalize, SHOWN_CONTROLS)
     caption = (
         "Success in percent of the same episodes, at their last step. LeWM's own rule counts the "
         "pusher's offset and the T's as one distance. The simulator control minimises the T's "
@@ -266,6 +267,9 @@ def health_table(numbers: Numbers) -> Table:
             ", ".join(f"{name} {number(value, '.3f')}" for name, value in r["r2"].items()),
             f"{r['effective_rank']:.1f} of {r['latent_size']}",
             number(r["rollout_ratio"], ".3f"),
+            " / ".join(level(r["camera"], key) for key in ("clean", *health.CAMERA_FAULTS))
+            if r.get("camera")
+            else DASH,
             r["flag"] or DASH,
         ]
         for r in numbers.all("health")
@@ -276,12 +280,14 @@ def health_table(numbers: Numbers) -> Table:
         "Held-out probe R²",
         "Effective rank",
         "Rollout / no change",
+        "Clean / noise / dim",
         "Flag",
     ]
     return Table(
         "health",
         "Health of every model",
-        f"{health.RULE} {numbers.scale_note}",
+        f"{health.RULE} The last numbers are strict success through a faulty camera, where the "
+        f"model was audited. {numbers.scale_note}",
         columns,
         rows,
         labels=3,
@@ -357,7 +363,13 @@ def protocols(numbers: Numbers) -> Table:
                 cem,
             )
             rows.append(
-                [label(task), name, p["goals"], p["judged"].replace("_", " "), *map(str, sizes)]
+                [
+                    label(task),
+                    name,
+                    p["goals"] + ", filtered" * ("drop" in p),
+                    p["judged"].replace("_", " "),
+                    *map(str, sizes),
+                ]
             )
     columns = [
         "Task",
@@ -372,6 +384,7 @@ def protocols(numbers: Numbers) -> Table:
         "CEM",
     ]
     caption = (
-        f"Offsets and budgets are in simulator steps; seeds are the planner's. {numbers.scale_note}"
+        "Offsets and budgets are in simulator steps; seeds are the planner's. Filtered goals are "
+        f"those that some reflexes fail. {numbers.scale_note}"
     )
     return Table("protocols", "Protocols", caption, columns, rows, labels=4)

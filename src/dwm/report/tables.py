@@ -11,6 +11,7 @@ from dwm.report import study_tables as study
 from dwm.report.formats import Table
 from dwm.report.ledger import ledger, verdict_table
 from dwm.report.regime_tables import loss_terms, regime
+from dwm.report.validity_tables import camera, reflexes, validity
 from dwm.report.variants import variants
 
 SINGLE = (
@@ -18,7 +19,7 @@ SINGLE = (
     *(study.stability, study.null_future, study.health_table, study.search, study.protocols),
     *(study.world_share, study.with_pusher, variants, regime, loss_terms, verdict_table),
     *(study.idle_fails, study.distances, beyond.standings, beyond.parts, beyond.shifts),
-    beyond.won_back,
+    *(beyond.won_back, validity, reflexes, camera),
 )
 TWINNED = (paper.table3, paper.table4, study.planning, study.tests)
 

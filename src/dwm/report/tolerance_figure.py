@@ -7,7 +7,7 @@ from matplotlib.lines import Line2D
 
 from dwm.analysis.numbers import Numbers
 from dwm.core.names import label
-from dwm.report.bars import CONTROL_COLOUR, CONTROL_STYLES, colour_of
+from dwm.report.bars import CONTROL_STYLES, colour_of
 from dwm.report.style import WIDTH, footnote
 
 COLUMNS = 3
@@ -25,10 +25,7 @@ def tolerance_figure(numbers: Numbers) -> Figure:
     styles = {
         method: {"color": colour_of(numbers, method), "linewidth": 1.5}
         for method in numbers.players
-    } | {
-        control: {"color": CONTROL_COLOUR, "linewidth": 0.8, "linestyle": dashes}
-        for control, dashes in CONTROL_STYLES.items()
-    }
+    } | {control: style | {"linewidth": 0.8} for control, style in CONTROL_STYLES.items()}
     for place, curve in enumerate(curves):
         task, tolerances = curve["task"], curve["tolerances"]
         axes = figure.add_subplot(rows, min(len(curves), COLUMNS), place + 1)
@@ -49,12 +46,12 @@ def tolerance_figure(numbers: Numbers) -> Figure:
         for protocol, (colour, width) in MARKS.items()
     ]
     figure.legend(
-        handles=handles, loc="outside upper center", ncols=4, frameon=False, columnspacing=1
+        handles=handles, loc="outside upper center", ncols=5, frameon=False, columnspacing=1
     )
     footnote(
         figure,
-        "The strict protocol's episodes, of all training seeds. Its cases are those that idling "
-        "fails at its own tolerance. PushT's distance counts a degree as a pixel. "
-        f"{numbers.scale_note}",
+        "The strict protocol's episodes, of all training seeds. Its cases are those that idling, "
+        "and on PushT some reflexes, fail at its own tolerance. PushT's distance counts a "
+        f"degree as a pixel. {numbers.scale_note}",
     )
     return figure

@@ -23,10 +23,9 @@ class NotAtHandError(DwmError):
 
 
 def flag_of(results: Results, task: str, method: str, variant: str, seed: int) -> str:
-    """Its health flag; or else the quantities that no probe finds in its latent."""
     for record in health_records(results):
         if [record[key] for key in MODEL] == [task, method, variant, seed]:
-            return record["flag"] or ", ".join(f"no {name}" for name in record["lacks"])
+            return record["flag"]
     return ""
 
 
