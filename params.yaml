@@ -5,7 +5,7 @@ output: .
 study:
   tasks: [pusht_w, reacher_w, tworoom_w, pusht, reacher, tworoom, ball_in_cup]
   methods: [lewm, dwm, compact]
-  seeds: [0, 1, 2, 3, 4]
+  seeds: [0, 1, 2]
   adapt:
     shifts: {pusht_w: [strong], reacher_w: [mild, strong], tworoom_w: [mild, strong]}
     clips: [4, 32, 256]
@@ -143,12 +143,12 @@ tasks:
     strict: {cases: 128, planner_seeds: 1, simulator_cases: 32, offset: 20, budget: 20, tolerance: 0.025, judged: deadline, goals: reached}
 
 variants:
-  wc0_orth05: {experiment: ablation, task: pusht_w, method: dwm, seeds: [0, 1], loss: {lambda_wc: 0.0, lambda_orth: 0.5}}
-  wc01_orth05: {experiment: ablation, task: pusht_w, method: dwm, seeds: [0, 1], loss: {lambda_wc: 0.1, lambda_orth: 0.5}}
-  wc02_orth05: {experiment: ablation, task: pusht_w, method: dwm, seeds: [0, 1], loss: {lambda_wc: 0.2, lambda_orth: 0.5}}
-  wc03_orth0: {experiment: ablation, task: pusht_w, method: dwm, seeds: [0, 1], loss: {lambda_wc: 0.3, lambda_orth: 0.0}}
-  wc03_orth01: {experiment: ablation, task: pusht_w, method: dwm, seeds: [0, 1], loss: {lambda_wc: 0.3, lambda_orth: 0.1}}
-  zero_action: {experiment: zero_action, task: pusht_w, method: lewm, seeds: [0, 1], zero_action: 0.3}
+  wc0_orth05: {experiment: ablation, task: pusht_w, method: dwm, seeds: [0], loss: {lambda_wc: 0.0, lambda_orth: 0.5}}
+  wc01_orth05: {experiment: ablation, task: pusht_w, method: dwm, seeds: [0], loss: {lambda_wc: 0.1, lambda_orth: 0.5}}
+  wc02_orth05: {experiment: ablation, task: pusht_w, method: dwm, seeds: [0], loss: {lambda_wc: 0.2, lambda_orth: 0.5}}
+  wc03_orth0: {experiment: ablation, task: pusht_w, method: dwm, seeds: [0], loss: {lambda_wc: 0.3, lambda_orth: 0.0}}
+  wc03_orth01: {experiment: ablation, task: pusht_w, method: dwm, seeds: [0], loss: {lambda_wc: 0.3, lambda_orth: 0.1}}
+  zero_action: {experiment: zero_action, task: pusht_w, method: lewm, seeds: [0], zero_action: 0.3}
   lewm_a: {experiment: search, task: reacher_w, method: lewm, loss: {lambda_sig: 0.09}}
   lewm_b: {experiment: search, task: reacher_w, method: lewm, loss: {lambda_sig: 0.01}}
   lewm_c: {experiment: search, task: reacher_w, method: lewm, loss: {lambda_sig: 0.03}}
@@ -157,17 +157,17 @@ variants:
   dwm_b: {experiment: search, task: reacher_w, method: dwm, loss: {lambda_sig: 0.01, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
   dwm_c: {experiment: search, task: reacher_w, method: dwm, loss: {lambda_sig: 0.03, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
   dwm_d: {experiment: search, task: reacher_w, method: dwm, loss: {lambda_sig: 0.27, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
-  pusht_w_latent8_lewm: {experiment: regime, task: pusht_w, method: lewm, seeds: [0, 1], overrides: {encoder.latent: 8}, loss: {lambda_sig: 0.09}}
-  pusht_w_latent8_dwm: {experiment: regime, task: pusht_w, method: dwm, seeds: [0, 1], overrides: {encoder.latent: 8}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
-  pusht_w_latent32_lewm: {experiment: regime, task: pusht_w, method: lewm, seeds: [0, 1], overrides: {encoder.latent: 32}, loss: {lambda_sig: 0.09}}
-  pusht_w_latent32_dwm: {experiment: regime, task: pusht_w, method: dwm, seeds: [0, 1], overrides: {encoder.latent: 32}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
+  pusht_w_latent8_lewm: {experiment: regime, task: pusht_w, method: lewm, seeds: [0], overrides: {encoder.latent: 8}, loss: {lambda_sig: 0.09}}
+  pusht_w_latent8_dwm: {experiment: regime, task: pusht_w, method: dwm, seeds: [0], overrides: {encoder.latent: 8}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
+  pusht_w_latent32_lewm: {experiment: regime, task: pusht_w, method: lewm, seeds: [0], overrides: {encoder.latent: 32}, loss: {lambda_sig: 0.09}}
+  pusht_w_latent32_dwm: {experiment: regime, task: pusht_w, method: dwm, seeds: [0], overrides: {encoder.latent: 32}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
   reacher_w_latent8_lewm: {experiment: regime, task: reacher_w, method: lewm, seeds: [0, 1], overrides: {encoder.latent: 8}, loss: {lambda_sig: 0.09}}
   reacher_w_latent8_dwm: {experiment: regime, task: reacher_w, method: dwm, seeds: [0, 1], overrides: {encoder.latent: 8}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
   reacher_w_latent32_lewm: {experiment: regime, task: reacher_w, method: lewm, seeds: [0, 1], overrides: {encoder.latent: 32}, loss: {lambda_sig: 0.09}}
   reacher_w_latent32_dwm: {experiment: regime, task: reacher_w, method: dwm, seeds: [0, 1], overrides: {encoder.latent: 32}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
-  pusht_w_residual_lewm: {experiment: regime, task: pusht_w, method: lewm, seeds: [0, 1], overrides: {model.residual: true}, loss: {lambda_sig: 0.09}}
-  pusht_w_residual_dwm: {experiment: regime, task: pusht_w, method: dwm, seeds: [0, 1], overrides: {model.residual: true}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
-  pusht_w_positions_dwm: {experiment: regime, task: pusht_w, method: dwm, seeds: [0, 1], overrides: {objectives.dwm.every_position: true}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
+  pusht_w_residual_lewm: {experiment: regime, task: pusht_w, method: lewm, seeds: [0], overrides: {model.residual: true}, loss: {lambda_sig: 0.09}}
+  pusht_w_residual_dwm: {experiment: regime, task: pusht_w, method: dwm, seeds: [0], overrides: {model.residual: true}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
+  pusht_w_positions_dwm: {experiment: regime, task: pusht_w, method: dwm, seeds: [0], overrides: {objectives.dwm.every_position: true}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
   pusht_w_vit_lewm: {experiment: regime, task: pusht_w, method: lewm, seeds: [0], overrides: {encoder: {kind: vit, patch: 8, depth: 1, heads: 2, background: true}}, loss: {lambda_sig: 0.09}}
   pusht_w_vit_dwm: {experiment: regime, task: pusht_w, method: dwm, seeds: [0], overrides: {encoder: {kind: vit, patch: 8, depth: 1, heads: 2, background: true}}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
   reacher_w_vit_lewm: {experiment: regime, task: reacher_w, method: lewm, seeds: [0], overrides: {encoder: {kind: vit, patch: 8, depth: 1, heads: 2, background: true}}, loss: {lambda_sig: 0.09}}

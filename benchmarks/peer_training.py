@@ -5,8 +5,32 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from benchmarks.peer import MLP, Embedder, Predictor, SIGReg
+from dwm.core.settings import Encoder
+from dwm.model.moments import Moments
 from dwm.objectives.dwm import orthogonality, world_contrastive
 from dwm.training.recipe import Recipe
+
+
+def plain_convolutions(e: Encoder, hidden: int) -> nn.Module:
+    return nn.Sequential(
+        *(nn.Conv2d(3, e.width, e.patch, e.patch), nn.ReLU(True)),
+        *(nn.Conv2d(e.width, e.width, 3, 2, 1), nn.ReLU(True), nn.Flatten()),
+        MLP(e.width * (e.image_size // e.patch // 2) ** 2, hidden, e.latent, nn.BatchNorm1d),
+    )
+
+
+class PlainMoments(Moments):
+    def __init__(self, e: Encoder) -> None:
+        super().__init__(e.image_size, e.width)
+        self.projector = nn.Sequential(
+            nn.BatchNorm1d(self.outputs), nn.Linear(self.outputs, e.latent)
+        )
+
+    def sums(self, frames: Tensor) -> Tensor:
+        return F.linear((self.features.weight @ frames.flatten(2)).relu_(), self.basis)
+
+    def forward(self, frames: Tensor) -> Tensor:
+        return self.projector(super().forward(frames))
 
 
 class PeerLearner(nn.Module):
@@ -15,11 +39,8 @@ class PeerLearner(nn.Module):
     def __init__(self, recipe: Recipe, chunk: int) -> None:
         super().__init__()
         e, m, self.options = recipe.encoder, recipe.model, recipe.objective.options
-        features = e.width * (e.image_size // e.patch // 2) ** 2
-        self.encoder = nn.Sequential(
-            *(nn.Conv2d(3, e.width, e.patch, e.patch), nn.ReLU(True)),
-            *(nn.Conv2d(e.width, e.width, 3, 2, 1), nn.ReLU(True), nn.Flatten()),
-            MLP(features, m.head_hidden, e.latent, nn.BatchNorm1d),
+        self.encoder = (
+            PlainMoments(e) if e.kind == "moments" else plain_convolutions(e, m.head_hidden)
         )
         sizes = {"depth": m.depth, "heads": m.heads, "dim_head": m.head_dim, "mlp_dim": m.mlp}
         self.entry, self.action = nn.Linear(e.latent, m.width), Embedder(chunk, chunk, m.width)

@@ -103,12 +103,12 @@ def training_step(scale: str, task: str, batch: int) -> tuple[Learner, Tensor, T
     return learner, frames, torch.randn(batch, HISTORY, 10)
 
 
-def training() -> Contest:
-    ours, frames, actions = training_step("cpu", "pusht_w", 128)
+def training(task: str) -> Contest:
+    ours, frames, actions = training_step("cpu", task, 128)
     theirs = PeerLearner(ours.run.recipe, actions.shape[-1])
     return (
-        "A DWM training step, the cpu scale's sizes",
-        1,
+        f"A DWM training step, {ours.run.recipe.encoder.kind} encoder, {task}",
+        2,
         lambda: ours.step(frames, actions, 1e-4),
         lambda: theirs.step(frames, actions),
         49,
@@ -118,7 +118,7 @@ def training() -> Contest:
 def contests() -> Iterator[Contest]:
     yield planning("CEM over 50 cases, the cpu scale's predictor", "cpu", 50, 3, 9)
     yield planning("One CEM solve, the paper's predictor", "paper", 1, 1.25, 1)
-    yield training()
+    yield from map(training, W_TASKS)
     yield regulariser()
     for name, kind in (("PushT", peer.PushT), ("TwoRoom", peer.TwoRoomEnv)):
         for frames in (False, True):
@@ -144,16 +144,17 @@ def main() -> None:
     reproducible()
     print(
         f"{cpu_type()}, one thread; "
-        f"medians\n{'work':48}{'ours':>11}{'peer':>11}{'ratio':>8}{'target':>8}"
+        f"medians\n{'work':50}{'ours':>11}{'peer':>11}{'ratio':>8}{'target':>8}{'both MKL':>10}"
     )
     short = 0
     for name, target, ours, theirs, rounds in contests():
-        pairs = [(seconds(ours), seconds(theirs)) for _ in range(rounds)]
-        mine, other = (statistics.median(times) for times in zip(*pairs, strict=True))
+        plainly = patch.object(layers, "_ONEDNN", False)(ours)
+        times = [list(map(seconds, (ours, plainly, theirs))) for _ in range(rounds)]
+        mine, plain, other = map(statistics.median, zip(*times, strict=True))
         short += (missed := other / mine < target)
         print(
-            f"{name:48}{mine * 1e3:8.1f} ms{other * 1e3:8.1f} "
-            f"ms{other / mine:7.2f}×{target:7g}×{'  SHORT' * missed}",
+            f"{name:50}{mine * 1e3:8.1f} ms{other * 1e3:8.1f} ms{other / mine:7.2f}×{target:7g}×"
+            f"{other / plain:9.2f}×{'  SHORT' * missed}",
             flush=True,
         )
 

@@ -7,7 +7,10 @@ from helpers import ROOT, dwm
 
 import dwm as library
 from dwm.analysis.results import Results
+from dwm.benchmark.evaluate import VERSION
 from dwm.pipeline.execute import cpu_type
+from dwm.pipeline.fingerprint import digest
+from dwm.planning.records import read_cases
 from dwm.viewing.replay import Replay
 
 IDLE = """
@@ -25,9 +28,10 @@ OUTCOME = ["case", "success", "distance"]
 def test_a_file_gets_a_row_and_records_of_its_own_even_under_a_name_of_ours(tmp_path):
     (tmp_path / "random.py").write_text(IDLE)
     said = dwm(tmp_path, "evaluate", "random.py", "PushT-W", "--protocol=paper", "--shift=g0_45")
-    assert [line.split()[0] for line in said.splitlines()[1:8]] == [
-        *("random.py", "LeWM", "DWM", "Compact", "idle", "random", "simulator")
+    assert [line.split()[0] for line in said.splitlines()[1:10]] == [
+        *("random.py", "LeWM", "DWM", "Compact", "idle", "random", "reflex", "blind", "simulator")
     ]
+    assert "version 2 of the benchmark" in said
     results = Results(tmp_path / "runs/evaluate")
     which = {"task": "pusht_w", "experiment": "ood", "protocol": "paper", "shift": "g0_45"}
     ours, idle = (results.rows(method=m, **which)[OUTCOME] for m in ("random.py", "idle"))
@@ -41,7 +45,7 @@ def test_a_file_gets_a_row_and_records_of_its_own_even_under_a_name_of_ours(tmp_
 def test_a_shipped_model_gives_its_records_and_plans_better_than_random(tmp_path):
     path = ROOT / "checkpoints/pusht_w/lewm/model.safetensors"
     table = library.evaluate(path, "pusht_w", output=tmp_path)
-    assert table.lead_low["random"] > 20 and table.lead_low["idle"] > 20
+    assert table.lead_low["random"] > 15 and table.lead_low["reflex"] > 15
     results = Results(tmp_path)
     ours = results.rows(task="pusht_w", protocol="strict", method="model")[OUTCOME]
     theirs = results.rows(task="pusht_w", protocol="strict", method="lewm", train_seed=0)[OUTCOME]
@@ -58,6 +62,7 @@ def test_a_shipped_model_gives_its_records_and_plans_better_than_random(tmp_path
         ("absent.py", {}, "absent.py is missing"),
         (print, {"shift": "g0_46"}, "unknown shift 'g0_46'"),
         (print, {"protocol": "easy"}, "unknown protocol 'easy'"),
+        (print, {"benchmark": 3}, "benchmark must be from 1 to 2, not 3"),
         (print, {"output": ROOT}, "holds another study"),
     ],
 )
@@ -65,6 +70,29 @@ def test_a_bad_agent_or_trial_is_named_and_writes_nothing(tmp_path, act, argumen
     with pytest.raises(library.DwmError, match=message):
         library.evaluate(act, "pusht_w", **{"output": tmp_path} | arguments)
     assert not list(tmp_path.iterdir())
+
+
+def test_the_first_versions_cases_are_kept_and_never_mixed_with_the_seconds(tmp_path):
+    def idle(frames, past, goal, steps_left):
+        deadlines.add(steps_left)
+        return 0 * past[:, 0]
+
+    deadlines = set()
+    table = library.evaluate(idle, "pusht_w", output=tmp_path, benchmark=1)
+    assert deadlines == {10, 5} and table.success["LeWM"] == pytest.approx(69.1, abs=0.05)
+    assert table.distance["agent"] == pytest.approx(table.distance["idle"], 1e-4)
+    assert table.attrs["benchmark"] == Results(tmp_path).study["benchmark"] == 1
+    assert Replay.find(tmp_path, task="pusht_w", method="agent").matches_record
+    with pytest.raises(library.DwmError, match="lack this row's actions"):
+        Replay.find(tmp_path, task="pusht_w", method="lewm")
+    with pytest.raises(library.DwmError, match="another study or benchmark version"):
+        library.evaluate(idle, "pusht_w", output=tmp_path)
+
+
+def test_a_change_of_the_cases_needs_a_new_version():
+    sets = read_cases(ROOT / "data/results/cases.safetensors")
+    names = [(k, c.episode, len(c.lead_in)) for k in sorted(sets) for c in sets[k] if "/val" in k]
+    assert (VERSION, digest(names)) == (2, "DIGEST")
 
 
 def test_the_export_holds_the_training_episodes(tmp_path, store_of):

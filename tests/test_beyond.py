@@ -10,6 +10,7 @@ from dwm.analysis.numbers import Numbers
 from dwm.analysis.results import Results
 from dwm.analysis.standings import parts, standings
 from dwm.config.scales import dump, scale_document
+from dwm.core.names import CONTROLS
 from dwm.pipeline.stages import STAGES
 from dwm.report import beyond_prose, prose
 from dwm.viewing.replay import Replay
@@ -102,7 +103,7 @@ def test_a_smoke_study_runs_compact_its_parts_and_adaptation(tmp_path):
         experiment="adapt", shift="strong", variant=list(set(results.planning.variant))
     )
     ways = rows.groupby("method").variant.agg(lambda v: {name.partition("-")[0] for name in v})
-    assert ways.to_dict() == {control: {""} for control in ("idle", "random", "simulator")} | {
+    assert ways.to_dict() == {control: {""} for control in CONTROLS} | {
         "lewm": {"", "tune", "push"},
         "dwm": {"", "tune", "push", "world"},
         "compact": {"", "tune", "push"},

@@ -75,6 +75,12 @@ def test_a_gain(lewm, dwm, control, expected):
     assert {verdict_of(claim, "paper") for claim in found.values()} == {"not run"}
 
 
+def test_support_must_survive_the_number_of_claims_and_contradiction_need_not():
+    gain, loss = (claims(trial("pusht_w", 50, dwm))["pusht_w"] for dwm in (53, 47))
+    assert gain["findings"][0]["ours"]["low"] > 0
+    assert (said(gain), said(loss)) == (("inconclusive", 3), ("contradicted", -3))
+
+
 def test_each_protocol_has_its_own_verdict_and_one_seed_makes_it_provisional():
     rows = trial("ball_in_cup", 40, 60) + trial("ball_in_cup", 60, 30, 1, protocol="strict")
     claim = claims(rows)["ball_in_cup"]
@@ -141,10 +147,10 @@ def test_variants_and_new_gravities():
 
 def test_claims_about_diagnostics():
     dwm = {"pred_variance": 2, "world_variance": 0.02, "pred_unit_variance": 1}
-    dwm |= {"world_unit_variance": 0.5, "one_step_mse": 1, "one_step_physical": 9}
+    dwm |= {"world_unit_variance": 0.5, "one_step_mse": 1, "one_step_pose_error": 9}
     dwm |= {"rollout20_mse": 4, "null_world_mse": 3, "null_still_mse": 1}
     dwm |= {"null_world_mapped_mse": 1, "null_still_mapped_mse": 4}
-    lewm = {"pred_variance": 4, "one_step_mse": 2, "one_step_physical": 3, "rollout20_mse": 4}
+    lewm = {"pred_variance": 4, "one_step_mse": 2, "one_step_pose_error": 3, "rollout20_mse": 4}
     metrics = [("pusht_w", "dwm", "", k, [v] * 3) for k, v in dwm.items()]
     metrics += [("pusht_w", "lewm", "", k, [v / 1.1, v, v * 1.1]) for k, v in lewm.items()]
     metrics += [("pusht_w", "dwm", "g90_0", "cosine", [0.98, 0.99, 0.97])]

@@ -100,6 +100,6 @@ def test_collapsed_and_untrained_models_are_flagged(smoke, store_of):
     metrics = pd.Series(diagnose(run, store, smoke.diagnostics.but(windows=100), 5))
     assert flag(metrics) == "useless"
     metrics["horizon_mean_mse"], metrics["r2_agent"] = 0.0, 0.9
-    assert flag(metrics) == ""
+    assert (flag(metrics), flag(metrics, ["angle"])) == ("", "misses angle")
     run.model.encoder[-1][-1].weight.zero_()
     assert flag(pd.Series(diagnose(run, store, smoke.diagnostics, 5))) == "collapsed"

@@ -63,7 +63,7 @@ def test_a_verdict_is_the_main_studys_and_names_a_regime_that_decides_otherwise(
     results.study = STUDY
     results.diagnostics = pd.DataFrame(
         [
-            ("pusht_w", method, variant, "", "one_step_physical", seed, error + 0.001 * seed)
+            ("pusht_w", method, variant, "", "one_step_pose_error", seed, error + 0.001 * seed)
             for method, variant, error in (
                 *(("lewm", "", 2), ("dwm", "", 1)),
                 *(("lewm", "d", 2), ("dwm", "e", 4)),

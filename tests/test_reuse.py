@@ -10,10 +10,10 @@ from helpers import dwm, hashes, ran, set_params, shell, smoke_project
 from dwm.analysis.baselines import beside_baselines
 from dwm.config.load import load_params
 from dwm.core.errors import DwmError
-from dwm.core.names import CONTROLS
 from dwm.pipeline import fingerprint, jobs, stale
 from dwm.pipeline.stages import STAGES
 from dwm.pipeline.study import Study
+from dwm.stages.controls import BOUNDS
 
 pytestmark = pytest.mark.pipeline
 OUT = "runs/smoke"
@@ -108,7 +108,7 @@ def test_a_new_objective_and_a_new_task_need_one_entry_each(clone):
     trained = ran(run_all(clone), "train")
     assert trained == {"train@tworoom-inverse-0", "train@windy-lewm-0", "train@windy-inverse-0"}
     planning = pd.read_csv(clone / OUT / "data/results/planning.csv")
-    assert set(planning[planning.task == "windy"].method) == {"lewm", "inverse", *CONTROLS}
+    assert set(planning[planning.task == "windy"].method) == {"lewm", "inverse", *BOUNDS}
     dwm(clone, "stats", "--output", OUT)
     assert json.loads((clone / OUT / "summary.json").read_text())["gain"].keys() == {"inverse"}
 

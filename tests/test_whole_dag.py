@@ -8,7 +8,7 @@ import pytest
 from helpers import dwm, hashes, smoke_project
 
 from dwm.analysis.results import Results
-from dwm.core.names import TASK_LABELS
+from dwm.core.names import CONTROLS, REFLEXES, TASK_LABELS
 from dwm.pipeline.stages import STAGES
 from dwm.viewing.replay import Replay
 
@@ -66,7 +66,9 @@ def test_every_experiment_ran_and_every_claim_was_judged(project):
     assert set(planning["shift"]) == {"", "g90_0", "g0_45", "g60_30", "g25_60", "g0_0"}
     methods = planning[planning.experiment == "main"].groupby(["task", "protocol"]).method.agg(set)
     assert len(methods) == 2 * len(TASK_LABELS)
-    assert all(found == {"lewm", "dwm", "idle", "random", "simulator"} for found in methods)
+    for (task, _), found in methods.items():
+        shortcuts = {*REFLEXES * (task != "ball_in_cup"), *["blind"] * task.endswith("_w")}
+        assert found == {"lewm", "dwm", "idle", "random", "simulator", *shortcuts}
     claims = json.loads((project / "paper/numbers.json").read_text())["claims"]
     assert len(claims) == 16 and all(claim["findings"] for claim in claims)
 
@@ -90,7 +92,7 @@ def test_a_variant_has_its_own_seeds_and_where_needed_its_own_episodes_and_contr
     assert set(results.metrics("tworoom", "dwm", "wide").latent_size) == {12}
     assert set(results.rows(experiment="regime", variant="wide").method) == {"dwm"}
     windy = results.rows(experiment="regime", variant="windy", protocol="strict")
-    assert set(windy.method) == {"lewm", "idle", "random", "simulator"} and windy.case.max() == 2
+    assert set(windy.method) == {"lewm", *CONTROLS} and windy.case.max() == 2
     assert Replay(results, windy.index[-1]).task.drift == (4, 2)
     assert "encoder.latent = 12" in (project / "paper/tables/variants.md").read_text()
 

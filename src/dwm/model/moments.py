@@ -10,6 +10,8 @@ from dwm.model.pixels import EMPTY_MAP, Pixels
 POWERS = ((0, 0), (1, 0), (0, 1), (2, 0), (1, 1), (0, 2), (3, 0), (2, 1), (1, 2), (0, 3))
 BODY = 0.1  # about the radius of one, in half-frames: higher moments are in units of it
 FAINT, FULL = 8.0, 100.0  # grey levels that give a pixel no mass, and the further ones that give 1
+NOISE = 2.0  # grey levels
+COLOUR_RIDGE = 3e-3  # of the colours' variance; a direction with less holds only rounding
 
 
 class Moments(Pixels):
@@ -53,8 +55,31 @@ class Moments(Pixels):
 class SteadyMoments(Moments):
     """A faint pixel has no mass. Otherwise noise would move a small or empty map anywhere."""
 
+    @torch.no_grad()
+    def fit(self, frames: Tensor) -> None:
+        """Start from the bodies' own colours: random maps can all miss one, and never learn it.
+
+        Whitened, a body's colour is at right angles to another's, so its map sees it alone.
+        """
+        super().fit(frames)
+        colours = self.foreground(frames)[2].T
+        spread = colours.T @ colours
+        ridge = (COLOUR_RIDGE * spread.trace() + 1) * torch.eye(3, device=frames.device)
+        whiten = torch.linalg.inv(torch.linalg.cholesky(spread + ridge))
+        seen = F.normalize(colours @ whiten.T, dim=1)
+        seen = seen[(F.normalize(seen @ whiten, dim=1) * colours).sum(1) > 4 * FAINT]  # not edges
+        if not len(seen):
+            return
+        chosen = seen.mean(0, keepdim=True)
+        while len(chosen) < self.features.out_features:  # the colour that is least like those
+            likeness = (seen @ F.normalize(chosen, dim=1).T).amax(1)
+            chosen = torch.cat([chosen, seen[likeness.argmin(), None]])
+        self.features.weight.copy_(F.normalize(chosen @ whiten, dim=1))
+
     def sums(self, frames: Tensor) -> Tensor:
         frame, pixel, colours = self.foreground(frames)
+        if self.training:  # so that no map settles where a body is only just too faint for it
+            colours = colours + NOISE * torch.randn_like(colours)
         maps = (F.normalize(self.features.weight, dim=1) @ colours - FAINT).relu_() / FULL
         # Each frame's few pixels in a row of one length, so that one product sums them all.
         counts = frame.bincount(minlength=len(frames))

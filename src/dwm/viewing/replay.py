@@ -48,6 +48,8 @@ class Replay:
             raise DwmError(f"the records lack the cases {key}, so this row cannot be replayed")
         self.case = stored[self.row["case"]]
         self.actions = read_planned(results.folder)[index][1] * action_scale(self.task)
+        if not len(self.actions):
+            raise DwmError("the records lack this row's actions, so it cannot be replayed")
         self._all_actions = np.concatenate([self.case.lead_in, self.actions])
         states, start = (
             self.task.replay(self.case.origin, self._all_actions),

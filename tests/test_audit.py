@@ -1,0 +1,148 @@
+"""Encoders through a faulty camera, and the read-out of poses."""
+
+import numpy as np
+import pytest
+import torch
+import torch.nn.functional as F
+from helpers import ROOT, lively
+from timm.models.vision_transformer import VisionTransformer
+
+from dwm.analysis.numbers import Numbers
+from dwm.core.seeds import rng_for
+from dwm.core.settings import Component
+from dwm.diagnostics.physical import physical_error
+from dwm.diagnostics.readout import PoseReadout
+from dwm.model.camera import restored
+from dwm.model.moments import FAINT, FULL, SteadyMoments
+from dwm.model.vit import ViT
+from dwm.pipeline.components import recipe
+from dwm.planning.episodes import Agent, Observation
+from dwm.planning.faults import FAULTS, with_fault
+from dwm.tasks.pusht import PUSHER_COLOUR, T_COLOUR
+from dwm.tasks.registry import make_task
+from dwm.tasks.render import render
+from dwm.training.checkpoint import Checkpoint
+
+
+def frames_of(name, count=63):
+    task, rng = make_task(name), np.random.default_rng(0)
+    return render(task, np.array([task.initial_state(rng) for _ in range(count)]), 32)
+
+
+def faulty(frames, name):
+    return torch.from_numpy(FAULTS[name](frames.numpy(), rng_for(0))).round().clamp(0, 255).byte()
+
+
+@pytest.mark.parametrize("name", ["pusht", "reacher", "tworoom", "ball_in_cup"])
+def test_a_faulty_frame_gets_its_background_back_and_a_clean_one_is_left_alone(name):
+    clean = frames_of(name)
+    background = clean.median(0).values.float()
+    assert restored(clean, background) is clean
+    for fault in FAULTS:
+        seen = faulty(clean, fault)
+        before, after = ((x.float() - clean).abs() for x in (seen, restored(seen, background)))
+        assert after.mean() < 0.15 * before.mean() and after.max() < 20
+
+
+def test_another_scene_is_not_taken_for_a_faulty_camera():
+    background = frames_of("reacher").median(0).values.float()
+    other = torch.randint(256, (4, 3, 32, 32), dtype=torch.uint8)
+    assert restored(other, background).equal(other)
+
+
+def test_a_model_of_a_recording_sees_its_frames_as_they_are(smoke):
+    planned, clean = recipe(smoke, "reacher", "lewm", 0), frames_of("reacher")
+    recorded = planned.but(task=Component(name="mine", options={"recording": "mine.h5"}))
+    seen = faulty(clean, "dim")
+    for which, as_they_are in ((planned, False), (recorded, True)):
+        model = Checkpoint.untrained(which, action_dim=2).frozen().model
+        model.fit_background(clean)
+        assert model.encode(seen).equal(model.encoder(seen)) == as_they_are
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.parametrize("method", ["lewm", "dwm"])
+@pytest.mark.parametrize("task", ["pusht_w", "reacher_w", "tworoom_w"])
+def test_a_fault_moves_a_shipped_latent_far_less_than_a_chunk_does(task, method, fault, store_of):
+    model = Checkpoint.load(ROOT / f"checkpoints/{task}/{method}/model.safetensors").model
+    frames = store_of(task).split("train").frames_at(np.arange(16)[:, None], np.array([10, 15]), 32)
+    z = model.encode(frames)
+    moved = (model.encode(faulty(frames, fault)) - z).square().mean()
+    assert moved < 0.1 * z.diff(dim=1).square().mean()
+
+
+def test_an_agent_gets_the_fault_in_its_frames_and_in_its_goal():
+    grey, told = torch.full((50, 3, 3, 8, 8), 100, dtype=torch.uint8), []
+    for fault in FAULTS:
+        with_fault(Agent(told.append, 8), fault).act(Observation(grey, None, grey[:, 0], 5, []))
+    noisy, dim = told
+    for seen in (noisy.frames, noisy.goal):
+        assert seen.float().std() == pytest.approx(2, abs=0.1)
+    assert dim.frames.unique().tolist() == dim.goal.unique().tolist() == [95]
+
+
+def test_steady_moments_equal_their_dense_sums_with_their_gradient():
+    frames, encoder = frames_of("pusht", 9), SteadyMoments(32, 5).eval()
+    encoder.fit(frames)
+    frames[3] = encoder.centre  # a frame with nothing in it
+    weight = encoder.features.weight
+    maps = F.normalize(weight, dim=1) @ (frames - encoder.centre).flatten(2)
+    both = [(maps - FAINT).relu() / FULL @ encoder.basis.T, encoder.sums(frames)]
+    torch.testing.assert_close(*both, atol=1e-4, rtol=1e-4)
+    slopes = (torch.autograd.grad(sums.square().sum(), weight)[0] for sums in both)
+    torch.testing.assert_close(*slopes, atol=1e-2, rtol=1e-3)
+    assert not encoder(frames[3:4]).any()
+
+
+def test_each_body_starts_with_a_map_of_its_own_and_no_map_is_empty():
+    encoder = SteadyMoments(32, 6)
+    encoder.fit(frames_of("pusht", 255))
+    colours = torch.tensor([T_COLOUR, PUSHER_COLOUR]) - 255.0
+    t, pusher = colours @ encoder.features.weight.T
+    assert (t > pusher + 30).any() and (pusher > t + 30).any()
+    assert torch.maximum(t, pusher).min() > 4 * FAINT
+    encoder.fit(torch.zeros(3, 3, 32, 32, dtype=torch.uint8))
+    assert encoder.features.weight.isfinite().all()
+
+
+def test_the_vit_gives_what_timm_does(smoke):
+    vit = ViT(smoke.tasks["pusht"].encoder.but(kind="vit", width=12, heads=3, patch=8))
+    for parameter in vit.parameters():
+        parameter.data.add_(0.2 * torch.randn_like(parameter))
+    pixels = torch.randn(5, 3, 32, 32)
+    torch.testing.assert_close(vit(pixels), VisionTransformer.forward(vit, pixels))
+
+
+def test_a_latent_pushed_at_right_angles_to_the_encodings_reads_the_same():
+    rng, axes = np.random.default_rng(0), torch.linalg.qr(torch.randn(24, 24).double()).Q
+
+    def encode(states):  # a curved sheet, in four of the directions
+        turned = torch.tensor(states) / 60
+        return torch.cat([turned.cos(), turned.sin()], 1) @ axes[:4]
+
+    known, states = rng.uniform(21, 203, (4000, 2)), rng.uniform(40, 180, (200, 2))
+    read, z = PoseReadout(make_task("tworoom"), encode(known), known), encode(states)
+    assert read.error(z, states) < 0.3  # the nearest encoding is 1.4 px away
+    outside = torch.randn(200, 20).double() @ axes[4:]
+    np.testing.assert_allclose(read(z + outside), read(z), atol=1e-6)
+    assert read.error(1.2 * z, states) < 0.4  # along the sheet's own normal
+    assert read.error(encode(states + np.array([3, 4])), states) == pytest.approx(5, abs=0.1)
+
+
+def test_the_floor_is_the_encoders_and_the_error_the_predictors(smoke, store_of):
+    store = store_of("tworoom_w")
+    good = Checkpoint.load(ROOT / "checkpoints/tworoom_w/lewm/model.safetensors")
+    found = physical_error(good, store, 200)
+    good.model.pred_head.mlp[-1].weight.neg_()
+    broken = physical_error(good, store, 200)
+    assert found["one_step_pose_floor"] == broken["one_step_pose_floor"]
+    assert found["one_step_pose_error"] < 4 < 20 < broken["one_step_pose_error"]
+    assert physical_error(lively(smoke), store, 16).keys() == found.keys()
+
+
+def test_lewm_and_dwm_hold_every_quantity_and_a_model_that_does_not_is_flagged():
+    records = Numbers(ROOT).all("health")
+    for record in records:
+        missed = [name for name, value in record["r2"].items() if value < 0.9]
+        assert record["lacks"] == missed and (record["flag"] or not missed)
+        assert not missed or record["variant"] or record["method"] == "compact"
