@@ -25,7 +25,8 @@ def windows_a_second(task: str) -> tuple[float, float]:
     params = load_params(scale="cpu")
     planned = recipe(params, task, "dwm", 0)
     known = {k: v for k, v in planned.task.options.items() if k != "yielding_pusher"}
-    planned = planned.but(task=planned.task.but(options=known))
+    conv = params.tasks["reacher_w"].encoder  # the release has no moments
+    planned = planned.but(task=planned.task.but(options=known), encoder=conv)
     with TemporaryDirectory() as folder, ExitStack() as stack:
         archive = subprocess.check_output(["git", "archive", RELEASE, "src"])
         subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
