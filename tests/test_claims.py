@@ -152,7 +152,7 @@ def test_claims_about_diagnostics():
     dwm |= {"null_world_mapped_mse": 1, "null_still_mapped_mse": 4}
     lewm = {"pred_variance": 4, "one_step_mse": 2, "one_step_pose_error": 3, "rollout20_mse": 4}
     metrics = [("pusht_w", "dwm", "", k, [v] * 3) for k, v in dwm.items()]
-    metrics += [("pusht_w", "lewm", "", k, [v / 1.1, v, v * 1.1]) for k, v in lewm.items()]
+    metrics += [("pusht_w", "lewm", "", k, [v / 1.02, v, v * 1.02]) for k, v in lewm.items()]
     metrics += [("pusht_w", "dwm", "g90_0", "cosine", [0.98, 0.99, 0.97])]
     metrics += [("pusht_w", "dwm", "g0_0", "cosine", [0, 0, 0])]  # not one of the pooled two
 

@@ -104,7 +104,7 @@ class Evidence:
         for protocol in PROTOCOLS:
             pair = [self.rows(task=task, protocol=protocol, **which) for which in (a, b)]
             if all(len(rows) for rows in pair):
-                gain = difference(*pair, level=self.level)
+                gain = difference(pair[0], pair[1], level=self.level)
                 seeds = min(rows.train_seed.nunique() for rows in pair)
                 telling = self._valid(pair[0]) and testable(pair, self._controls(pair[0]))
                 found = verdict(gain, *claimed) if telling else UNTESTABLE

@@ -37,8 +37,8 @@ class Validity:
         best = max((name for name in NO_MODEL if name in rates), key=rates.get, default=None)
         used = study["params"]["tasks"].get(test["task"], {}).get(test["protocol"], {}).get("drop")
         unused = [rates[name] for name in REFLEXES if used and name not in used and name in rates]
-        levels = map(rates.get, ("simulator", "blind"))
-        return cls(*levels, best, rates.get(best), max(unused, default=None), rates.get(BASELINE))
+        simulator, blind, lewm = map(rates.get, ("simulator", "blind", BASELINE))
+        return cls(simulator, blind, best, rates.get(best), max(unused, default=None), lewm)
 
     @property
     def failures(self) -> list[str]:
