@@ -1,4 +1,4 @@
-"""`make paper-scale`: LeWM and DWM on PushT-W at the paper's sizes, in about 20 minutes of an H200.
+"""`make paper-scale`: LeWM and DWM on PushT-W at the paper's sizes, on a short budget of GPU time.
 
 It runs the pipeline's own jobs, and keeps their records in benchmarks/paper_records. With `--table`
 it only prints what those hold.
@@ -21,13 +21,13 @@ from dwm.pipeline.stages import run_stages
 from dwm.pipeline.workers import Local
 
 KEPT = Path(__file__).with_name("paper_records")
-METHODS, EPOCHS = ("lewm", "dwm"), 3
+METHODS, EPOCHS = ("lewm", "dwm"), 2
 SETTINGS = [
     *("study={tasks: [pusht_w], methods: [lewm, dwm], seeds: [0]}", "variants={}"),
     *("train.compile=true", "diagnostics.windows=1000"),
     *("tasks.pusht_w.shifts={}", "tasks.pusht_w.data.idle_episodes=0"),
-    *("tasks.pusht_w.strict.cases=256", "tasks.pusht_w.strict.simulator_cases=12"),
-    "tasks.pusht_w.paper.simulator_cases=2",
+    *("tasks.pusht_w.strict.cases=256", "tasks.pusht_w.strict.simulator_cases=10"),
+    *("tasks.pusht_w.paper.planner_seeds=1", "tasks.pusht_w.paper.simulator_cases=1"),
 ]
 JOBS = [
     *("controls@pusht_w", "shortcuts@pusht_w"),
