@@ -17,7 +17,8 @@ from dwm.pipeline.components import recipe, task_component
 from dwm.training import resume
 from dwm.training.loop import LOG_EVERY, Learner, train
 
-pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
+if not torch.cuda.is_available():
+    pytest.fail("these tests need a GPU, and torch finds none", pytrace=False)
 SHIPPED = sorted(Path(__file__).parents[1].glob("checkpoints/*/*/model.safetensors"))
 
 

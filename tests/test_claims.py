@@ -153,7 +153,7 @@ def test_claims_about_diagnostics():
     lewm = {"pred_variance": 4, "one_step_mse": 2, "one_step_pose_error": 3, "rollout20_mse": 4}
     metrics = [("pusht_w", "dwm", "", k, [v] * 3) for k, v in dwm.items()]
     metrics += [("pusht_w", "lewm", "", k, [v / 1.02, v, v * 1.02]) for k, v in lewm.items()]
-    metrics += [("pusht_w", "dwm", "g90_0", "cosine", [0.98, 0.99, 0.97])]
+    metrics += [("pusht_w", "dwm", "g90_0", "cosine", [0.98, 0.982, 0.978])]
     metrics += [("pusht_w", "dwm", "g0_0", "cosine", [0, 0, 0])]  # not one of the pooled two
 
     found = claims(metrics=metrics)
@@ -168,6 +168,14 @@ def test_claims_about_diagnostics():
     assert said(found["null_future"], "strict") == ("supported", 0.25)
     alone = claims(metrics=[("pusht_w", "dwm", "g90_0", "centred_cosine", [0.5])])["stability"]
     assert said(alone, "strict") == ("inconclusive, provisional", 0.5)
+
+
+def test_a_ratio_rests_on_the_seeds_that_were_audited():
+    metrics = [("pusht_w", m, "", "one_step_mse", [1, 1, 1]) for m in ("lewm", "dwm")]
+    metrics += [
+        ("pusht_w", m, "", "one_step_pose_error", [v]) for m, v in (("lewm", 2), ("dwm", 1))
+    ]
+    assert said(claims(metrics=metrics)["one_step"], "strict") == ("inconclusive, provisional", 0.5)
 
 
 def test_starts_come_from_the_stored_cases(tmp_path):

@@ -80,7 +80,8 @@ def test_a_refit_lowers_the_error_and_keeps_the_encoder(smoke, store_of):
     windows, rng = Windows.of(store, "train", planned.model), np.random.default_rng(0)
     data = Transitions.of(plain.model, windows, rng, 1000)
     index = np.arange(len(windows))
-    torch.testing.assert_close(data.z, plain.model.encode(windows.frames(index, 32)))
+    with torch.no_grad():  # as there, so that one library multiplies
+        torch.testing.assert_close(data.z, plain.model.encode(windows.frames(index, 32)))
     assert data.error(refitted.model) < 0.8 * data.error(plain.model)
 
 
@@ -105,8 +106,8 @@ def test_overrides_reach_their_method_alone_and_a_variants_come_last(smoke):
         return jobs[job].settings["recipe"].encoder.latent
 
     assert [latent(f"train@pusht_w-{m}-0") for m in ("lewm", "dwm", "compact")] == [192, 192, 16]
-    assert latent("train_variant@pusht_w_latent192-0") == 192
-    assert latent("train_variant@pusht_w_no_refit-0") == 16
+    assert latent("train_variant@reacher_w_latent192-0") == 192
+    assert latent("train_variant@reacher_w_no_refit-0") == 16
     assert jobs["plan@pusht_w-compact-0"].settings["cem"].within_data
     assert jobs["replan@pusht_w-compact-0"].settings["cem"] == smoke.cem
     assert "replan@pusht_w-dwm-0" not in jobs

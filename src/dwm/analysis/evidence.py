@@ -212,8 +212,10 @@ class Evidence:
         if self.regime.task not in ("", task):
             return
         a, b = (self.metrics(task, method).get(metric) for method, metric in (above, below))
-        if a is not None and b is not None and len(a.index.intersection(b.index)):
-            a, b = a.align(b, join="inner")
+        if a is None or b is None:
+            return
+        a, b = a.dropna().align(b.dropna(), join="inner")  # some seeds may not have been audited
+        if len(a):
             found = ratio_interval(a.to_numpy(), b.to_numpy(), self.level)
             yield Finding(
                 protocol,

@@ -16,7 +16,7 @@ from dwm.planning.episodes import CASES_AT_ONCE
 from dwm.planning.planner import CPU_NUMBERS_AT_ONCE, CUDA_NUMBERS_AT_ONCE
 from dwm.training.recipe import Recipe
 
-# One core of a recent desktop processor. The GPU's rate is an assumption: none was measured.
+# One core of a recent desktop processor. The GPU's rate is a cautious guess.
 CPU_FLOPS, GPU_FLOPS = 55e9, 20e12
 UPDATE_S, FRAME_S, PROCESS_BYTES = 0.014, 0.002, 0.9e9
 STEP_S = {"pusht": 40e-6, "reacher": 10e-6, "tworoom": 4e-6, "ball_in_cup": 80e-6}
