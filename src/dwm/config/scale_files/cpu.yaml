@@ -5,7 +5,7 @@ output: .
 study:
   tasks: [pusht_w, reacher_w, tworoom_w, pusht, reacher, tworoom, ball_in_cup]
   methods: [lewm, dwm, compact]
-  seeds: [0, 1, 2]
+  seeds: [0, 1, 2, 3, 4]
   adapt:
     shifts: {pusht_w: [strong], reacher_w: [mild, strong], tworoom_w: [mild, strong]}
     clips: [4, 32, 256]
@@ -82,8 +82,7 @@ tasks:
     encoder: {kind: conv, image_size: 32, latent: 192, width: 32}
     epochs: 3
     every_seed: true
-    most_seeds: 3
-    audited_seeds: 1
+    audited_seeds: 5
     paper: {cases: 50, planner_seeds: 3, simulator_cases: 25, offset: 25, budget: 200, tolerance: 0.15, judged: any_step}
     strict: {cases: 512, planner_seeds: 1, simulator_cases: 64, offset: 25, budget: 25, tolerance: 0.03, judged: deadline}
     shifts:
@@ -95,8 +94,7 @@ tasks:
     encoder: {kind: conv, image_size: 32, latent: 192, width: 32}
     epochs: 3
     every_seed: true
-    most_seeds: 3
-    audited_seeds: 1
+    audited_seeds: 5
     paper: {cases: 50, planner_seeds: 3, simulator_cases: 50, offset: 90, budget: 125, tolerance: 16, judged: any_step}
     strict: {cases: 512, planner_seeds: 1, simulator_cases: 256, offset: 20, budget: 25, tolerance: 16, judged: deadline, goals: uniform}
     shifts:
@@ -118,7 +116,7 @@ tasks:
     epochs: 3
     every_seed: true
     most_seeds: 3
-    audited_seeds: 1
+    audited_seeds: 3
     paper: {cases: 50, planner_seeds: 3, simulator_cases: 25, offset: 25, budget: 200, tolerance: 0.15, judged: any_step}
     strict: {cases: 256, planner_seeds: 1, simulator_cases: 64, offset: 25, budget: 25, tolerance: 0.07, judged: deadline}
   tworoom:
@@ -128,7 +126,7 @@ tasks:
     epochs: 3
     every_seed: true
     most_seeds: 3
-    audited_seeds: 1
+    audited_seeds: 3
     paper: {cases: 50, planner_seeds: 3, simulator_cases: 50, offset: 90, budget: 125, tolerance: 16, judged: any_step}
     strict: {cases: 256, planner_seeds: 1, simulator_cases: 256, offset: 20, budget: 25, tolerance: 16, judged: deadline, goals: uniform}
   ball_in_cup:
@@ -138,7 +136,7 @@ tasks:
     epochs: 4
     every_seed: true
     most_seeds: 3
-    audited_seeds: 1
+    audited_seeds: 3
     paper: {cases: 50, planner_seeds: 3, simulator_cases: 10, offset: 5, budget: 50, tolerance: 0.025, judged: deadline}
     strict: {cases: 128, planner_seeds: 1, simulator_cases: 32, offset: 20, budget: 20, tolerance: 0.025, judged: deadline, goals: reached}
 
