@@ -5,7 +5,7 @@ output: .
 study:
   tasks: [pusht_w, reacher_w, tworoom_w, pusht, reacher, tworoom, ball_in_cup]
   methods: [lewm, dwm, compact]
-  seeds: [0, 1, 2, 3, 4]
+  seeds: [0, 1, 2]
   adapt:
     shifts: {pusht_w: [strong], reacher_w: [mild, strong], tworoom_w: [mild, strong]}
     clips: [4, 32, 256]
@@ -66,6 +66,7 @@ tasks:
     encoder: {kind: moments, image_size: 32, latent: 192, width: 6}
     epochs: 3
     every_seed: true
+    audited_seeds: 3
     paper: {cases: 50, planner_seeds: 3, simulator_cases: 10, offset: 10, budget: 50, tolerance: 20, judged: deadline}
     strict: {cases: 512, planner_seeds: 1, simulator_cases: 64, offset: 20, budget: 20, tolerance: 20, judged: deadline, drop: [reflex, reflex_early, reflex_slow]}
     under_shifts: {cases: 128, simulator_cases: 16}
@@ -82,7 +83,8 @@ tasks:
     encoder: {kind: conv, image_size: 32, latent: 192, width: 32}
     epochs: 3
     every_seed: true
-    audited_seeds: 5
+    most_seeds: 3
+    audited_seeds: 1
     paper: {cases: 50, planner_seeds: 3, simulator_cases: 25, offset: 25, budget: 200, tolerance: 0.15, judged: any_step}
     strict: {cases: 512, planner_seeds: 1, simulator_cases: 64, offset: 25, budget: 25, tolerance: 0.03, judged: deadline}
     shifts:
@@ -94,7 +96,8 @@ tasks:
     encoder: {kind: conv, image_size: 32, latent: 192, width: 32}
     epochs: 3
     every_seed: true
-    audited_seeds: 5
+    most_seeds: 3
+    audited_seeds: 1
     paper: {cases: 50, planner_seeds: 3, simulator_cases: 50, offset: 90, budget: 125, tolerance: 16, judged: any_step}
     strict: {cases: 512, planner_seeds: 1, simulator_cases: 256, offset: 20, budget: 25, tolerance: 16, judged: deadline, goals: uniform}
     shifts:
@@ -107,6 +110,7 @@ tasks:
     epochs: 3
     every_seed: true
     most_seeds: 3
+    audited_seeds: 1
     paper: {cases: 50, planner_seeds: 3, simulator_cases: 10, offset: 10, budget: 50, tolerance: 20, judged: deadline}
     strict: {cases: 256, planner_seeds: 1, simulator_cases: 64, offset: 20, budget: 20, tolerance: 20, judged: deadline, drop: [reflex, reflex_early, reflex_slow]}
   reacher:
@@ -116,7 +120,7 @@ tasks:
     epochs: 3
     every_seed: true
     most_seeds: 3
-    audited_seeds: 3
+    audited_seeds: 1
     paper: {cases: 50, planner_seeds: 3, simulator_cases: 25, offset: 25, budget: 200, tolerance: 0.15, judged: any_step}
     strict: {cases: 256, planner_seeds: 1, simulator_cases: 64, offset: 25, budget: 25, tolerance: 0.07, judged: deadline}
   tworoom:
@@ -126,7 +130,7 @@ tasks:
     epochs: 3
     every_seed: true
     most_seeds: 3
-    audited_seeds: 3
+    audited_seeds: 1
     paper: {cases: 50, planner_seeds: 3, simulator_cases: 50, offset: 90, budget: 125, tolerance: 16, judged: any_step}
     strict: {cases: 256, planner_seeds: 1, simulator_cases: 256, offset: 20, budget: 25, tolerance: 16, judged: deadline, goals: uniform}
   ball_in_cup:
@@ -136,7 +140,7 @@ tasks:
     epochs: 4
     every_seed: true
     most_seeds: 3
-    audited_seeds: 3
+    audited_seeds: 1
     paper: {cases: 50, planner_seeds: 3, simulator_cases: 10, offset: 5, budget: 50, tolerance: 0.025, judged: deadline}
     strict: {cases: 128, planner_seeds: 1, simulator_cases: 32, offset: 20, budget: 20, tolerance: 0.025, judged: deadline, goals: reached}
 
