@@ -3,7 +3,7 @@ VENV ?= .venv
 READY := $(VENV)/.ready
 RUN := PATH="$$(cd $(VENV)/bin && pwd):$$PATH" PYTHONPATH=src python -m
 
-.PHONY: repro recompute setup test lint paper stale accept golden bench peer scaling budget gpu paper-scale notebooks pictures
+.PHONY: repro recompute setup test lint paper stale accept golden bench peer scaling budget gpu notebooks pictures
 
 repro: $(READY)  ## Bring the study up to date; TASK=tworoom_w trains one task under runs/
 	$(RUN) dwm repro $(if $(TASK),--task '$(subst ','\'',$(value TASK))') $(ARGS)
@@ -60,9 +60,6 @@ budget: $(READY)  ## Compact's time to train and to plan beside DWM's, and that 
 
 gpu: $(READY)  ## The tests that need CUDA
 	$(RUN) pytest benchmarks/test_cuda.py $(ARGS)
-
-paper-scale: $(READY)  ## LeWM and DWM on PushT-W at the paper's sizes, on a GPU
-	$(RUN) benchmarks.paper_scale $(ARGS)
 
 pictures: $(READY)  ## Renew the pictures that git keeps in the notebooks, and the README's GIF
 	$(RUN) nbconvert --execute --inplace --ExecutePreprocessor.record_timing=False notebooks/*.ipynb

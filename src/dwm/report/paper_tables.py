@@ -27,7 +27,8 @@ def sample_note(numbers: Numbers) -> str:
 
 def audit_note(numbers: Numbers) -> str:
     counts = {t: numbers.params["tasks"][t].get("audited_seeds") for t in w_tasks(numbers)}
-    fewer = [f"{n} on {label(t)}" for t, n in counts.items() if n]
+    trained = {t: len(numbers.study["tasks"][t]["seeds"]) for t in counts}
+    fewer = [f"{n} on {label(t)}" for t, n in counts.items() if n is not None and n < trained[t]]
     return f"Physical errors have fewer seeds: {listing(fewer)}. " * bool(fewer)
 
 
