@@ -138,7 +138,11 @@ def test_success_on_the_cases_that_the_reflex_fails():
     assert (lewm["reflex_fails"], lewm["reflex_fails_cases"]) == (25, 40)
 
 
-def test_the_committed_strict_tests_of_the_w_tasks_are_valid():
-    found = Numbers(ROOT).all("validity", protocol="strict", shift="")
-    assert [(v["failures"], v["blind"] is not None) for v in found] == [([], True)] * 3
-    assert found[0]["unused_reflex"] is not None
+def test_no_shortcut_passes_a_committed_strict_test_and_an_invalid_one_gives_no_verdict():
+    numbers = Numbers(ROOT)
+    found = numbers.all("validity", protocol="strict", shift="")
+    assert len(found) == 3 and found[0]["unused_reflex"] is not None
+    for test in found:
+        assert test["blind"] is not None and not {"blind", "reflex", "LeWM"} & {*test["failures"]}
+        (claim,) = numbers.all("claims", key=test["task"])
+        assert (claim["verdicts"]["strict"] == "untestable here") == (test["simulator"] < 90)

@@ -3,6 +3,7 @@
 from collections import Counter
 
 from dwm.analysis import reference as paper
+from dwm.analysis import validity as rules
 from dwm.analysis.health import HOLDS_R2
 from dwm.analysis.numbers import Entry, Numbers
 from dwm.analysis.verdicts import CONTRADICTED, SUPPORTED
@@ -119,15 +120,30 @@ def no_model(numbers: Numbers) -> str:
     )
 
 
+def _invalid(test: Entry) -> str:
+    bars = {
+        "simulator": f"the simulator must solve {rules.SOLVABLE:g}%",
+        "blind": f"the blind one must solve {rules.BLIND_GAP:g} points less than the true one",
+        "reflex": f"no reflex may solve over {rules.MOST_REFLEX:g}%",
+        "LeWM": f"LeWM must lead every rule by {rules.MODEL_GAP:g} points",
+    }
+    return (
+        f"On {label(test['task'])} the true simulator solves {level(test, 'simulator')}%, the "
+        f"blind one {level(test, 'blind')}% and the best rule with no model "
+        f"{level(test, 'rule')}%. As {listing([bars[name] for name in test['failures']])}, "
+        "claims that rest on that test count as untestable here."
+    )
+
+
 def shortcuts(numbers: Numbers) -> str:
     """Whether the strict tests need the physics, and where a reflex does better than LeWM."""
     tests = numbers.all("validity", protocol="strict", shift="")
-    valid, others = ([label(v["task"]) for v in tests if bool(v["failures"]) == b] for b in (0, 1))
+    valid = [label(v["task"]) for v in tests if not v["failures"]]
     said = [
         f"The strict tests of {listing(valid)} need a world model: the true simulator passes them, "
         "and neither a reflex nor a simulator that is blind to the world effect does."
     ] * bool(valid)
-    said += [f"The strict test of {listing(others)} is not shown to need one."] * bool(others)
+    said += [_invalid(v) for v in tests if v["failures"]]
     beaten = []
     for task in numbers.tasks:
         reflex, lewm = (numbers.cell(task, "strict", name) for name in ("reflex", "lewm"))
