@@ -159,19 +159,10 @@ variants:
   dwm_b: {experiment: search, task: reacher_w, method: dwm, loss: {lambda_sig: 0.01, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
   dwm_c: {experiment: search, task: reacher_w, method: dwm, loss: {lambda_sig: 0.03, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
   dwm_d: {experiment: search, task: reacher_w, method: dwm, loss: {lambda_sig: 0.27, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
-  pusht_w_latent8_lewm: {experiment: regime, task: pusht_w, method: lewm, seeds: [0], overrides: {encoder.latent: 8}, loss: {lambda_sig: 0.09}}
-  pusht_w_latent8_dwm: {experiment: regime, task: pusht_w, method: dwm, seeds: [0], overrides: {encoder.latent: 8}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
-  pusht_w_latent32_lewm: {experiment: regime, task: pusht_w, method: lewm, seeds: [0], overrides: {encoder.latent: 32}, loss: {lambda_sig: 0.09}}
-  pusht_w_latent32_dwm: {experiment: regime, task: pusht_w, method: dwm, seeds: [0], overrides: {encoder.latent: 32}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
   reacher_w_latent8_lewm: {experiment: regime, task: reacher_w, method: lewm, seeds: [0, 1], overrides: {encoder.latent: 8}, loss: {lambda_sig: 0.09}}
   reacher_w_latent8_dwm: {experiment: regime, task: reacher_w, method: dwm, seeds: [0, 1], overrides: {encoder.latent: 8}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
   reacher_w_latent32_lewm: {experiment: regime, task: reacher_w, method: lewm, seeds: [0, 1], overrides: {encoder.latent: 32}, loss: {lambda_sig: 0.09}}
   reacher_w_latent32_dwm: {experiment: regime, task: reacher_w, method: dwm, seeds: [0, 1], overrides: {encoder.latent: 32}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
-  pusht_w_residual_lewm: {experiment: regime, task: pusht_w, method: lewm, seeds: [0], overrides: {model.residual: true}, loss: {lambda_sig: 0.09}}
-  pusht_w_residual_dwm: {experiment: regime, task: pusht_w, method: dwm, seeds: [0], overrides: {model.residual: true}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
-  pusht_w_positions_dwm: {experiment: regime, task: pusht_w, method: dwm, seeds: [0], overrides: {objectives.dwm.every_position: true}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
-  pusht_w_vit_lewm: {experiment: regime, task: pusht_w, method: lewm, seeds: [0], overrides: {encoder: {kind: vit, patch: 8, depth: 1, heads: 2, background: true}}, loss: {lambda_sig: 0.09}}
-  pusht_w_vit_dwm: {experiment: regime, task: pusht_w, method: dwm, seeds: [0], overrides: {encoder: {kind: vit, patch: 8, depth: 1, heads: 2, background: true}}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
   reacher_w_vit_lewm: {experiment: regime, task: reacher_w, method: lewm, seeds: [0], overrides: {encoder: {kind: vit, patch: 8, depth: 1, heads: 2, background: true}}, loss: {lambda_sig: 0.09}}
   reacher_w_vit_dwm: {experiment: regime, task: reacher_w, method: dwm, seeds: [0], overrides: {encoder: {kind: vit, patch: 8, depth: 1, heads: 2, background: true}}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
   reacher_w_no_inverse: {experiment: parts, task: reacher_w, method: compact, overrides: {objectives.compact.inverse: 0.0}}

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self, TypeVar
 
-from pydantic import AfterValidator, Field, NonNegativeInt, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from dwm.core.documents import Document, merge
 from dwm.core.errors import DwmError
@@ -73,7 +73,7 @@ class TaskParams(Settings):
     shifts: dict[Name, dict[str, Any]] = {}
     updates: Count | None = unless_default(None)
     most_seeds: Count | None = unless_default(None)
-    audited_seeds: NonNegativeInt | None = unless_default(None)  # if set, no variant is audited
+    audited_seeds: Count | None = unless_default(None)  # if set, no variant is audited
     under_shifts: dict[Literal["cases", "simulator_cases"], Count] = unless_default({})  # at most
 
     @model_validator(mode="after")
