@@ -92,7 +92,7 @@ def test_the_first_versions_cases_are_kept_and_never_mixed_with_the_seconds(tmp_
 def test_a_change_of_the_cases_needs_a_new_version():
     sets = read_cases(ROOT / "data/results/cases.safetensors")
     names = [(k, c.episode, len(c.lead_in)) for k in sorted(sets) for c in sets[k] if "/val" in k]
-    assert (VERSION, digest(names)) == (2, "DIGEST")
+    assert (VERSION, digest(names)) == (2, "addbc7119b120b6b")
 
 
 def test_the_export_holds_the_training_episodes(tmp_path, store_of):
