@@ -33,7 +33,7 @@
   let t = tables.at(name)
   block(breakable: long, above: 1.3em, below: 1.3em, width: 100%, {
     caption(t.title, t.caption)
-    set text(size: 8.5pt)
+    set text(size: if long { 7.5pt } else { 8.5pt })
     set par(justify: false)
     if t.rows.len() == 0 { emph[Not part of this run.] } else {
       align(center, table(
@@ -111,7 +111,7 @@ from pixels and plans with the cross-entropy method (CEM). #said.main_result
 #lesson("Another method.", said.compact)
 #lesson("When the world changes.", said.recovery, said.premise)
 
-#pictured("figure3_strict", "Planning under the strict protocol")[
+#pictured("figure3_strict", "Planning under the strict protocol", width: 75%)[
   Each bar is a method, and the lines across are the controls on the same cases.
 ]
 

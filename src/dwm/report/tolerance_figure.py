@@ -11,7 +11,7 @@ from dwm.report.bars import CONTROL_STYLES, colour_of
 from dwm.report.style import WIDTH, footnote
 
 COLUMNS = 3
-MARKS = {"strict": ("#dddddd", 3.0), "paper": ("#bb3333", 0.6)}  # colour and width
+MARKS = {"strict": ("#dddddd", 3.0), "paper": ("#7755aa", 0.6)}  # colour and width
 
 
 def tolerance_figure(numbers: Numbers) -> Figure:
