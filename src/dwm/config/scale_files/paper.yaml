@@ -14,7 +14,6 @@ objectives: {compact: {overrides: {updates: 15000, train: {refit: {updates: 4000
 every_task:
   data: {steps: 200, held_out_episodes: 500, held_out_steps: 200, hold: 1}
   encoder: {kind: vit, image_size: 224, latent: 192, width: 192, patch: 14, depth: 12, heads: 3}
-  every_seed: true
   audited_seeds: null
 
 tasks:
