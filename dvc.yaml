@@ -1,5 +1,5 @@
 # The first four stages each run a group of jobs on every core, and reuse those that are finished.
-# src/dwm/pipeline/study.py lists the jobs; a training is src/dwm/stages/train.py.
+# src/dwm/pipeline/study.py lists the jobs; a training is src/dwm/jobs/train.py.
 # Git keeps every output, and `persist` stops DVC from deleting one before its stage has run.
 vars:
   # PYTHONPATH makes a queued experiment run its own copy of the code.
@@ -18,8 +18,6 @@ stages:
       - src/dwm/core
       - src/dwm/data
       - src/dwm/pipeline
-      - src/dwm/stages/collect.py
-      - src/dwm/stages/intake.py
       - src/dwm/tasks
     outs:
       - ${output}/data/stages/collect: &in_git {cache: false, persist: true}
@@ -46,7 +44,7 @@ stages:
       - src/dwm/objectives
       - src/dwm/pipeline
       - src/dwm/planning
-      - src/dwm/stages
+      - src/dwm/jobs
       - src/dwm/tasks
       - src/dwm/training
     outs:
@@ -86,7 +84,7 @@ stages:
       - src/dwm/objectives
       - src/dwm/pipeline
       - src/dwm/planning
-      - src/dwm/stages
+      - src/dwm/jobs
       - src/dwm/tasks
       - src/dwm/training
     outs:

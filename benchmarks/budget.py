@@ -9,16 +9,16 @@ from pathlib import Path
 from typing import TypeVar
 
 from dwm.adaptation.experience import simulated, transitions
-from dwm.adaptation.ways import adapt, ways_of
+from dwm.adaptation.methods import adapt, methods_of
 from dwm.config.load import load_params
+from dwm.config.recipes import recipe
 from dwm.core.settings import MOST_CLIPS
 from dwm.data.collect import collect
 from dwm.data.store import Store
 from dwm.model.device import reproducible
-from dwm.pipeline.components import recipe
 from dwm.pipeline.study import TaskJobs
 from dwm.planning.planner import Planner
-from dwm.planning.trials import Arena
+from dwm.planning.trials import Evaluation
 from dwm.training.checkpoint import Checkpoint
 from dwm.training.loop import train
 
@@ -34,18 +34,19 @@ def timed(work: Callable[[], T]) -> tuple[T, float]:
 def slowest_adaptation(run: Checkpoint) -> float:
     clips = simulated(run.task, MOST_CLIPS, False, run.model.stride, run.model.image_size)
     data, reading = timed(partial(transitions, run.model, clips))
-    return reading + max(timed(partial(adapt, run, data, way))[1] for way in ways_of(run))
+    return reading + max(timed(partial(adapt, run, data, name))[1] for name in methods_of(run))
 
 
 def within_budget(task: str, folder: Path) -> bool:
     jobs = TaskJobs(load_params(scale="cpu"), task)
-    collect(jobs.component, jobs.settings.data, folder)
+    folder.mkdir()
+    collect(folder, jobs.component, jobs.settings.data)
     store, strict, seconds = Store(folder), jobs.trials()[1], {}
-    arena = Arena.of(strict.but(protocol=strict.protocol.but(cases=CASES)), store)
+    test = Evaluation.of(strict.but(protocol=strict.protocol.but(cases=CASES)), store)
     for method in ("dwm", "compact"):
         (run, _), training = timed(partial(train, recipe(jobs.params, task, method, 0), store))
-        agent = Planner(run.model, jobs.cem_of(method)).agent(arena.task)
-        planning = timed(partial(arena.run, agent, {"method": method}, 1))[1]
+        agent = Planner(run.model, run.recipe.cem).agent(test.task)
+        planning = timed(partial(test.run, agent, {"method": method}, 1))[1]
         seconds[method] = training, planning, slowest_adaptation(run)
         print(
             "{} {}: train {:.0f} s, plan {:.1f} s, adapt {:.0f} s".format(

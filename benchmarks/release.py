@@ -9,8 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from dwm.config.load import load_params
+from dwm.config.recipes import recipe
 from dwm.data.collect import collect
-from dwm.pipeline.components import recipe
 
 RELEASE, EPISODES, ROUNDS = "90769ff", 600, 5
 
@@ -31,7 +31,7 @@ def windows_a_second(task: str) -> tuple[float, float]:
         archive = subprocess.check_output(["git", "archive", RELEASE, "src"])
         subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
         data = params.tasks[task].data.but(episodes=EPISODES, held_out_episodes=4, idle_episodes=0)
-        collect(planned.task, data, Path(folder))
+        collect(Path(folder), planned.task, data)
         script = Path(__file__).with_name("release_training.py")
         command = [sys.executable, str(script), planned.model_dump_json(), folder]
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}

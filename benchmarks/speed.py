@@ -16,11 +16,11 @@ from benchmarks.models import peer_shaped_model
 from benchmarks.peer_training import PeerLearner
 from dwm.analysis.reference import W_TASKS
 from dwm.config.load import load_params
+from dwm.config.recipes import recipe
 from dwm.core.settings import HISTORY
 from dwm.model import layers
 from dwm.model.device import reproducible
 from dwm.objectives.sigreg import sigreg
-from dwm.pipeline.components import recipe
 from dwm.pipeline.execute import cpu_type
 from dwm.planning.planner import Planner
 from dwm.tasks.registry import make_task

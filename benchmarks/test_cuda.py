@@ -9,11 +9,10 @@ import torch
 import dwm
 from dwm.cli.main import main
 from dwm.config.load import load_params
+from dwm.config.recipes import recipe, task_component
 from dwm.data.collect import collect, run_episode
 from dwm.data.store import Store
-from dwm.model.perception import perceive
 from dwm.pipeline.cache import provenance_of
-from dwm.pipeline.components import recipe, task_component
 from dwm.training import resume
 from dwm.training.loop import LOG_EVERY, Learner, train
 
@@ -30,7 +29,7 @@ def test_a_shipped_model_sees_and_imagines_the_same(path):
     assert (frames[0] - frames[1]).abs().max() <= 1
 
     def imagined(model):
-        z = perceive(model, cpu.task, states[None, :11:5])
+        z = model.encode_at(cpu.task, states[None, :11:5])
         chunks = model.tensor(actions).view(1, 7, -1)
         return model.rollout(z, chunks[:, :2], chunks[:, None, 2:]).cpu()
 
@@ -43,8 +42,8 @@ def test_a_shipped_model_sees_and_imagines_the_same(path):
 @pytest.mark.parametrize("method", ["lewm", "dwm", "compact"])
 def test_a_training_learns_and_resumes(method, task, precision, tmp_path, monkeypatch):
     params = load_params(scale="smoke", overrides=[f"train.precision={precision}"])
-    collect(task_component(params, task), params.tasks[task].data, tmp_path / task)
-    planned, store = recipe(params, task, method, 0), Store(tmp_path / task)
+    collect(tmp_path, task_component(params, task), params.tasks[task].data)
+    planned, store = recipe(params, task, method, 0), Store(tmp_path)
     monkeypatch.setattr(resume, "INTERVAL_S", 0)
     snapshots = resume.Snapshots(tmp_path / "snapshot.safetensors")
     first = train(planned.but(updates=LOG_EVERY), store, "cuda", snapshots)[1]

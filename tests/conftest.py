@@ -10,9 +10,9 @@ import torch
 import torch._dynamo  # an optimiser imports it, which would cost each forked worker seconds
 
 from dwm.config.load import load_params
+from dwm.config.recipes import task_component
 from dwm.data.collect import collect
 from dwm.data.store import Store
-from dwm.pipeline.components import task_component
 
 ROOT = Path(__file__).parents[1]
 torch.set_num_threads(1)
@@ -47,7 +47,8 @@ def store_of(smoke, tmp_path_factory):
 
     def store(task):
         if not (folder / task).exists():
-            collect(task_component(smoke, task), smoke.tasks[task].data, folder / task)
+            (folder / task).mkdir()
+            collect(folder / task, task_component(smoke, task), smoke.tasks[task].data)
         return Store(folder / task)
 
     return store

@@ -12,7 +12,7 @@ import pandas as pd
 import torch
 
 from dwm.adaptation.experience import simulated, transitions
-from dwm.adaptation.ways import adapt, ways_of
+from dwm.adaptation.methods import adapt, methods_of
 from dwm.cli.main import main
 from dwm.core.arrays import read_arrays
 from dwm.core.files import read_json, write_json
@@ -102,7 +102,7 @@ def _adapted(folder):
     run = Checkpoint.load(folder / "model.safetensors")
     clips = (simulated(run.task, 2, idle, 5, run.model.image_size) for idle in (True, False))
     kinds = (transitions(run.model, kind) for kind in clips)
-    return [data.error(adapt(run, data, way, 2).model) for data in kinds for way in ways_of(run)]
+    return [data.error(adapt(run, data, way, 2).model) for data in kinds for way in methods_of(run)]
 
 
 def measure(task, folder):

@@ -14,9 +14,9 @@ import torch
 
 from dwm.cli.main import main
 from dwm.config.documents import override, read_document
+from dwm.config.recipes import recipe
 from dwm.config.scales import dump, switch_scale
 from dwm.core.files import sha256
-from dwm.pipeline.components import recipe
 from dwm.training.checkpoint import Checkpoint
 
 ROOT = Path(__file__).parents[1]

@@ -7,7 +7,7 @@ from helpers import ROOT, dwm, lively
 
 from dwm import make_task
 from dwm.adaptation.experience import Clip, simulated, transitions
-from dwm.adaptation.ways import adapt, ways_of
+from dwm.adaptation.methods import adapt, methods_of
 from dwm.core.errors import DwmError
 from dwm.training.checkpoint import Checkpoint
 
@@ -58,7 +58,7 @@ def test_a_constant_push_is_a_shift_of_every_action(smoke, method):
     pushed.push[-1].weight.normal_(0, 0.1)
     first = pushed.predict(z, torch.cat([past, plans[:, 0, :1]], 1))[:, -1]
     torch.testing.assert_close(pushed.rollout(z, past, plans)[:, 0, 0], first, atol=1e-4, rtol=1e-4)
-    assert ways_of(run) == ["tune", "push"]
+    assert methods_of(run) == ["tune", "push"]
     with pytest.raises(DwmError, match="unknown way 'world'"):
         adapt(run, experience(run.model), "world")
 

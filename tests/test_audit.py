@@ -8,6 +8,7 @@ from helpers import ROOT, lively
 from timm.models.vision_transformer import VisionTransformer
 
 from dwm.analysis.numbers import Numbers
+from dwm.config.recipes import recipe
 from dwm.core.seeds import rng_for
 from dwm.core.settings import Component
 from dwm.diagnostics.physical import physical_error
@@ -15,7 +16,6 @@ from dwm.diagnostics.readout import PoseReadout
 from dwm.model.camera import restored
 from dwm.model.moments import FAINT, FULL, SteadyMoments
 from dwm.model.vit import ViT
-from dwm.pipeline.components import recipe
 from dwm.planning.episodes import Agent, Observation
 from dwm.planning.faults import FAULTS, with_fault
 from dwm.tasks.pusht import PUSHER_COLOUR, T_COLOUR

@@ -7,7 +7,7 @@ from helpers import ROOT, dwm
 
 import dwm as library
 from dwm.analysis.results import Results
-from dwm.benchmark.evaluate import VERSION
+from dwm.evaluation.evaluate import VERSION
 from dwm.pipeline.execute import cpu_type
 from dwm.pipeline.fingerprint import digest
 from dwm.planning.records import read_cases

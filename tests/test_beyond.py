@@ -6,11 +6,11 @@ from helpers import ROOT, dwm, set_params, smoke_project
 from test_claims import planned
 
 from dwm.analysis.adaptation import against_baseline, recoveries, won_back
+from dwm.analysis.means import ablations, method_means
 from dwm.analysis.numbers import Numbers
 from dwm.analysis.results import Results
-from dwm.analysis.standings import parts, standings
 from dwm.config.scales import dump, scale_document
-from dwm.core.names import CONTROLS
+from dwm.core.controls import CONTROLS
 from dwm.pipeline.stages import STAGES
 from dwm.report import beyond_prose, prose
 from dwm.viewing.replay import Replay
@@ -48,7 +48,7 @@ def test_a_way_that_lewm_lacks_is_held_against_its_tuning():
     assert found == [("push", "push", 20), ("world", "tune", 10)]
 
 
-def test_standings_and_parts():
+def test_means_and_ablations():
     rows, variants = [], {}
     for task, lewm, own in (("pusht_w", 50, 80), ("reacher_w", 70, 90), ("pusht", 0, 100)):
         rows += [strict(task, "lewm", lewm, 3), strict(task, "compact", own, 3)]
@@ -65,10 +65,10 @@ def test_standings_and_parts():
     planning = pd.concat(rows, ignore_index=True)
     found = [
         (round(e["mean"]["value"]), [round(lead["value"]) for lead in e["leads"].values()])
-        for e in standings(study, planning)
+        for e in method_means(study, planning)
     ]
     assert found == [(60, [-25]), (85, [25]), (75, [15])]
-    assert [round(e["mean"]["value"]) for e in parts(study, planning)] == [-25, -40]
+    assert [round(e["mean"]["value"]) for e in ablations(study, planning)] == [-25, -40]
 
 
 def test_sentences_follow_the_numbers():

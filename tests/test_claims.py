@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from helpers import ROOT
 
-from dwm.analysis.claims import ledger
+from dwm.analysis.findings import judged_claims
 from dwm.analysis.results import MAIN, Results
 from dwm.analysis.success import cells, rate, with_pooled_shifts
 from dwm.analysis.verdicts import provisional
@@ -51,7 +51,7 @@ def claims(rows=(), metrics=(), variants=(), flat=PAPER):
         },
     }
     planning = pd.concat(rows or trial("other", 50), ignore_index=True)
-    return {claim["key"]: claim for claim in ledger(results, with_pooled_shifts(planning))}
+    return {claim["key"]: claim for claim in judged_claims(results, with_pooled_shifts(planning))}
 
 
 def said(claim, protocol="paper"):

@@ -8,13 +8,14 @@ import torch
 from helpers import RELEASE, lively
 
 from dwm.config.load import load_params
+from dwm.config.recipes import recipe
 from dwm.core.errors import DwmError
 from dwm.core.settings import Refit
 from dwm.data.windows import Windows
 from dwm.model.moments import BODY, POWERS, Moments
 from dwm.model.pixels import EMPTY_MAP
+from dwm.model.predictor import DIFFERENCE_GAIN
 from dwm.pipeline.checks import checked_study
-from dwm.pipeline.components import recipe
 from dwm.planning.planner import Planner
 from dwm.training.checkpoint import Checkpoint
 from dwm.training.loop import train
@@ -63,10 +64,25 @@ def test_along_is_the_last_prediction_of_each_history(smoke, method):
 def test_the_mlp_gives_second_views(smoke):
     predictor = lively(smoke, method="compact").model.predictor
     z, actions, other = torch.randn(4, 3, 8), torch.randn(4, 3, 10), torch.randn(4, 1, 10)
-    r, memory = predictor(z, torch.cat([actions, other], 1))
-    torch.testing.assert_close(r[:, :3], predictor(z, actions)[0])
-    torch.testing.assert_close(r[:, 3], predictor.with_last_action(z, other[:, 0], memory))
+    r = predictor(z, torch.cat([actions, other], 1))
+    torch.testing.assert_close(r[:, :3], predictor(z, actions))
+    torch.testing.assert_close(r[:, 3], predictor(z, torch.cat([actions[:, :2], other], 1))[:, 2])
     assert not torch.allclose(r[:, 2], r[:, 3])
+
+
+def test_the_inverse_term_reads_each_step_for_the_chunk_that_made_it(smoke):
+    run = lively(smoke, method="compact")
+    chunks = torch.rand(4, 2 + run.objective.frames_ahead, 10)
+    z = torch.nn.functional.pad(chunks[..., :8].cumsum(1), (0, 0, 1, 0))
+    chunks[..., 8:] = chunks[..., :2]
+    run.model.encode = lambda *seen: z
+
+    def exact(inputs):
+        steps = inputs[..., 8:] / DIFFERENCE_GAIN
+        return run.model.z_score(torch.cat([steps, steps[..., :2]], -1))
+
+    run.objective.action_head.forward = exact
+    assert run.objective(run.model, None, chunks)["inverse"].value < 1e-9
 
 
 def test_a_refit_lowers_the_error_and_keeps_the_encoder(smoke, store_of):

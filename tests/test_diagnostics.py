@@ -5,22 +5,20 @@ import torch
 from helpers import lively
 
 from dwm.analysis.health import flag
-from dwm.data.windows import Windows
 from dwm.diagnostics.loss_terms import loss_terms
 from dwm.diagnostics.null_future import true_null_future
 from dwm.diagnostics.probes import Probe, effective_rank
 from dwm.diagnostics.sample import Sample, draw_sample
 from dwm.diagnostics.sensitivity import action_sensitivity, response
 from dwm.diagnostics.shift import action_stability, similarity
-from dwm.diagnostics.suite import diagnose
-from dwm.model.perception import perceive
+from dwm.jobs.diagnose import measure
 from dwm.objectives.base import Term
 from dwm.tasks.registry import make_task
 
 
 @pytest.fixture
-def windows(store_of):
-    return Windows(store_of("tworoom_w").split("validation"), 5)
+def store(store_of):
+    return store_of("tworoom_w")
 
 
 def test_variance_and_spread_are_over_actions():
@@ -30,10 +28,10 @@ def test_variance_and_spread_are_over_actions():
     assert scaled["a_unit_variance"] == pytest.approx(metrics["a_unit_variance"])
 
 
-def test_a_head_that_ignores_the_action_has_no_variance(smoke, windows):
+def test_a_head_that_ignores_the_action_has_no_variance(smoke, store):
     run = lively(smoke)
     run.objective.world_head.mlp[0].weight.zero_()
-    metrics = action_sensitivity(run, draw_sample(run, windows, 30), 4)
+    metrics = action_sensitivity(run, draw_sample(run, store, 30), 4)
     assert metrics["world_variance"] == 0 < metrics["pred_variance"]
 
 
@@ -71,7 +69,7 @@ def test_a_probe_recovers_only_what_the_latent_holds():
         (lambda s: torch.tensor(s) ** 0.5, 0.999, 1),
         (lambda s: torch.randn(len(s), 2), -0.1, 0.02),
     ):
-        probe = Probe(task, Sample(None, None, train, encode(train), None, 3))
+        probe = Probe(task, Sample(None, None, train, encode(train), None, None))
         assert low < probe.r_squared(encode(test), test)["agent"] < high
 
 
@@ -81,25 +79,25 @@ def test_an_offset_flatters_the_cosine_but_not_its_companions():
     assert abs(metrics["centred_cosine"]) < 0.1
 
 
-def test_z_action_changes_only_if_the_physics_does(smoke, windows):
+def test_z_action_changes_only_if_the_physics_does(smoke, store):
     run = lively(smoke)
-    sample = draw_sample(run, windows, 30)
+    sample = draw_sample(run, store, 30)
     assert action_stability(run, run.task, sample)["effect_mse"] == 0
     assert action_stability(run, run.task.but(drift=(-4, 0)), sample)["effect_mse"] > 0
 
 
-def test_the_null_future_is_the_drift_from_the_third_frame(smoke, windows):
+def test_the_null_future_is_the_drift_from_the_third_frame(smoke, store):
     run = lively(smoke)
-    sample = draw_sample(run, windows, 30)
+    sample = draw_sample(run, store, 30)
     ends = np.array([run.task.replay(state, np.zeros((5, 2)))[-1] for state in sample.states[:, 2]])
-    assert torch.equal(true_null_future(run, sample), perceive(run.model, run.task, ends))
+    assert torch.equal(true_null_future(run, sample), run.model.encode_at(run.task, ends))
 
 
 def test_collapsed_and_untrained_models_are_flagged(smoke, store_of):
     run, store = lively(smoke), store_of("tworoom_w")
-    metrics = pd.Series(diagnose(run, store, smoke.diagnostics.but(windows=100), 5))
+    metrics = pd.Series(measure(run, store, smoke.diagnostics.but(windows=100), 5))
     assert flag(metrics) == "useless"
     metrics["horizon_mean_mse"], metrics["r2_agent"] = 0.0, 0.9
     assert (flag(metrics), flag(metrics, ["angle"])) == ("", "misses angle")
     run.model.encoder[-1][-1].weight.zero_()
-    assert flag(pd.Series(diagnose(run, store, smoke.diagnostics, 5))) == "collapsed"
+    assert flag(pd.Series(measure(run, store, smoke.diagnostics, 5))) == "collapsed"

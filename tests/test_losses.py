@@ -82,7 +82,7 @@ def test_dwm_terms_and_their_gradients_from_plain_passes(smoke, residual, positi
     regulariser = literal_sigreg(z, F.normalize(torch.randn(8, smoke.loss.directions), dim=0))
 
     def head(readout, chunks):
-        change = readout.mlp(model.predictor(z[:, :3], model.z_score(chunks))[0])
+        change = readout.mlp(model.predictor(z[:, :3], model.z_score(chunks)))
         return z[:, :3] + change / DIFFERENCE_GAIN if residual else change
 
     z_hat = head(model.pred_head, actions)
@@ -113,20 +113,22 @@ def test_dwm_terms_and_their_gradients_from_plain_passes(smoke, residual, positi
             assert (ours - literal).norm() <= 1e-3 * literal.norm() + 1e-5 * largest, name
 
 
-def test_a_plug_ins_own_second_view_equals_the_built_in_one(smoke):
+def test_a_second_view_is_the_last_position_under_another_windows_action(smoke):
     run, seen = lively(smoke), []
     terms = run.objective.terms
     run.objective.terms = lambda model, batch: seen.append(batch) or terms(model, batch)
     frames = torch.randint(256, (6, 4, 3, 32, 32), dtype=torch.uint8)
     run.objective(run.model, frames, torch.rand(6, 3, 10))
     batch, other = seen[0], seen[0].actions[:, -1].roll(1, 0)
-    own = run.model.predictor.with_last_action(batch.z[:, :-1], other, batch.memory)
+    own = run.model.predictor(
+        batch.z[:, :-1], torch.cat([batch.actions[:, :2], other[:, None]], 1)
+    )[:, 2]
     torch.testing.assert_close(own, batch.r_other[:, 0])
 
 
 def test_gradients_flow_into_the_target(smoke):
     run = lively(smoke, method="lewm")
     z = torch.randn(6, 4, 8, requires_grad=True)
-    run.model.encode = lambda frames: z
+    run.model.encode = lambda *seen: z
     run.objective(run.model, None, torch.rand(6, 3, 10))["pred"].value.backward()
     assert z.grad[:, -1].abs().min() > 0

@@ -5,13 +5,12 @@ import pytest
 import torch
 
 from dwm.config.load import load_params
+from dwm.config.recipes import recipe
 from dwm.core.errors import DwmError
 from dwm.core.settings import HISTORY, STRIDE
 from dwm.data.collect import run_episode
 from dwm.model.device import default_device
-from dwm.model.perception import perceive
-from dwm.pipeline.components import recipe
-from dwm.pipeline.estimate import Machine, cost
+from dwm.pipeline.estimate import Cost, Machine
 from dwm.pipeline.study import Study
 from dwm.planning.planner import Planner
 from dwm.tasks.registry import make_task
@@ -160,23 +159,32 @@ def test_the_papers_model_takes_an_optimiser_step_and_plans():
         learner.parameters[-1]
     )
 
-    z = perceive(run.model.eval(), run.task, states[:1])
+    z = run.model.eval().encode_at(run.task, states[:1])
     planner = Planner(run.model, PAPER.cem.but(samples=8, elites=2, iterations=2))
     plan = planner.solve(z[:, :3], torch.rand(1, 2, 10), z[:, 3]).mean
     assert plan.shape == (1, 5, 10) and plan.abs().max() <= 1
 
 
 def test_a_run_that_cannot_fit_is_refused_with_the_reason():
-    jobs = list(Study(PAPER).jobs.values())
+    jobs = [job for name, job in Study(PAPER).jobs.items() if "pusht_w-dwm" in name]
+    jobs.append(jobs[0].inputs["episodes"])
     assert 1 < Machine(cores=8, memory=64e9, disk=1e12, gpu=False).slots(jobs) < 8
     with pytest.raises(DwmError, match=r"train@.* GB of memory, and this machine has 8\.0 GB"):
         Machine(cores=8, memory=8e9, disk=1e12, gpu=False).slots(jobs)
-    with pytest.raises(DwmError, match=r"GB of disk, and 1\.0 GB is free"):
-        Machine(cores=8, memory=64e9, disk=1e9, gpu=False).slots(jobs)
+    with pytest.raises(DwmError, match=r"GB of disk, and 0\.1 GB is free"):
+        Machine(cores=8, memory=64e9, disk=1e8, gpu=False).slots(jobs)
 
 
-def test_jobs_that_share_a_gpu_share_its_time_and_planning_holds_a_batch_of_cases():
-    jobs, machine = Study(PAPER).jobs, Machine(cores=8, memory=80e9, disk=1e12, gpu=True)
-    costs = [cost(job, gpu=True) for job in jobs.values()]
-    assert machine.seconds(costs, slots=4) == pytest.approx(sum(c.flops for c in costs) / 20e12)
-    assert 5.5e9 < cost(jobs["plan@pusht_w-dwm-0"], gpu=True).memory < 7.5e9
+def test_jobs_that_share_a_gpu_share_its_time():
+    costs = [Cost(10), Cost(20), Cost(30), Cost(40)]
+    assert [Machine(8, 80e9, 1e12, gpu).seconds(costs, 2) for gpu in (False, True)] == [50, 100]
+
+
+def test_measured_memory_grows_with_the_batch_and_a_huge_model_is_never_built(smoke):
+    def memory(*overrides):
+        job = Study(load_params(scale="smoke", overrides=overrides)).jobs["train@tworoom-lewm-0"]
+        return Machine(2, 8e9, 1e12, gpu=False).cost(job).memory
+
+    small, large, larger = (memory(f"train.batch_size={size}") for size in (100, 1100, 2100))
+    assert larger - large == pytest.approx(large - small, rel=0.1) and large - small > 4e6
+    assert memory("model.width=16384", "model.depth=256") > 16 * 256 * 6 * 16384**2

@@ -7,15 +7,15 @@ from dwm.core.errors import DwmError
 from dwm.core.names import TASK_LABELS
 from dwm.core.settings import Cem, Fit
 from dwm.data.windows import action_statistics
-from dwm.planning.cases import judge, judge_with_pusher
+from dwm.jobs.plan import plan
+from dwm.planning.cases import judge
 from dwm.planning.cem import cem
-from dwm.planning.controls import idle_control, simulator_control
+from dwm.planning.controls import control
 from dwm.planning.episodes import Agent
 from dwm.planning.planner import Planner
 from dwm.planning.records import read_cases, read_planned, write_cases, write_planned
 from dwm.planning.success_head import SuccessHead, fit_success_head
-from dwm.planning.trials import Arena, Trial
-from dwm.stages.plan import plan
+from dwm.planning.trials import Evaluation, Trial
 from dwm.tasks.registry import make_task
 from dwm.tasks.render import render
 
@@ -28,7 +28,7 @@ def rngs(*seeds):
 
 def arena(smoke, store, name, **changes):
     protocol = getattr(smoke.tasks[store.task.name], name).but(**changes)
-    return Arena.of(Trial(experiment="main", name=name, protocol=protocol), store)
+    return Evaluation.of(Trial(experiment="main", name=name, protocol=protocol), store)
 
 
 def test_cem_finds_each_cases_optimum_within_the_bounds():
@@ -64,12 +64,38 @@ def test_one_iteration_is_equation_3():
     torch.testing.assert_close(found.mean[0, 0], seen[1].sort().values[:15].mean())
 
 
+def test_the_plan_is_the_elites_mean_and_no_candidate():
+    seen = []
+
+    def cost(plans):
+        seen.append(plans[0].clone())
+        return plans.square().sum(-1)
+
+    plan = cem(cost, torch.ones(1, 3) / 2, torch.ones(1, 3), SEARCH.but(iterations=1), rngs(0)).mean
+    torch.testing.assert_close(plan[0], seen[0][seen[0].norm(dim=1).argsort()[:15]].mean(0))
+    assert (seen[0] - plan).norm(dim=1).min() > 0.01
+
+
+def test_the_cost_is_taken_at_the_end_of_the_plan(smoke):
+    model = lively(smoke).model
+    z, past, plans = torch.randn(1, 3, 8), torch.rand(1, 2, 10), torch.rand(1, 2, 4, 10)
+    plans[:, 1, :-1] = plans[:, 0, :-1]  # they part at their last chunk
+    ends = model.rollout(z, past, plans)[0, :, -1]
+    cost = Planner(model, smoke.cem).cost(z, past, ends[:1], plans)[0]
+    assert cost[0] == 0 < cost[1] == pytest.approx((ends[1] - ends[0]).square().sum().item())
+
+
 def test_a_checkpoint_plans_the_same_whatever_its_world_head_holds(smoke, store_of, tmp_path):
     def planned(name):
-        run.save(tmp_path / name / "model.safetensors")
         trials = [Trial(experiment="main", name="strict", protocol=smoke.tasks["tworoom_w"].strict)]
         plan(
-            tmp_path / name, store_of("tworoom_w").folder, tmp_path / name, trials, smoke.cem, None
+            tmp_path / name,
+            store_of("tworoom_w"),
+            run,
+            "",
+            trials=trials,
+            cem=smoke.cem,
+            success_head=None,
         )
         return (tmp_path / name / "actions.safetensors").read_bytes()
 
@@ -96,7 +122,7 @@ def test_an_agent_sees_frames_of_its_own_timing_and_stops_at_the_deadline(smoke,
     assert (
         np.array_equal(first.past[0, -1], case.lead_in[-4:].ravel()) and not first.past[0, 0].any()
     )
-    assert not hasattr(first, "states")
+    assert first.states.size == first.target.size == 0
 
 
 @pytest.mark.parametrize("task", TASK_LABELS)
@@ -111,7 +137,9 @@ def test_cases_are_held_out_and_strict_ones_defeat_idling(smoke, store_of, task)
             *tuning.seeds,
         }
         assert not any(case.origin.tobytes() in seen for case in cases)
-    rows = arena(smoke, store, "strict").run(idle_control, {"method": "idle"}, 1)
+    rows = arena(smoke, store, "strict").run(
+        control("idle", make_task(task)), {"method": "idle"}, 1
+    )
     assert [row["success"] for row, _ in rows] == [0] * 4
 
 
@@ -140,8 +168,9 @@ def test_success_at_the_deadline_and_at_any_step(smoke):
 
 def test_the_loop_gives_real_history_and_counts_down_to_the_deadline(smoke, store_of):
     found, told = arena(smoke, store_of("reacher_w"), "strict"), []
-    found.run(lambda now: told.append(now) or np.full((4, 10), 0.25), {"method": "spy"}, 1)
-    assert [now.chunks_left for now in told] == [5, 4, 3, 2, 1]
+    spy = Agent(lambda now: told.append(now) or np.full((4, 10), 0.25), senses=None)
+    found.run(spy, {"method": "spy"}, 1)
+    assert [now.steps_left for now in told] == [25, 20, 15, 10, 5]
     for now in told:
         replayed = found.task.replay(now.states[0, 0], now.past[0].reshape(10, 2))
         assert np.array_equal(replayed[::5], now.states[0])
@@ -150,10 +179,9 @@ def test_the_loop_gives_real_history_and_counts_down_to_the_deadline(smoke, stor
 def test_the_simulator_control_solves_cases_and_its_records_replay(smoke, store_of, tmp_path):
     store = store_of("tworoom_w")
     found = arena(smoke, store, "strict", goals="episode", offset=10, budget=10, tolerance=2)
-    control = simulator_control(
-        found.task, *action_statistics(store.split("train")), SEARCH.but(iterations=8)
-    )
-    write_planned(tmp_path, found.run(control, {"method": "simulator"}, 1))
+    actions = action_statistics(store.split("train"))
+    agent = control("simulator", found.task, actions=actions, cem=SEARCH.but(iterations=8))
+    write_planned(tmp_path, found.run(agent, {"method": "simulator"}, 1))
     write_cases(tmp_path / "cases", {"a": found.cases})
     for (row, actions), case in zip(
         read_planned(tmp_path), read_cases(tmp_path / "cases")["a"], strict=True
@@ -193,6 +221,5 @@ def test_the_pusher_and_the_t_count_as_one_distance(smoke, pusher, block, turn, 
     goal = task.initial_state(np.random.default_rng(0))
     last = goal.copy()
     last[[0, 3, 4]] += pusher, block, turn
-    assert judge_with_pusher(task, protocol, last, goal) is expected
-    assert judge_with_pusher(task, protocol.but(judged="any_step"), last, goal) is None
-    assert judge_with_pusher(make_task("tworoom"), protocol, last, goal) is None
+    assert task.success_with_pusher(last, goal, protocol.tolerance) == expected
+    assert make_task("tworoom").success_with_pusher(last, goal, protocol.tolerance) is None

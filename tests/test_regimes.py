@@ -5,7 +5,7 @@ import pytest
 from helpers import ROOT
 from test_claims import planned, trial
 
-from dwm.analysis.claims import ledger
+from dwm.analysis.findings import judged_claims
 from dwm.analysis.numbers import Numbers
 from dwm.analysis.regimes import regime_gains, regimes
 from dwm.analysis.results import Results
@@ -72,7 +72,7 @@ def test_a_verdict_is_the_main_studys_and_names_a_regime_that_decides_otherwise(
         ],
         columns=["task", "method", "variant", "shift", "metric", "train_seed", "value"],
     )
-    claims = {claim["key"]: claim for claim in ledger(results, planning)}
+    claims = {claim["key"]: claim for claim in judged_claims(results, planning)}
     assert claims["pusht_w"]["verdicts"]["strict"] == "supported"
     assert {key: notes for key, c in claims.items() if (notes := regime_notes(c))} == {
         "pusht_w": ["contradicted with latent 8 on PushT-W"],

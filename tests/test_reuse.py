@@ -7,13 +7,12 @@ import pandas as pd
 import pytest
 from helpers import dwm, hashes, ran, set_params, shell, smoke_project
 
-from dwm.analysis.baselines import beside_baselines
 from dwm.config.load import load_params
+from dwm.core.controls import controls_of
 from dwm.core.errors import DwmError
 from dwm.pipeline import fingerprint, jobs, stale
 from dwm.pipeline.stages import STAGES
 from dwm.pipeline.study import Study
-from dwm.stages.controls import BOUNDS
 
 pytestmark = pytest.mark.pipeline
 OUT = "runs/smoke"
@@ -74,8 +73,12 @@ def test_a_model_trained_again_with_other_bytes_is_measured_again(clone, monkeyp
 
 
 def test_a_damaged_record_is_made_again(origin, clone):
-    (clone / OUT / "data/stages/methods/plan@tworoom-dwm-0/planning.csv").write_text("harm")
-    assert [job.name for job in stale.stale_jobs(Study(load_params()))] == ["plan@tworoom-dwm-0"]
+    file = clone / OUT / "data/results/planning.csv"
+    file.write_text(
+        file.read_text().replace("tworoom,main,strict,dwm,0", "tworoom,main,strict,dwm,7")
+    )
+    with pytest.raises(DwmError, match=r"planning\.csv is damaged"):
+        stale.stale_jobs(Study(load_params()))
     assert ran(run_all(clone)) == {"collect@tworoom", "plan@tworoom-dwm-0"}
     assert in_git(clone) == in_git(origin)
 
@@ -108,7 +111,11 @@ def test_a_new_objective_and_a_new_task_need_one_entry_each(clone):
     trained = ran(run_all(clone), "train")
     assert trained == {"train@tworoom-inverse-0", "train@windy-lewm-0", "train@windy-inverse-0"}
     planning = pd.read_csv(clone / OUT / "data/results/planning.csv")
-    assert set(planning[planning.task == "windy"].method) == {"lewm", "inverse", *BOUNDS}
+    assert set(planning[planning.task == "windy"].method) == {
+        "lewm",
+        "inverse",
+        *controls_of("controls"),
+    }
     dwm(clone, "stats", "--output", OUT)
     assert json.loads((clone / OUT / "summary.json").read_text())["gain"].keys() == {"inverse"}
 
@@ -159,13 +166,16 @@ def test_prepare_and_stage_take_the_released_names(clone):
 
 
 def test_a_result_is_never_printed_beside_an_outdated_lewm(clone):
-    plan = clone / OUT / "data/stages/methods/plan@tworoom-dwm-0"
-    fresh = clone / "fresh"
-    fresh.mkdir()
-    rows = pd.read_csv(clone / OUT / "data/stages/baselines/plan@tworoom-lewm-0/planning.csv")
-    rows.assign(success=1).to_csv(fresh / "planning.csv", index=False)
-    finished, waiting = (
-        beside_baselines(plan, clone / OUT, "smoke", {"plan@tworoom-lewm-0": folder})
-        for folder in (fresh, None)
-    )
-    assert finished.count("LeWM 100.0") == 2 and "LeWM" not in waiting
+    set_params(clone, "cem.samples=5")
+    assert "LeWM" not in dwm(clone, "run", "plan@tworoom-dwm-0")
+    dwm(clone, "run", "plan@tworoom-lewm-0")
+    set_params(clone, "loss.lambda_orth=0.1")
+    assert dwm(clone, "run", "plan@tworoom-dwm-0").count(", LeWM ") == 2
+
+
+def test_git_has_each_record_once_and_a_release_s_own_folders_are_still_reused(origin, clone):
+    assert {name.rpartition("/")[2] for name in hashes(clone / OUT / "data/stages")} == {"jobs.txt"}
+    shutil.rmtree(clone / OUT / "data/results")
+    for number, entry in enumerate((origin / OUT / ".scratch/cache").iterdir()):
+        shutil.copytree(entry, clone / OUT / f"data/stages/methods/job{number}")
+    assert not ran(run_all(clone)) and in_git(clone) == in_git(origin)

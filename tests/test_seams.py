@@ -6,8 +6,8 @@ from helpers import copy_files, dwm, lively
 
 from dwm.analysis.results import Results, read_table
 from dwm.config.load import load_params
+from dwm.config.recipes import recipe
 from dwm.core.errors import DwmError
-from dwm.pipeline.components import recipe
 from dwm.pipeline.study import Study
 from dwm.planning.planner import Planner
 from dwm.training.checkpoint import Checkpoint

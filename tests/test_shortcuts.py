@@ -1,5 +1,7 @@
 """The controls that need no physics, the cases that they filter, and the verdicts that follow."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -11,22 +13,24 @@ from dwm.analysis.numbers import Numbers
 from dwm.analysis.success import cells, with_pooled_shifts
 from dwm.analysis.validity import Validity
 from dwm.config.load import load_params
+from dwm.config.recipes import task_component
+from dwm.core.controls import CONTROLS, REFLEXES
 from dwm.core.errors import DwmError
-from dwm.core.names import REFLEXES, TASK_LABELS
+from dwm.core.names import TASK_LABELS
 from dwm.data.windows import action_statistics
 from dwm.pipeline.checks import checked_study
-from dwm.pipeline.components import task_component
-from dwm.planning.cases import reflex_solves
+from dwm.planning.cases import reflex, solves
 from dwm.planning.controls import control
-from dwm.planning.reflexes import RULES
-from dwm.tasks.registry import build_task, make_task
+from dwm.tasks.registry import build_environment, make_task
 
 STUDY = {"params": {"tasks": {"pusht_w": {"strict": {"drop": ["reflex", "reflex_slow"]}}}}}
 SOUND = {"simulator": 90, "blind": 60, "random": 10, "reflex": 0, "reflex_fast": 15, "lewm": 30}
 
 
 def successes(found, store, name, search=SEARCH):
-    controller = control(name, found.task, *action_statistics(store.split("train")), search)
+    controller = control(
+        name, found.task, actions=action_statistics(store.split("train")), cem=search
+    )
     return [row["success"] for row, _ in found.run(controller, {"method": name}, 1)]
 
 
@@ -42,7 +46,7 @@ def test_the_reflex_brings_its_body_to_the_goal_on_time(name, start, goal, withi
     task, goal = make_task(name), np.array(goal, float)
     step, states = task.start(np.array(start, float)), [np.array(start, float)]
     for left in (20, 15, 10, 5):
-        action = RULES["reflex"](task, states[-1], goal, left)
+        action = reflex(task, states[-1], goal, left, 1, 0)
         states.append([step(action) for _ in range(5)][-1])
     if name == "reacher":  # the short way round
         goal[0] += 2 * np.pi
@@ -54,7 +58,7 @@ def test_a_reflex_knows_nothing_of_the_t_or_the_world_effect():
     rng = np.random.default_rng(0)
     state, goal, other = rng.uniform(0, 500, (3, 10))
     other[:2] = state[:2]
-    for rule in RULES.values():
+    for rule in (partial(reflex, **CONTROLS[name].options) for name in REFLEXES):
         tilted = rule(make_task("pusht_w"), state, goal, 20)
         assert np.array_equal(tilted, rule(make_task("pusht"), other, goal, 20))
 
@@ -64,11 +68,9 @@ def test_the_filter_drops_just_the_cases_that_the_control_solves(smoke, store_of
     every = arena(smoke, store, "strict", cases=24, drop=[])
     protocol = every.trial.protocol
     for name in REFLEXES:
-        solved = [reflex_solves(every.task, protocol, case, name) for case in every.cases]
+        solved = [solves(every.task, protocol, case, name) for case in every.cases]
         assert solved == successes(every, store, name)
-    fails = [
-        case for case in every.cases if not reflex_solves(every.task, protocol, case, "reflex")
-    ]
+    fails = [case for case in every.cases if not solves(every.task, protocol, case, "reflex")]
     kept = arena(smoke, store, "strict", cases=len(fails), drop=["reflex"]).cases
     assert 4 < len(kept) < 20
     assert np.array_equal([case.goal for case in kept], [case.goal for case in fails])
@@ -82,8 +84,8 @@ def test_a_task_with_no_reflex_cannot_filter_by_one():
 
 @pytest.mark.parametrize("name", TASK_LABELS)
 def test_the_blind_control_has_the_physics_of_the_studys_flat_task(smoke, name):
-    twin = build_task(task_component(smoke, name)).flat_twin()
-    flat = build_task(task_component(smoke, name.removesuffix("_w")))
+    twin = build_environment(task_component(smoke, name)).flat_twin()
+    flat = build_environment(task_component(smoke, name.removesuffix("_w")))
     assert twin == (flat if name.endswith("_w") else None)
 
 

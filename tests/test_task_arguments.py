@@ -8,7 +8,7 @@ from dwm.core.errors import DwmError
 from dwm.core.names import TASK_LABELS
 from dwm.core.settings import Component
 from dwm.tasks.check import check_task
-from dwm.tasks.registry import build_task, make_task
+from dwm.tasks.registry import build_environment, make_task
 from dwm.tasks.render import render
 from dwm.tasks.shapes import View, disc
 from dwm.tasks.tworoom import TwoRoom
@@ -82,13 +82,13 @@ def test_a_label_names_its_own_task(name, label):
 def test_an_option_cannot_collide_with_an_argument(key, tmp_path, monkeypatch):
     cause = f"unknown key '{key}'"
     refused(TypeError, cause, make_task, "tworoom", None, **{key: 1})
-    refused(TypeError, cause, build_task, Component(name="tworoom"), **{key: 1})
+    refused(TypeError, cause, build_environment, Component(name="tworoom"), **{key: 1})
     monkeypatch.chdir(tmp_path)
     (tmp_path / "plugins").mkdir()
     (tmp_path / "plugins/own.py").write_text(
         f"from dwm.tasks import tworoom\nclass Own(tworoom.TwoRoom):\n    {key}: int = 0\n"
     )
-    task = build_task(Component(name="own", plugin="plugins/own.py", options={key: 7}))
+    task = build_environment(Component(name="own", plugin="plugins/own.py", options={key: 7}))
     assert getattr(task, key) == 7
 
 

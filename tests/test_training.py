@@ -7,10 +7,10 @@ import pytest
 from helpers import ENV, ROOT, wait_for
 
 from dwm.cli.main import main
+from dwm.config.recipes import recipe
 from dwm.core.errors import DwmError
 from dwm.data.windows import Windows, action_statistics
 from dwm.model.weights import arrays_of
-from dwm.pipeline.components import recipe
 from dwm.training.batches import Batches
 from dwm.training.loop import learning_rate, train
 

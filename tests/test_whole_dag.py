@@ -8,7 +8,8 @@ import pytest
 from helpers import dwm, hashes, smoke_project
 
 from dwm.analysis.results import Results
-from dwm.core.names import CONTROLS, REFLEXES, TASK_LABELS
+from dwm.core.controls import CONTROLS, REFLEXES
+from dwm.core.names import TASK_LABELS
 from dwm.pipeline.stages import STAGES
 from dwm.viewing.replay import Replay
 

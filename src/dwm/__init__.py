@@ -17,7 +17,7 @@ _HOMES = {
     "DwmError": "core.errors",
     "Planner": "planning.planner",
     "Results": "analysis.results",
-    "evaluate": "benchmark.evaluate",
+    "evaluate": "evaluation.evaluate",
     "load_params": "config.load",
     "make_task": "tasks.registry",
     "render": "tasks.render",

@@ -2,25 +2,21 @@
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from dwm.core.errors import DwmError
-from dwm.core.seeds import rng_for, seed_for
+from dwm.core.seeds import seed_for
 from dwm.core.settings import CLIP_STEPS, MOST_CLIPS
 from dwm.data.collect import run_episode
-from dwm.data.intake import numbers_in
+from dwm.data.external import numbers_in, run_environment
 from dwm.data.recordings import column, episode_rows, open_columns
-from dwm.model.perception import encode
 from dwm.model.world_model import WorldModel
-from dwm.tasks.base import Task
 from dwm.tasks.external import Columns
 from dwm.tasks.images import to_frame
-from dwm.tasks.registry import Environment
-from dwm.tasks.render import render
 from dwm.training.refit import Transitions
 
 MOST_FRAMES = MOST_CLIPS * (CLIP_STEPS + 1)
@@ -37,25 +33,17 @@ def _within_limit(frames: int) -> None:
 
 
 def simulated(
-    task: Environment, count: int, idle: bool, hold: int, size: int, name: str = ""
+    task: Any, count: int, idle: bool, hold: int, size: int, name: str = ""
 ) -> Iterator[Clip]:
     """From fresh starts, under the null action or the data policy. More are the same and more."""
     _within_limit(count * (CLIP_STEPS + 1))
     for seed in (seed_for("experience", name, number) % 2**31 for number in range(count)):
-        if isinstance(task, Task):
+        if "states" in task.capabilities:
             states, actions, _ = run_episode(task, seed, CLIP_STEPS, hold, idle)
-            yield Clip(render(task, states, size), actions)
-            continue
-        drawn = rng_for("policy", seed).uniform(
-            *task.action_limits(), (CLIP_STEPS, task.action_dim)
-        )
-        actions = np.tile(task.idle_action(), (CLIP_STEPS, 1)) if idle else drawn.repeat(hold, 0)
-        step = task.begin_episode(np.array([seed]))[1]
-        frames = [step.frame(size)]
-        while len(frames) <= CLIP_STEPS and not step.ended:
-            step(actions[len(frames) - 1])
-            frames.append(step.frame(size))
-        yield Clip(torch.from_numpy(np.array(frames)), actions[: len(frames) - 1])
+            yield Clip(task.frames_at(states, size), actions)
+        else:
+            episode = run_environment(task, seed, CLIP_STEPS, hold, size, idle=idle)
+            yield Clip(torch.from_numpy(episode["frames"]), episode["actions"][:-1])
 
 
 def recorded(
@@ -95,7 +83,7 @@ def transitions(model: WorldModel, clips: Iterable[Clip]) -> Transitions:
                 f"not {actions.shape}"
             )
         if len(starts := _starts(actions, stride, history * stride)[:, None]):
-            z = encode(model, frames)[starts + stride * np.arange(history + 1)]
+            z = model.encode(frames)[starts + stride * np.arange(history + 1)]
             chunks = actions[starts + np.arange(history * stride)]
             found.append((z, model.tensor(chunks).view(len(z), history, -1)))
     if not found:

@@ -10,15 +10,16 @@ import pandas as pd
 from dwm.analysis.results import MAIN, select
 from dwm.analysis.statistics import independent_mean
 from dwm.analysis.success import difference
-from dwm.core.names import BASELINE, CONTROLS
+from dwm.core.controls import CONTROLS
+from dwm.core.names import BASELINE
 
-EXPERIMENT, CONTROL_WAY = "adapt", "tune"
+EXPERIMENT, FINE_TUNING = "adapt", "tune"
 COSTLY = 20.0  # points; a share of a smaller loss would be mostly noise
 
 
 def _rows(planning: pd.DataFrame) -> pd.DataFrame:
     rows = select(planning, experiment=EXPERIMENT)
-    return rows[(rows["shift"] != "") & ~rows.method.isin(CONTROLS)]
+    return rows[(rows["shift"] != "") & ~rows.method.isin(list(CONTROLS))]
 
 
 def recoveries(planning: pd.DataFrame) -> list[dict[str, Any]]:
@@ -65,7 +66,7 @@ def against_baseline(planning: pd.DataFrame) -> list[dict[str, Any]]:
     rows = rows.assign(way=[variant.partition("-")[0] for variant in rows.variant])
     baseline, entries = select(rows, method=BASELINE), []
     for (method, way), own in rows[rows.method != BASELINE].groupby(["method", "way"], sort=False):
-        against = way if way in set(baseline.way) else CONTROL_WAY
+        against = way if way in set(baseline.way) else FINE_TUNING
         if len(theirs := select(baseline, way=against)):
             gains = [difference(of, select(theirs, task=task)) for task, of in own.groupby("task")]
             gain = independent_mean(gains)

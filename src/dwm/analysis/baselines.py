@@ -4,7 +4,6 @@ import io
 import json
 import os
 import subprocess
-from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
@@ -12,8 +11,8 @@ import pandas as pd
 
 from dwm.analysis.results import CELL, MAIN, Results, read_table, select
 from dwm.analysis.success import rate
-from dwm.core.layout import RESULTS, STAGES
-from dwm.core.names import BASELINE, CONTROLS, label
+from dwm.core.layout import RESULTS
+from dwm.core.names import BASELINE, label
 
 ROW = [*CELL, "train_seed", "planner_seed", "case"]
 
@@ -37,24 +36,16 @@ def committed_planning(root: Path, scale: str) -> pd.DataFrame | None:
     return None
 
 
-def beside_baselines(folder: Path, root: Path, scale: str, now: Mapping[str, Path | None]) -> str:
-    """A line for one model's planning: its success, LeWM's, and its own in the committed study.
-
-    `now` has the jobs of this command, each with its folder once it is finished.
-    """
+def beside_baselines(folder: Path, root: Path, scale: str, lewm: Path | None) -> str:
+    """One model's success, beside its own in the committed study and that in LeWM's folder."""
     rows = select(read_table(folder / "planning.csv"), split="validation")
     keys = ("task", "experiment", "method", "variant", "train_seed", "split")
     run = {key: rows[key].iloc[0] for key in keys}
     committed = committed_planning(root.resolve(), scale)
     committed = rows[:0] if committed is None else select(committed, shift="")
     others = {"committed": select(committed, **run)}
-    if (run["method"], run["variant"]) != (BASELINE, ""):
-        name = f"plan@{run['task']}-{BASELINE}-{run['train_seed']}"
-        kept = now.get(name, root / STAGES / "baselines" / name)
-        lewm = rows[:0] if kept is None else committed
-        if kept and kept.exists():
-            lewm = read_table(kept / "planning.csv")
-        others[label(BASELINE)] = select(lewm, **run | MAIN | {"method": BASELINE})
+    if lewm and lewm != folder:
+        others[label(BASELINE)] = read_table(lewm / "planning.csv")
     parts = []
     for protocol, own in rows.groupby("protocol"):
         rates = {k: select(v, protocol=protocol).success.mean() for k, v in others.items()}
@@ -78,25 +69,14 @@ def compare(root: Path) -> str:
             f"All {len(both)} planned episodes that the committed records also have equal them "
             "exactly."
         )
-    rows = []
-    for (task, protocol, method), group in select(both, **MAIN).groupby(
-        ["task", "protocol", "method"], sort=False
-    ):
-        if method not in CONTROLS:
-            now = 100 * group.success.mean()
-            was = rate(select(committed, **MAIN, task=task, protocol=protocol, method=method))
-            inside = was.low - 1e-9 <= now <= was.high + 1e-9
-            rows.append(
-                (
-                    label(task),
-                    protocol,
-                    label(method),
-                    f"{now:.1f}",
-                    f"{was.value:.1f} [{was.low:.1f}, {was.high:.1f}]",
-                    "yes" if inside else "NO",
-                )
-            )
-    table = pd.DataFrame(rows, columns=["task", "protocol", "method", "now", "committed", "inside"])
+    rows, keys = [], ["task", "protocol", "method"]
+    for key, group in select(both[both.train_seed.notna()], **MAIN).groupby(keys, sort=False):
+        which, now = dict(zip(keys, key, strict=True)), 100 * group.success.mean()
+        was = rate(select(committed, **MAIN, **which))
+        inside = "yes" if was.low - 1e-9 <= now <= was.high + 1e-9 else "NO"
+        interval = f"{was.value:.1f} [{was.low:.1f}, {was.high:.1f}]"
+        rows.append([*map(label, which.values()), f"{now:.1f}", interval, inside])
+    table = pd.DataFrame(rows, columns=[*keys, "now", "committed", "inside"])
     return (
         "These results differ from the committed ones, as they will on another CPU type or with "
         f"other settings.\n{table.to_string(index=False)}\n"

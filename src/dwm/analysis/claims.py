@@ -1,144 +1,173 @@
-"""The ledger: each claim of the paper, our evidence on it, and a computed verdict."""
+"""Each claim of the paper, and what would show it: by the paper's measure, and by a strict one."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import asdict, replace
-from typing import Any
+import math
+from collections.abc import Callable, Iterator
+from functools import partial
+from itertools import product
+from statistics import fmean
 
-import pandas as pd
-
-from dwm.analysis.evidence import SAME, Evidence, Finding
-from dwm.analysis.reference import FLAT_TASKS, W_TASKS
-from dwm.analysis.regimes import Regime, regimes
-from dwm.analysis.results import Results
-from dwm.analysis.statistics import LEVEL
-from dwm.analysis.verdicts import CONTRADICTED, IGNORES, STABLE, SUPPORTED, overall, provisional
+from dwm.analysis import reference as paper
+from dwm.analysis.evidence import Evidence, Finding, Range
+from dwm.analysis.reference import FLAT_TASKS, OOD_TASK, POOLED_SHIFTS, W_TASKS
+from dwm.analysis.statistics import independent_mean, independent_sum, seed_interval
+from dwm.analysis.success import POOLED, rate
+from dwm.analysis.verdicts import IGNORES, MARGIN, STABLE, UNTESTABLE, at_ceiling, beats, verdict
 from dwm.core.names import PROTOCOLS, label
 
-# The claims that one task's pair of models can test, and so any regime.
-OF_A_PAIR = {
-    *W_TASKS,
-    "ball_in_cup",
+GAIN, SAME = (0.0, math.inf), (-MARGIN, MARGIN)
+TEST = ("offset", "budget", "tolerance", "judged", "goals")  # what sets a protocol's difficulty
+DWM, LEWM = {"method": "dwm"}, {"method": "lewm"}
+Findings = Iterator[Finding]
+CLAIMS: dict[str, tuple[dict[str, str], Callable[[Evidence], Findings]]] = {}
+
+
+def claim(
+    key: str, text: str, measure: str = "DWM − LeWM, in points", stage: str = "plan"
+) -> Callable:
+    """Adds a claim to the report's list. `stage` is the kind of job that measures it."""
+    words = {"key": key, "claim": text, "measure": measure, "stage": stage}
+    return lambda find: CLAIMS.setdefault(key, (words, find))[1]
+
+
+@claim(
+    "drop",
+    "LeWM does worse on PushT-W than on PushT",
+    "PushT − PushT-W, in points, where both have one protocol",
+)
+def drop(e: Evidence) -> Findings:
+    """It has no strict twin: each task's strict test has a difficulty of its own."""
+    tasks = ("pusht", "pusht_w")
+    pair = [e.rows(task=task, protocol="paper", **LEWM) for task in tasks]
+    if all(len(rows) for rows in pair):
+        flat, tilted = (e.study["params"]["tasks"][task]["paper"] for task in tasks)
+        fair = all(flat.get(key) == tilted.get(key) for key in TEST)
+        telling = not at_ceiling(pair) and any(beats(rows, e.controls(rows)) for rows in pair)
+        ours = independent_sum([rate(pair[0], e.level), rate(pair[1], e.level).scaled(-1)])
+        found = verdict(ours, *GAIN) if fair and telling and e.valid(pair[1]) else UNTESTABLE
+        reference = paper.SUCCESS["pusht"]["lewm"] - paper.SUCCESS["pusht_w"]["lewm"]
+        seeds = min(rows.train_seed.nunique() for rows in pair)
+        yield Finding("paper", "", "points", reference, ours, found, seeds, tasks)
+
+
+def gain(task: str, e: Evidence, claimed: Range = GAIN, part: str = "") -> Findings:
+    theirs = paper.SUCCESS.get(task, {})
+    reference = theirs["dwm"] - theirs["lewm"] if "dwm" in theirs else None
+    return e.contrast(task, DWM, LEWM, claimed, reference, part)
+
+
+for _task in W_TASKS:
+    claim(_task, f"DWM plans better on {label(_task)}")(partial(gain, _task))
+
+
+@claim("mean", "DWM plans better on the W tasks' mean")
+def mean_gain(e: Evidence) -> Findings:
+    gains = [finding for task in W_TASKS for finding in gain(task, e)]
+    for protocol in PROTOCOLS:
+        if len(parts := [f for f in gains if f.protocol == protocol]) == len(W_TASKS):
+            ours = independent_mean([f.ours for f in parts])
+            telling = all(f.verdict != UNTESTABLE for f in parts)
+            found = verdict(ours, *GAIN) if telling else UNTESTABLE
+            theirs = fmean(f.reference or 0 for f in parts)
+            seeds = min(f.train_seeds for f in parts)
+            yield Finding(protocol, "", "points", theirs, ours, found, seeds, W_TASKS)
+
+
+@claim("flat", "DWM loses nothing on flat tasks")
+def flat(e: Evidence) -> Findings:
+    return (finding for task in FLAT_TASKS for finding in gain(task, e, SAME, label(task)))
+
+
+@claim("zero_action", "Zero-action data does not help LeWM", "With − without, in points")
+def zero_action(e: Evidence) -> Findings:
+    reference = paper.ZERO_ACTION_SUCCESS - paper.SUCCESS["pusht_w"]["lewm"]
+    for name in e.variants("zero_action"):
+        mixed = LEWM | {"experiment": "zero_action", "variant": name}
+        yield from e.contrast("pusht_w", mixed, LEWM, SAME, reference)
+
+
+@claim(
     "invariance",
+    "The world head ignores the action",
+    f"World over pred variance, below {IGNORES}. Strict: of unit vectors",
+    "diagnose",
+)
+def invariance(e: Evidence) -> Findings:
+    for task in W_TASKS:
+        for protocol, metric in zip(PROTOCOLS, ("variance", "unit_variance"), strict=True):
+            heads = ("dwm", f"world_{metric}"), ("dwm", f"pred_{metric}")
+            yield from e.ratio(task, protocol, heads, (0, IGNORES), paper.SENSITIVITY[task][3])
+
+
+@claim(
     "response",
-    "one_step",
-    "rollout",
+    "The pred head still responds to it",
+    f"DWM's variance over LeWM's, within {IGNORES} to {1 / IGNORES:g}",
+    "diagnose",
+)
+def response(e: Evidence) -> Findings:
+    for task in W_TASKS:
+        lewm, dwm = paper.SENSITIVITY[task][:2]
+        pair = ("dwm", "pred_variance"), ("lewm", "pred_variance")
+        yield from e.ratio(task, "paper", pair, (IGNORES, 1 / IGNORES), dwm / lewm)
+
+
+def error(name: str, e: Evidence) -> Findings:
+    for task, protocol in product((t for t in W_TASKS if t in e.study["tasks"]), PROTOCOLS):
+        physical = protocol == "strict" or e.study["tasks"][task]["physical_error"]
+        metric = f"{name}_pose_error" if physical else f"{name}_mse"
+        lewm, dwm = paper.ERROR[task, name]
+        yield from e.ratio(task, protocol, (("dwm", metric), ("lewm", metric)), (0, 1), dwm / lewm)
+
+
+ERRORS = "DWM's error over LeWM's, below 1. Strict: in physical units"
+claim("one_step", "DWM has lower one-step error", ERRORS, "diagnose")(partial(error, "one_step"))
+claim("rollout", "DWM has lower Rollout@20 error", ERRORS, "diagnose")(partial(error, "rollout20"))
+
+
+@claim(
+    "stability",
+    "z_action is stable under new gravity",
+    f"Cosine, above {STABLE}. Strict: after centring",
+    "ood",
+)
+def stability(e: Evidence) -> Findings:
+    metrics = e.results.metrics(OOD_TASK, "dwm", shift=list(POOLED_SHIFTS))
+    for protocol, metric in zip(PROTOCOLS, ("cosine", "centred_cosine"), strict=True):
+        if metric in metrics:
+            ours = seed_interval(metrics[metric].to_numpy(), e.level)
+            theirs, found = paper.OOD_STABILITY.get(metric), verdict(ours, STABLE)
+            yield Finding(protocol, "", "cosine", theirs, ours, found, len(metrics), (OOD_TASK,))
+
+
+@claim("ood", "DWM plans better under new gravity", stage="ood")
+def ood(e: Evidence) -> Findings:
+    pooled, theirs = {"experiment": "ood", "shift": POOLED}, paper.OOD_SUCCESS
+    return e.contrast(OOD_TASK, DWM | pooled, LEWM | pooled, GAIN, theirs["dwm"] - theirs["lewm"])
+
+
+@claim("both_losses", "Both losses are needed", "DWM's gain, in points")
+def both_losses(e: Evidence) -> Findings:
+    for name, options in e.variants("ablation").items():
+        weights = options.get("lambda_wc", 0), options.get("lambda_orth", 0)
+        if weights.count(0) == 1:
+            theirs = paper.ABLATION.get(weights)
+            reference = paper.SUCCESS["pusht_w"]["dwm"] - theirs if theirs else None
+            part = f"over no {'contrastive' if weights[0] == 0 else 'orthogonality'} loss"
+            without = {"experiment": "ablation", "variant": name}
+            yield from e.contrast("pusht_w", DWM, without, GAIN, reference, part)
+
+
+claim("ball_in_cup", "DWM plans better on Ball-in-Cup")(partial(gain, "ball_in_cup"))
+
+
+@claim(
     "null_future",
-}
-
-
-def _claims(e: Evidence) -> list[tuple[str, str, str, str, Iterable[Finding]]]:
-    """Each one's key, words, measure, job and findings."""
-    points = "DWM − LeWM, in points"
-    flat = (f for task in FLAT_TASKS for f in e.gain(task, SAME, label(task)))
-    errors = "DWM's error over LeWM's, below 1. Strict: in physical units"
-    return [
-        (
-            "drop",
-            "LeWM does worse on PushT-W than on PushT",
-            "PushT − PushT-W, in points, where both have one protocol",
-            "plan",
-            e.drop(),
-        ),
-        *(
-            (task, f"DWM plans better on {label(task)}", points, "plan", e.gain(task))
-            for task in W_TASKS
-        ),
-        ("mean", "DWM plans better on the W tasks' mean", points, "plan", e.mean_gain()),
-        ("flat", "DWM loses nothing on flat tasks", points, "plan", flat),
-        (
-            "zero_action",
-            "Zero-action data does not help LeWM",
-            "With − without, in points",
-            "plan",
-            e.zero_action(),
-        ),
-        (
-            "invariance",
-            "The world head ignores the action",
-            f"World over pred variance, below {IGNORES}. Strict: of unit vectors",
-            "diagnose",
-            e.invariance(),
-        ),
-        (
-            "response",
-            "The pred head still responds to it",
-            f"DWM's variance over LeWM's, within {IGNORES} to {1 / IGNORES:g}",
-            "diagnose",
-            e.response(),
-        ),
-        ("one_step", "DWM has lower one-step error", errors, "diagnose", e.error("one_step")),
-        ("rollout", "DWM has lower Rollout@20 error", errors, "diagnose", e.error("rollout20")),
-        (
-            "stability",
-            "z_action is stable under new gravity",
-            f"Cosine, above {STABLE}. Strict: after centring",
-            "ood",
-            e.stability(),
-        ),
-        ("ood", "DWM plans better under new gravity", points, "ood", e.ood_success()),
-        (
-            "both_losses",
-            "Both losses are needed",
-            "DWM's gain, in points",
-            "plan",
-            e.both_losses(),
-        ),
-        ("ball_in_cup", "DWM plans better on Ball-in-Cup", points, "plan", e.gain("ball_in_cup")),
-        (
-            "null_future",
-            "z_world is the null-action future",
-            "Its error over that of no change, below 1. Strict: each through a linear map",
-            "diagnose",
-            e.null_future(),
-        ),
-    ]
-
-
-def _judged(
-    results: Results, planning: pd.DataFrame, regime: Regime | None = None
-) -> Iterator[tuple[str, str, str, str, list[Finding]]]:
-    """`_claims`, with support only where it holds at Bonferroni's level for their number too."""
-    claims = _claims(Evidence(results, planning, regime))
-    wider = _claims(Evidence(results, planning, regime, LEVEL / len(claims)))
-    for (key, text, measure, job, evidence), (*_, cautious) in zip(claims, wider, strict=True):
-        findings = list(evidence) if regime is None or key in OF_A_PAIR else []
-        if any(finding.verdict == SUPPORTED for finding in findings):
-            findings = [
-                replace(f, verdict=other.verdict) if f.verdict == SUPPORTED else f
-                for f, other in zip(findings, cautious, strict=True)
-            ]
-        yield key, text, measure, job, findings
-
-
-def ledger(results: Results, planning: pd.DataFrame) -> list[dict[str, Any]]:
-    """Verdicts are the main study's. `regimes` lists those that decide a part of it otherwise."""
-    elsewhere = [
-        (key, regime.name, finding)
-        for regime in regimes(results.study)
-        for key, *_, evidence in _judged(results, planning, regime)
-        for finding in evidence
-        if finding.tasks == (regime.task,) and finding.verdict in (SUPPORTED, CONTRADICTED)
-    ]
-    entries = []
-    for key, text, measure, stage, evidence in _judged(results, planning):
-        findings = [asdict(finding) for finding in evidence]
-        main = {(f["tasks"], f["protocol"]): f["verdict"] for f in findings}
-        changed = [
-            asdict(f) | {"regime": name}
-            for other, name, f in elsewhere
-            if other == key and main.get((f.tasks, f.protocol), f.verdict) != f.verdict
-        ]
-        under = {p: [f for f in findings if f["protocol"] == p] for p in PROTOCOLS}
-        entries.append(
-            {
-                "key": key,
-                "claim": text,
-                "measure": measure,
-                "stage": stage,
-                "verdicts": {p: overall(f["verdict"] for f in fs) for p, fs in under.items()},
-                "provisional": {p: provisional(fs) for p, fs in under.items()},
-                "findings": findings,
-                "regimes": changed,
-            }
-        )
-    return entries
+    "z_world is the null-action future",
+    "Its error over that of no change, below 1. Strict: each through a linear map",
+    "diagnose",
+)
+def null_future(e: Evidence) -> Findings:
+    for task in W_TASKS:
+        for protocol, metric in zip(PROTOCOLS, ("mse", "mapped_mse"), strict=True):
+            pair = ("dwm", f"null_world_{metric}"), ("dwm", f"null_still_{metric}")
+            yield from e.ratio(task, protocol, pair, (0, 1), None)

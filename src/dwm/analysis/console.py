@@ -1,50 +1,49 @@
 """Results as plain text, for the end of a run."""
 
 import math
+from itertools import product
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
+from dwm.analysis.health import one_step_error
 from dwm.analysis.numbers import Numbers
 from dwm.analysis.results import read_table
-from dwm.core.names import PROTOCOLS, SHOWN_CONTROLS, label
+from dwm.core.controls import SHOWN_CONTROLS
+from dwm.core.names import PROTOCOLS, label
+
+
+def _success(numbers: Numbers, cell: dict[str, Any]) -> dict[str, Any]:
+    hard, unit = cell["idle_fails"], numbers.study["tasks"][cell["task"]]["unit"]
+    return {
+        "cases": cell["cases"],
+        "success %": "{value:.1f} [{low:.0f}, {high:.0f}]".format(**cell),
+        "where idling fails": "-" if hard is None else f"{hard:.1f}",
+        "such cases": cell["idle_fails_cases"],
+        "distance left": f"{cell['distance']:.3g} {unit}",
+    }
 
 
 def summary(root: Path) -> str:
-    numbers, rows = Numbers(root), []
-    for task in numbers.tasks:
-        for protocol in PROTOCOLS:
-            for method in (*numbers.players, *SHOWN_CONTROLS):
-                if cell := numbers.cell(task, protocol, method):
-                    hard = "-" if cell["idle_fails"] is None else f"{cell['idle_fails']:.1f}"
-                    rows.append(
-                        {
-                            "task": label(task),
-                            "protocol": protocol,
-                            "method": label(method) + numbers.mark(task, method),
-                            "cases": cell["cases"],
-                            "success %": (
-                                f"{cell['value']:.1f} [{cell['low']:.0f}, {cell['high']:.0f}]"
-                            ),
-                            "where idling fails": hard,
-                            "such cases": cell["idle_fails_cases"],
-                            "distance left": (
-                                f"{cell['distance']:.3g} {numbers.study['tasks'][task]['unit']}"
-                            ),
-                        }
-                    )
-    tables = [pd.DataFrame(rows).set_index(["task", "protocol", "method"])] if rows else []
+    numbers = Numbers(root)
+    everyone = product(numbers.tasks, PROTOCOLS, (*numbers.players, *SHOWN_CONTROLS))
+    success = {
+        (label(task), protocol, label(who) + numbers.mark(task, who)): _success(numbers, cell)
+        for task, protocol, who in everyone
+        if (cell := numbers.cell(task, protocol, who))
+    }
     shares = {
         (label(task), label(method) + numbers.mark(task, method)): {
             "world's share of motion %": 100 * d["world_share"],
             "simulator's %": 100 * d.get("true_world_share", math.nan),
-            "one-step error / no change": d["one_step_mse"] / max(d["one_step_still_mse"], 1e-12),
+            "one-step error / no change": one_step_error(d),
         }
         for task in numbers.tasks
         for method in numbers.methods
         if "world_share" in (d := numbers.diagnostics(task, method))
     }
-    tables += [pd.DataFrame(shares).T] if shares else []
+    tables = (pd.DataFrame.from_dict(rows, orient="index") for rows in (success, shares) if rows)
     texts = (table.to_string(float_format="{:.3g}".format, na_rep="-") for table in tables)
     return "\n\n".join([*texts, numbers.scale_note])
 
@@ -59,9 +58,6 @@ def describe_folder(folder: Path) -> str:
         )
         lines.append(table.round(3).to_string())
     if (folder / "diagnostics.csv").exists():
-        lines.append(
-            read_table(folder / "diagnostics.csv")[["shift", "metric", "value"]].to_string(
-                index=False
-            )
-        )
+        metrics = read_table(folder / "diagnostics.csv")[["shift", "metric", "value"]]
+        lines.append(metrics.to_string(index=False))
     return "\n".join(lines)

@@ -6,8 +6,10 @@ from typing import Any
 import pandas as pd
 
 from dwm.analysis.results import Results, select
+from dwm.core.records import over_no_change
 
 MIN_VARIANCE, MIN_RANK, MIN_R2, HOLDS_R2 = 0.01, 1.5, 0.5, 0.9
+ROLLOUT = ["horizon_mean_mse", "horizon_mean_still_mse"]
 CAMERA_FAULTS = ("noise", "dim")
 MODEL = ["task", "method", "variant", "train_seed"]
 RULE = (
@@ -18,11 +20,15 @@ RULE = (
 )
 
 
+def one_step_error(metrics: Any) -> float:
+    return over_no_change(metrics["one_step_mse"], metrics["one_step_still_mse"])
+
+
 def flag(metrics: pd.Series, missed: Sequence[str] = ()) -> str:
     if metrics["latent_variance"] < MIN_VARIANCE or metrics["effective_rank"] < MIN_RANK:
         return "collapsed"
     best_probe = metrics.filter(regex="^r2_").max()  # NaN if there are no states, which passes
-    if metrics["horizon_mean_mse"] >= metrics["horizon_mean_still_mse"] or best_probe < MIN_R2:
+    if over_no_change(*metrics[ROLLOUT]) >= 1 or best_probe < MIN_R2:
         return "useless"
     return f"misses {', '.join(missed)}" if missed else ""
 
@@ -60,8 +66,7 @@ def health_records(results: Results) -> list[dict[str, Any]]:
                 "r2": r2,
                 "lacks": missed,
                 "camera": _camera(planning, model, metrics),
-                "rollout_ratio": metrics["horizon_mean_mse"]
-                / max(metrics["horizon_mean_still_mse"], 1e-12),
+                "rollout_ratio": over_no_change(*metrics[ROLLOUT]),
                 "flag": flag(metrics, missed),
             }
         )

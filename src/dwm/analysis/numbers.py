@@ -10,18 +10,19 @@ import numpy as np
 import pandas as pd
 
 from dwm.analysis.adaptation import against_baseline, recoveries, won_back
-from dwm.analysis.claims import ledger
+from dwm.analysis.findings import judged_claims
 from dwm.analysis.health import health_records
+from dwm.analysis.means import ablations, method_means
 from dwm.analysis.regimes import regime_gains
 from dwm.analysis.results import CELL, MAIN, Results, select
-from dwm.analysis.standings import parts, standings
 from dwm.analysis.statistics import holm
 from dwm.analysis.success import cells, comparison, with_pooled_shifts
 from dwm.analysis.tolerance import tolerance_curves
 from dwm.analysis.validity import validities
+from dwm.core.controls import CONTROLS
 from dwm.core.files import read_json, write_json
 from dwm.core.layout import NUMBERS
-from dwm.core.names import BASELINE, CONTROLS, label
+from dwm.core.names import BASELINE, label
 
 Entry = dict[str, Any]
 CURVE_POINTS = 64  # at most
@@ -92,12 +93,12 @@ def write_numbers(root: Path) -> None:
         "regimes": regime_gains(results.study, planning),
         "tolerance": tolerance_curves(results.study, planning),
         "curves": list(_curves(results)),
-        "standings": standings(results.study, planning),
-        "parts": parts(results.study, planning),
+        "standings": method_means(results.study, planning),
+        "parts": ablations(results.study, planning),
         "recoveries": recovered,
         "won_back": won_back(recovered),
         "adapted_leads": against_baseline(planning),
-        "claims": ledger(results, planning),
+        "claims": judged_claims(results, planning),
     }
     write_json(root / NUMBERS, "numbers", _plain(content))
     headline: dict[str, Any] = {}

@@ -82,11 +82,6 @@ def by_seed_and_case(rows: pd.DataFrame, column: str = "success") -> pd.DataFram
     return pd.DataFrame(sums / np.where(counts, counts, np.nan), seeds, cases)
 
 
-def planner_of(facts: dict[str, Any], method: str) -> dict[str, Any]:
-    """A method's `cem` settings, from a task's entry in study.json."""
-    return facts.get("own", {}).get(method, {}).get("cem", facts["cem"])
-
-
 class Results:
     """What `gather` left under `root`, checked against its provenance."""
 

@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 from statistics import fmean
 
+from dwm.analysis.health import one_step_error
 from dwm.analysis.numbers import Numbers
 from dwm.analysis.reference import W_TASKS
 from dwm.core.files import write_text
@@ -18,10 +19,7 @@ def write_summary(root: Path) -> None:
     for method in numbers.methods:
         if cells := [cell for task in tasks if (cell := numbers.cell(task, "strict", method))]:
             success[method] = fmean(cell["value"] for cell in cells)
-        measured = (numbers.diagnostics(task, method) for task in tasks)
-        error[method] = fmean(
-            d["one_step_mse"] / max(d["one_step_still_mse"], 1e-12) for d in measured
-        )
+        error[method] = fmean(one_step_error(numbers.diagnostics(task, method)) for task in tasks)
     others = [method for method in success if method != BASELINE and BASELINE in success]
     content = {
         "success": {method: round(value, 1) for method, value in success.items()},

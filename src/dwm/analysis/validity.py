@@ -7,10 +7,11 @@ import pandas as pd
 
 from dwm.analysis.reference import W_TASKS
 from dwm.analysis.results import select
-from dwm.core.names import BASELINE, REFLEXES
+from dwm.core.controls import CONTROLS, REFLEXES
+from dwm.core.names import BASELINE
 
 SOLVABLE, BLIND_GAP, MOST_REFLEX, MODEL_GAP = 90.0, 30.0, 15.0, 15.0  # in percent, or points
-NO_MODEL = ("idle", "random", *REFLEXES)
+NO_MODEL = [name for name, control in CONTROLS.items() if control.floor]
 RULE = (
     f"A test of a W task is valid if the simulator control solves {SOLVABLE:g}% of it, the blind "
     f"one {BLIND_GAP:g} points less, and LeWM {MODEL_GAP:g} points more than the best rule with no "

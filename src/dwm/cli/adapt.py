@@ -20,7 +20,7 @@ def adapt(args: Namespace) -> None:
         raise DwmError(f"--to would overwrite {args.model}; name another file")
     if args.idle and args.episodes:
         raise DwmError("--idle contradicts --episodes; use --clips")
-    from dwm.adaptation import experience, ways
+    from dwm.adaptation import experience, methods
     from dwm.core.documents import merge
     from dwm.core.files import copy_file
     from dwm.core.layout import head_file
@@ -50,8 +50,8 @@ def adapt(args: Namespace) -> None:
         world = build_environment(task)
         clips = experience.simulated(world, count or CLIPS, idle, own.data.hold, size, task.name)
 
-    way, data = args.way or ways.usual_way(idle), experience.transitions(run.model, clips)
-    new = ways.adapt(run, data, way)
+    way, data = args.way or methods.usual_method(idle), experience.transitions(run.model, clips)
+    new = methods.adapt(run, data, way)
     Checkpoint(new.recipe.but(task=task), new.model, new.objective).save(args.to)
     head = args.model.with_name(head_file(run.recipe.seed))
     if head.exists() and not (beside := args.to.with_name(head.name)).exists():

@@ -11,7 +11,7 @@ from dwm.core.names import PROTOCOLS
 
 def evaluate(args: Namespace) -> None:
     """Score an agent's file, or a checkpoint, on the committed cases."""
-    from dwm.benchmark.evaluate import VERSION, evaluate
+    from dwm.evaluation.evaluate import VERSION, evaluate
 
     trial, version = (args.task, args.protocol, args.shift), args.benchmark or VERSION
     table = evaluate(args.agent, *trial, args.output, args.name, version)
@@ -23,8 +23,8 @@ def evaluate(args: Namespace) -> None:
 def export(args: Namespace) -> None:
     """Write a task's training episodes as HDF5 that stable-worldmodel opens."""
     params = settings(args, task=args.task)
+    from dwm.config.recipes import task_component
     from dwm.data.export import export
-    from dwm.pipeline.components import task_component
     from dwm.tasks.registry import is_external
 
     (name,) = params.study.tasks

@@ -46,29 +46,21 @@ def sweep(args: Namespace) -> None:
     print(f"{write_sweep(args.key, args.to)}\nwrote {args.to}")
 
 
-def _side_by_side(args: Namespace, which: dict[str, Any]) -> None:
-    from dwm.analysis.results import Results
-    from dwm.viewing.compare import SideBySide
-    from dwm.viewing.rollouts import save_either
-
-    del which["method"]
-    compared = SideBySide(Results(args.output), **which)
-    save_either(args.to, compared.animation, compared.plans)
-    print(f"{compared.describe()}\nwrote {args.to}")
-
-
 def rollout(args: Namespace) -> None:
     """Replay a planned episode over what its model imagines, as a GIF or a PNG."""
+    from dwm.analysis.results import Results
+    from dwm.viewing.compare import SideBySide
     from dwm.viewing.replay import Replay
-    from dwm.viewing.rollouts import save_rollout
+    from dwm.viewing.rollouts import save_either, save_rollout
 
-    keys = ("task", "method", "case", "protocol", "train_seed", "planner_seed", "shift", "variant")
-    which = {key: getattr(args, key) for key in keys}
+    keys = ("task", "case", "protocol", "train_seed", "planner_seed", "shift", "variant")
+    which, results = {key: getattr(args, key) for key in keys}, Results(args.output)
     if args.side_by_side:
-        return _side_by_side(args, which)
-    replay = Replay.find(args.output, **which)
-    save_rollout(replay, args.to)
-    print(f"{replay.describe()}\nwrote {args.to}")
+        shown: Any = SideBySide(results, **which)
+        save_either(args.to, shown.animation, shown.plans)
+    else:
+        save_rollout(shown := Replay.find(results, method=args.method, **which), args.to)
+    print(f"{shown.describe()}\nwrote {args.to}")
 
 
 def add_commands(commands: Any) -> None:

@@ -11,13 +11,13 @@ from typing import TYPE_CHECKING, Any
 from dwm.cli.options import add_output, add_settings, command, positive, settings
 from dwm.config.scales import SCALES, switch_scale
 from dwm.core.errors import DwmError
+from dwm.core.layout import PREPARED
 
 if TYPE_CHECKING:
     from dwm.pipeline.jobs import Job
     from dwm.pipeline.workers import Local
 
 CLUSTER_JOBS = 32
-PREPARED = "data/specs/params.json"
 RELEASED_KINDS = ("index", "train", "ood", "evaluate")  # `dwm stage` takes them with no work to do
 
 
@@ -67,14 +67,9 @@ def repro(args: Namespace) -> None:
 
     if args.task:
         params = settings(args, task=args.task)
-        (task,), seeds = params.study.tasks, params.study.seeds[:1]
-        output = f"runs/{task}/study"
+        params = params.alone(params.study.tasks[0])
         if any(text.startswith(("output=", "variants", "study.tasks")) for text in args.overrides):
-            raise DwmError(f"--task runs that task alone, with no variants, under {output}")
-        own, adapted = params.tasks[task], params.adapted_to(task)
-        own = own.but(shifts={k: v for k, v in own.shifts.items() if k not in adapted})
-        alone, tasks = params.study.but(seeds=seeds, adapt=None), params.tasks | {task: own}
-        params = params.but(study=alone, tasks=tasks, variants={}, output=output)
+            raise DwmError(f"--task runs that task alone, with no variants, under {params.output}")
     elif args.overrides or args.params or args.scale:
         raise DwmError("-S, --params and --scale need --task; for the study, use `dvc exp run -S`")
     else:
@@ -114,14 +109,13 @@ def dry_run(args: Namespace) -> None:
     """List the study's jobs with rough time, memory and disk, and say whether they fit here."""
     params = settings(args)
     from dwm.pipeline.checks import checked_study
-    from dwm.pipeline.estimate import Machine, cost, duration
+    from dwm.pipeline.estimate import Machine, duration
 
     machine, jobs = Machine.here(), list(checked_study(params).jobs.values())
     print(f"{'job':40}{'time':>10}{'memory':>10}{'disk':>11}")
     for job in jobs:
-        c = cost(job, machine.gpu)
-        time = duration(machine.seconds([c]))
-        print(f"{job.name:40}{time:>10}{c.memory / 1e9:7.1f} GB{c.disk / 1e6:8.1f} MB")
+        seconds, memory, disk = machine.cost(job)
+        print(f"{job.name:40}{duration(seconds):>10}{memory / 1e9:7.1f} GB{disk / 1e6:8.1f} MB")
     print(f"\n{len(jobs)} jobs, if none is reused. {machine.notice(jobs, machine.slots(jobs))}")
 
 
@@ -152,12 +146,12 @@ def stale(args: Namespace) -> None:
 
 
 def accept(args: Namespace) -> None:
-    """Keep the results after an edit that moves no number, if the golden test agrees."""
+    """Keep the results after an edit that moves no number, if the tests of that agree."""
     _require_checkout()
     from dwm.config.load import load_params
     from dwm.pipeline.stale import accept
 
-    if _call("pytest", "-q", "tests/test_golden.py"):
+    if _call("pytest", "-q", "-x", "tests/test_golden.py", "tests/test_recorded.py"):
         raise DwmError("the edit moves a number, so nothing is accepted; run `make repro`")
     accept(load_params())
     if _call("dvc", "repro"):

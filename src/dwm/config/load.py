@@ -5,29 +5,20 @@ from pathlib import Path
 
 from dwm.config.documents import override, read_document
 from dwm.config.external import LIKE, external_task, source_of
-from dwm.config.methods import complete_methods
 from dwm.config.params import Params, TaskParams
-from dwm.config.scales import scale_document
+from dwm.config.scales import SCALES, scale_document
 from dwm.core.documents import Document, merge
 from dwm.core.errors import DwmArgumentError, DwmError
 from dwm.core.files import as_path
 from dwm.core.names import task_name
-from dwm.core.plugins import PLUGINS, load_plugin
+from dwm.core.plugins import PLUGINS, load_plugin, plugin_file
 from dwm.core.schema import unknown
 from dwm.core.settings import Train
 from dwm.tasks.base import Task
 from dwm.tasks.external import SOURCES
 from dwm.tasks.registry import BUILT_IN
 
-
-def plugin_file(kind: str, name: str, built_in: Sequence[str]) -> str | None:
-    """None for a built-in name, or else plugins/<name>.py, which must exist."""
-    if name in built_in:
-        return None
-    path = PLUGINS / f"{name}.py"
-    if not path.is_file():
-        raise DwmError(f"{unknown(kind, name, built_in)}, or one of your own in {path}")
-    return path.as_posix()
+PACKAGED = "compact"  # the method whose settings come with each scale
 
 
 def _name_tasks(study: Document, tasks: Document) -> None:
@@ -81,6 +72,22 @@ def _complete_tasks(document: Document) -> None:
         tasks[name] = merge(merge(inherited, own), tasks.get(name, {}))
 
 
+def _complete_methods(document: Document) -> None:
+    """Where Compact is named, what params.yaml leaves out of its entry comes from the scale."""
+    study, objectives, variants = (document.get(k) for k in ("study", "objectives", "variants"))
+    if not (
+        isinstance(study, dict) and isinstance(objectives, dict) and isinstance(variants, dict)
+    ):
+        return  # the schema will say what is wrong
+    named = [*objectives, *(v.get("method") for v in variants.values() if isinstance(v, dict))]
+    named += study["methods"] if isinstance(study.get("methods"), list) else []
+    own = objectives.get(PACKAGED, {})
+    sound = isinstance(own, dict) and document.get("scale") in SCALES
+    if sound and PACKAGED in named and not (PLUGINS / f"{PACKAGED}.py").is_file():
+        packaged = scale_document(document["scale"])["objectives"][PACKAGED]
+        document["objectives"] = objectives | {PACKAGED: merge(packaged, own)}
+
+
 def load_params(
     path: str | Path | None = None, scale: str | None = None, overrides: Sequence[str] = ()
 ) -> Params:
@@ -93,5 +100,5 @@ def load_params(
     for assignment in overrides:
         override(document, assignment)
     _complete_tasks(document)
-    complete_methods(document)
+    _complete_methods(document)
     return Params.parse(document)

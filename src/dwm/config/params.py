@@ -5,9 +5,9 @@ from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import AfterValidator, Field, model_validator
 
+from dwm.core.controls import CONTROLS
 from dwm.core.documents import Document, merge
 from dwm.core.errors import DwmError
-from dwm.core.names import CONTROLS
 from dwm.core.schema import Settings, unknown, unless_default
 from dwm.core.settings import (
     MOST_CLIPS,
@@ -74,6 +74,8 @@ class TaskParams(Settings):
     updates: Count | None = unless_default(None)
     most_seeds: Count | None = unless_default(None)
     audited_seeds: Count | None = unless_default(None)  # if set, no variant is audited
+    # In place of strict.simulator_cases. It is not in the models' keys, so it plans none again.
+    control_cases: Count | None = unless_default(None)
     under_shifts: dict[Literal["cases", "simulator_cases"], Count] = unless_default({})  # at most
 
     @model_validator(mode="after")
@@ -161,8 +163,20 @@ class Params(Settings):
         own = self.tasks[task]
         return self.study.seeds[: own.most_seeds if own.every_seed else 1]
 
+    def alone(self, task: str) -> Self:
+        """The task's main runs of the first seed, under runs/."""
+        own, adapted = self.tasks[task], self.adapted_to(task)
+        own = own.but(shifts={k: v for k, v in own.shifts.items() if k not in adapted})
+        study, tasks = (
+            self.study.but(seeds=self.study.seeds[:1], adapt=None),
+            self.tasks | {task: own},
+        )
+        return self.but(study=study, tasks=tasks, variants={}, output=f"runs/{task}/study")
+
     def for_variant(self, name: str) -> Self:
-        """These settings with the variant's keys in place."""
+        """These settings with the variant's keys in place, if there is one."""
+        if not name:
+            return self
         variant, where = self.variants[name], f"variants.{name}"
         if variant.task not in self.tasks:
             raise DwmError(f"{where}.task: {unknown('task', variant.task, list(self.tasks))}")

@@ -1,6 +1,6 @@
 """Where files lie, below the output root."""
 
-SPECS = "data/specs"
+PREPARED = "data/specs/params.json"
 STAGES = "data/stages"
 RESULTS = "data/results"
 SHOWCASE = "data/showcase"
@@ -11,6 +11,8 @@ SCRATCH = ".scratch"
 
 MODEL_FILE = "model.safetensors"
 DECODER_FILE = "decoder.safetensors"
+PLANNING_FILE = "planning.csv"
+DIAGNOSTICS_FILE = "diagnostics.csv"
 ACTIONS_FILE = "actions.safetensors"
 CASES_FILE = "cases.safetensors"
 

@@ -15,9 +15,6 @@ TASK_LABELS = {
 }
 METHOD_LABELS = {"lewm": "LeWM", "dwm": "DWM", "compact": "Compact"}
 BASELINE = "lewm"
-REFLEXES = ("reflex", "reflex_early", "reflex_slow", "reflex_fast", "reflex_at_once")
-SHOWN_CONTROLS = ("idle", "random", "reflex", "blind", "simulator")
-CONTROLS = (*SHOWN_CONTROLS, *REFLEXES[1:])
 PROTOCOLS: tuple[Literal["paper", "strict"], ...] = ("paper", "strict")
 RECORDING_SUFFIXES = (".h5", ".hdf5", ".npz", ".lance")
 

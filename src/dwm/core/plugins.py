@@ -3,16 +3,26 @@
 import importlib.util
 import inspect
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
 from types import ModuleType
 from typing import TypeVar
 
 from dwm.core.errors import DwmError
+from dwm.core.schema import unknown
 
 T = TypeVar("T")
 PLUGINS = Path("plugins")
+
+
+def plugin_file(kind: str, name: str, built_in: Sequence[str]) -> str | None:
+    """None for a built-in name, or else plugins/<name>.py, which must exist."""
+    if name in built_in:
+        return None
+    if not (path := PLUGINS / f"{name}.py").is_file():
+        raise DwmError(f"{unknown(kind, name, built_in)}, or one of your own in {path}")
+    return path.as_posix()
 
 
 @cache

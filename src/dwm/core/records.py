@@ -15,7 +15,7 @@ Row = Mapping[str, Any]
 def write_csv(path: Path, rows: Iterable[Row], columns: Iterable[str]) -> None:
     """Floats keep six significant digits."""
     text = io.StringIO()
-    writer = csv.DictWriter(text, list(columns), lineterminator="\n")
+    writer = csv.DictWriter(text, list(columns), extrasaction="ignore", lineterminator="\n")
     writer.writeheader()
     for row in rows:
         writer.writerow({k: f"{v:.6g}" if isinstance(v, float) else v for k, v in row.items()})
@@ -41,3 +41,8 @@ def verified(folder: Path) -> dict[str, Any]:
         if sha256(folder / name) != expected:
             raise damaged(folder / name, f"its checksum is not the one in {PROVENANCE}")
     return provenance
+
+
+def over_no_change(error: float, still: float) -> float:
+    """A prediction's error, over that of predicting that nothing moves."""
+    return float(max(error, 1e-12) / max(still, 1e-12))

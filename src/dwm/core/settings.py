@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveFloat
 from pydantic import model_validator as validator
 
-from dwm.core.names import REFLEXES
+from dwm.core.controls import REFLEXES
 from dwm.core.schema import Settings, unless_default
 
 # The paper's timing. Cases and controls always have it, and a model has it unless it is set.

@@ -5,13 +5,14 @@ from pathlib import Path
 import numpy as np
 
 from dwm.core.errors import DwmRuntimeError
-from dwm.core.files import atomic_folder
 from dwm.core.progress import progress
 from dwm.core.seeds import seed_for
 from dwm.core.settings import WINDOW_STEPS, Component, Data
-from dwm.data.store import Episode, write_manifest, write_split
+from dwm.data.store import FIELDS, ArrayWriter, write_manifest
 from dwm.tasks.base import Task
-from dwm.tasks.registry import build_task
+from dwm.tasks.registry import build_environment
+
+Episode = tuple[np.ndarray, np.ndarray, np.ndarray]  # one row of each field
 
 
 def run_episode(task: Task, seed: int, steps: int, hold: int, idle: bool = False) -> Episode:
@@ -33,8 +34,8 @@ def episode_seed(task: str, split: str, number: int) -> int:
     return seed_for("episode", task, split, number)
 
 
-def collect(component: Component, data: Data, folder: Path) -> None:
-    task = build_task(component)
+def collect(out: Path, task: Component, data: Data) -> None:
+    world = build_environment(task)
     splits = {
         "train": (data.episodes, data.steps),
         "validation": (data.held_out_episodes, data.held_out_steps),
@@ -43,11 +44,10 @@ def collect(component: Component, data: Data, folder: Path) -> None:
     if data.idle_episodes:
         # One window each, from a fresh start: left for longer, a body just rests on a wall.
         splits["idle"] = (data.idle_episodes, WINDOW_STEPS)
-    with atomic_folder(folder) as draft:
+    with ArrayWriter(out) as writer:
         for split, (count, steps) in splits.items():
-            seeds = (episode_seed(component.name, split, i) for i in range(count))
-            episodes = (run_episode(task, s, steps, data.hold, split == "idle") for s in seeds)
-            write_split(
-                draft, split, progress(episodes, f"collect {component.name}, {split}", count), count
-            )
-        write_manifest(draft, component, data.hold)
+            for number in progress(range(count), f"collect {task.name}, {split}"):
+                seed = episode_seed(task.name, split, number)
+                rows = run_episode(world, seed, steps, data.hold, split == "idle")
+                writer.append({f"{split}.{f}": r[None] for f, r in zip(FIELDS, rows, strict=True)})
+    write_manifest(out, task, data.hold)

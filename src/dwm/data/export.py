@@ -9,13 +9,13 @@ from dwm.core.files import atomic
 from dwm.core.progress import progress
 from dwm.core.settings import Component, Data
 from dwm.data.collect import episode_seed, run_episode
-from dwm.tasks.registry import build_task
+from dwm.tasks.registry import build_environment
 from dwm.tasks.render import render
 
 
 def export(component: Component, data: Data, size: int, path: Path) -> None:
     """They are run again from their seeds, so nothing need have been collected."""
-    task, rows = build_task(component), data.steps + 1
+    task, rows = build_environment(component), data.steps + 1
     with atomic(path) as draft, h5py.File(draft, "w") as file:
         file["ep_len"] = np.full(data.episodes, rows, np.int32)
         file["ep_offset"] = rows * np.arange(data.episodes)
@@ -32,12 +32,8 @@ def export(component: Component, data: Data, size: int, path: Path) -> None:
             for name, values in columns.items():
                 if name not in file:
                     shape = (data.episodes * rows, *values.shape[1:])
-                    packed = {
-                        "chunks": (1, *shape[1:]),
-                        "compression": "gzip",
-                        "compression_opts": 1,
-                    }
-                    file.create_dataset(
-                        name, shape, values.dtype, **packed if name == "pixels" else {}
-                    )
+                    packed = (
+                        {"chunks": (1, *shape[1:]), "compression": 1} if name == "pixels" else {}
+                    )  # 1 is gzip's quickest level
+                    file.create_dataset(name, shape, values.dtype, **packed)
                 file[name][e * rows : (e + 1) * rows] = values

@@ -1,10 +1,12 @@
 """The episode store: states, actions and seeds in .npy files that are mapped, not loaded."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from torch import Tensor
@@ -13,18 +15,15 @@ from dwm.core.errors import DwmError
 from dwm.core.files import as_path, damaged, read_json, sha256, write_json
 from dwm.core.schema import unknown
 from dwm.core.settings import Component
-from dwm.data.footage import ARRAYS, Footage
-from dwm.tasks.base import Task
-from dwm.tasks.registry import build_task
-from dwm.tasks.render import render
+from dwm.data.frames import ARRAYS, FrameEpisodes
+from dwm.tasks.registry import build_environment
 
 FIELDS = ("states", "actions", "seeds")
-Episode = tuple[np.ndarray, np.ndarray, np.ndarray]  # one row of each field
 
 
 @dataclass(frozen=True)
 class Episodes:
-    """Of one length, with frames that are drawn from the states. `Footage` has the same methods."""
+    """Of one length, with frames drawn from the states. `FrameEpisodes` has the same methods."""
 
     states: np.ndarray  # (N, T + 1, S)
     actions: np.ndarray  # (N, T, A)
@@ -56,29 +55,34 @@ class Episodes:
         return [rows[i : i + 65536] for i in range(0, len(rows), 65536)]
 
     @cached_property
-    def _drawn_by(self) -> Task:
-        return build_task(self.task)
+    def _drawn_by(self) -> Any:
+        return build_environment(self.task)
 
     def frames_at(self, episode: Any, step: Any, size: int, device: Any = "cpu") -> Tensor:
-        return render(self._drawn_by, self.states[episode, step], size, device)
+        return self._drawn_by.frames_at(self.states[episode, step], size, device)
 
 
-def write_split(folder: Path, split: str, episodes: Iterable[Episode], count: int) -> None:
-    """Stream `count` episodes to disk, holding one at a time."""
-    paths = [folder / f"{split}.{field}.npy" for field in FIELDS]
-    with (
-        paths[0].open("wb") as states,
-        paths[1].open("wb") as actions,
-        paths[2].open("wb") as seeds,
-    ):
-        for index, episode in enumerate(episodes):
-            for file, row in zip((states, actions, seeds), episode, strict=True):
-                if index == 0:
-                    header = {"descr": row.dtype.str, "fortran_order": False}
-                    np.lib.format.write_array_header_1_0(
-                        file, header | {"shape": (count, *row.shape)}
-                    )
-                file.write(row.tobytes())
+class ArrayWriter(ExitStack):
+    """Appends to .npy files, whose headers numpy pads so that the count can be put right later."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__()
+        self.folder, self.count, self.files = folder, Counter[str](), dict[str, IO[bytes]]()
+
+    def _write_header(self, name: str, like: np.ndarray) -> None:
+        header = np.lib.format.header_data_from_array_1_0(like[:0].copy())
+        self.files[name].seek(0)
+        shape = self.count[name], *like.shape[1:]
+        np.lib.format.write_array_header_1_0(self.files[name], header | {"shape": shape})
+
+    def append(self, arrays: Mapping[str, np.ndarray]) -> None:
+        for name, rows in arrays.items():
+            if name not in self.files:
+                self.files[name] = self.enter_context((self.folder / f"{name}.npy").open("wb"))
+                self._write_header(name, rows)
+                self.callback(self._write_header, name, rows)
+            self.count[name] += len(rows)
+            self.files[name].write(rows.tobytes())
 
 
 def write_manifest(folder: Path, task: Component, hold: int, **more: Any) -> None:
@@ -97,7 +101,7 @@ class Store:
             raise damaged(self.folder / "manifest.json", f"it lacks {key}")
         self.task = Component.parse(manifest["task"])
         self.hold: int = manifest["hold"]
-        self.footage: dict[str, Any] = manifest.get("footage", {})
+        self.stored_frames: dict[str, Any] = manifest.get("footage", {})  # how they were made
         self._sums: dict[str, str] = manifest["sha256"]
         self._checked: set[str] = set()
         self.identity = sha256(self.folder / "manifest.json")  # which has every file's checksum
@@ -105,8 +109,8 @@ class Store:
     @property
     def sizes(self) -> dict[str, int]:
         """The `data` settings that the episodes were collected with."""
-        if self.footage:
-            return self.footage["data"]
+        if self.stored_frames:
+            return self.stored_frames["data"]
         train, held_out = self.split("train"), self.split("validation")
         idle = len(self.split("idle")) if "idle.seeds.npy" in self._sums else 0
         keys = ("episodes", "steps", "held_out_episodes", "held_out_steps", "idle_episodes", "hold")
@@ -114,17 +118,19 @@ class Store:
         return dict(zip(keys, values, strict=True))
 
     def split(self, name: str) -> Any:
-        """`Episodes`, or an external task's `Footage`."""
+        """`Episodes`, or an external task's `FrameEpisodes`."""
         splits = sorted({file.partition(".")[0] for file in self._sums} - set(ARRAYS))
         if name not in splits:
             raise DwmError(f"{self.folder}: {unknown('split', name, splits)}")
-        stems = [*ARRAYS, f"{name}.episodes"] if self.footage else [f"{name}.{f}" for f in FIELDS]
+        stems = (
+            [*ARRAYS, f"{name}.episodes"] if self.stored_frames else [f"{name}.{f}" for f in FIELDS]
+        )
         paths = [self.folder / f"{stem}.npy" for stem in stems]
         for path in paths:
             if path.name not in self._checked and sha256(path) != self._sums.get(path.name):
                 raise damaged(path, "its checksum does not match")
             self._checked.add(path.name)
-        if self.footage:
-            return Footage.open(self.folder, name, self.footage["every"])
+        if self.stored_frames:
+            return FrameEpisodes.open(self.folder, name, self.stored_frames["every"])
         states, actions, seeds = (np.asarray(np.load(path, mmap_mode="r")) for path in paths)
         return Episodes(states, actions, seeds, self.task)

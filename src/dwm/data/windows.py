@@ -9,7 +9,7 @@ from torch import Tensor
 
 from dwm.core.errors import DwmError
 from dwm.core.settings import HISTORY, STRIDE, Model
-from dwm.data.footage import Footage
+from dwm.data.frames import FrameEpisodes
 from dwm.data.store import Episodes, Store
 
 
@@ -17,7 +17,7 @@ from dwm.data.store import Episodes, Store
 class Windows:
     """Every run of `chunks` + 1 frames that starts on a multiple of `hold`, within `steps`."""
 
-    episodes: Episodes | Footage
+    episodes: Episodes | FrameEpisodes
     hold: int
     chunks: int = HISTORY
     steps: int | None = None
@@ -69,7 +69,7 @@ class Windows:
         return rng.choice(len(self), min(count, len(self)), replace=False)
 
 
-def action_statistics(episodes: Episodes | Footage) -> tuple[np.ndarray, np.ndarray]:
+def action_statistics(episodes: Episodes | FrameEpisodes) -> tuple[np.ndarray, np.ndarray]:
     """The mean and deviation of each action dimension, read a block at a time."""
     blocks = episodes.action_blocks()
     count = sum(map(len, blocks))
@@ -78,7 +78,7 @@ def action_statistics(episodes: Episodes | Footage) -> tuple[np.ndarray, np.ndar
     return mean, np.sqrt(variance).clip(min=1e-6)
 
 
-def action_range(episodes: Episodes | Footage) -> np.ndarray:
+def action_range(episodes: Episodes | FrameEpisodes) -> np.ndarray:
     """The least and the greatest value of each action dimension, (2, A)."""
     ends = np.concatenate([[block.min(0), block.max(0)] for block in episodes.action_blocks()])
     return np.array([ends.min(0), ends.max(0)])

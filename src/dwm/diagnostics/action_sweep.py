@@ -9,8 +9,6 @@ from torch import Tensor
 from dwm.core.errors import DwmError
 from dwm.core.seeds import seed_for
 from dwm.data.collect import run_episode
-from dwm.model.perception import perceive
-from dwm.tasks.base import Task
 from dwm.training.checkpoint import Checkpoint
 
 DIRECTIONS = 24
@@ -22,12 +20,11 @@ class ActionSweep:
     def __init__(self, run: Checkpoint, case: int = 0, /, **options: Any) -> None:
         self.task, model = run.task.but(**options), run.model
         history, stride = model.history, model.stride
-        if not isinstance(self.task, Task) or self.task.action_dim != 2:
+        if "states" not in self.task.capabilities or self.task.action_dim != 2:
             raise DwmError("a sweep needs a task with states, and actions of two dimensions")
         # The start and the history's actions come from the training physics, not `options`.
-        states, past, _ = run_episode(
-            run.task, seed_for("sweep", case), (history - 1) * stride, stride
-        )
+        seed = seed_for("sweep", case)
+        states, past, _ = run_episode(run.task, seed, (history - 1) * stride, stride)
         self.angles = np.linspace(0, 2 * np.pi, DIRECTIONS, endpoint=False)
         size = 1.5 * model.action_std[:2].numpy()
         actions = (np.stack([np.cos(self.angles), np.sin(self.angles)], 1) * size).clip(-1, 1)
@@ -36,17 +33,11 @@ class ActionSweep:
 
         self.past_steps = [f"step −{stride * back}" for back in range(history - 1, 0, -1)]
         self.null_states = futures[-1]  # the history, then the true null-action future
-        z, chunks = (
-            perceive(model, self.task, futures),
-            model.tensor(np.array(plans)).view(len(plans), history, -1),
-        )
-        z_world, z_action = run.split(z[:, :history], chunks)
+        z, chunks = model.encode_at(self.task, futures), model.tensor(np.array(plans))
+        z_world, z_action = run.split(z[:, :history], chunks.view(len(plans), history, -1))
         self.z_now, self.z_null, self.z_true = z[-1, history - 1], z[-1, -1], z[:-1, -1]
-        self.z_world, self.z_action, self.z_hat_null = (
-            z_world[:-1],
-            z_action[:-1],
-            z_world[-1] + z_action[-1],
-        )
+        self.z_world, self.z_action = z_world[:-1], z_action[:-1]
+        self.z_hat_null = z_world[-1] + z_action[-1]
 
     def distances(self) -> dict[str, float]:
         """From the true null-action future, in the latent space."""

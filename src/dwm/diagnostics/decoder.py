@@ -10,12 +10,11 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
 
-from dwm.core.progress import progress
 from dwm.core.seeds import rng_for, seed_for
 from dwm.core.settings import Fit
 from dwm.data.store import Store
 from dwm.data.windows import Windows
-from dwm.model.perception import encode_rows
+from dwm.model.fit import fit
 from dwm.model.weights import Fitted
 from dwm.training.checkpoint import Checkpoint
 
@@ -55,16 +54,10 @@ class Decoder(Fitted):
         y, x = (grid.flatten() for grid in torch.meshgrid(axis, axis, indexing="ij"))
         logits = quadratic @ torch.stack([x * x, x * y, y * y, x, y, torch.ones_like(x)])
         weights = logits.clamp(-30, 30).exp()
-        mixed = (
-            torch.cat([self.colours, torch.ones_like(self.peak)[None]]).expand(len(z), -1, -1)
-            @ weights
-        )
-        background = F.interpolate(
-            self.background[None] / 255, size, mode="bilinear", antialias=True
-        )
-        return ((mixed[:, :3] + background.flatten(2)) / (mixed[:, 3:] + 1)).unflatten(
-            2, (size, size)
-        )
+        colours = torch.cat([self.colours, torch.ones_like(self.peak)[None]])
+        mixed = (colours.expand(len(z), -1, -1) @ weights).unflatten(2, (size, size))
+        behind = F.interpolate(self.background[None] / 255, size, mode="bilinear", antialias=True)
+        return (mixed[:, :3] + behind) / (mixed[:, 3:] + 1)
 
     @torch.no_grad()
     def decode(self, z: Tensor, size: int = BACKGROUND_SIZE) -> Tensor:
@@ -77,7 +70,7 @@ def fit_decoder(run: Checkpoint, store: Store, settings: Fit) -> Decoder:
     windows, rng = Windows.of(store, "train", run.recipe.model), rng_for("decoder")
     episode, row = windows.rows(windows.sample(rng, settings.examples))
     episode, row = episode[:, 0], row[range(len(row)), rng.integers(row.shape[1], size=len(row))]
-    z, device = encode_rows(run.model, windows.episodes, episode, row), run.model.device
+    z, device = run.model.encode_at(windows.episodes, episode, row), run.model.device
 
     def frames_of(chosen: Any, size: int) -> Tensor:
         return windows.episodes.frames_at(episode[chosen], row[chosen], size, device)
@@ -88,15 +81,14 @@ def fit_decoder(run: Checkpoint, store: Store, settings: Fit) -> Decoder:
     background = frames_of(slice(101), FIT_SIZE).median(0).values / 255
     optimiser = torch.optim.Adam(decoder.parameters(), fused=True)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 1e-2, settings.steps, pct_start=0.1)
-    for step in progress(range(settings.steps), "fit decoder"):
+
+    def loss(step: int) -> Tensor:
         rows = rng.integers(len(z), size=BATCH)
         frames = frames_of(rows, FIT_SIZE) / 255
         # At first a missed object costs far more than a stray smear, or small ones are never found.
         moving = (frames - background).abs().amax(1, keepdim=True) > 0.15
         weight = 1 + EMPHASIS ** (1 - 3 * step / settings.steps) * moving
-        loss = (weight * (decoder(z[torch.from_numpy(rows)], FIT_SIZE) - frames).square()).mean()
-        optimiser.zero_grad()
-        loss.backward()
-        optimiser.step()
-        schedule.step()
-    return decoder.requires_grad_(False)
+        return (weight * (decoder(z[torch.from_numpy(rows)], FIT_SIZE) - frames).square()).mean()
+
+    fit("a decoder", schedule, settings.steps, loss)
+    return decoder

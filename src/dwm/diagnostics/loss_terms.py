@@ -1,4 +1,4 @@
-"""Each term of a trained model's loss, and how hard and which way it pulls beside L_pred."""
+"""Each term of a trained model's loss, and its gradient's norm and angle to that of L_pred."""
 
 import copy
 from collections import defaultdict
@@ -32,17 +32,19 @@ def loss_terms(run: Checkpoint, store: Store) -> Metrics:
         with torch.random.fork_rng(), torch.autocast(model.device.type, torch.bfloat16, bf16):
             torch.manual_seed(seed_for("loss terms", batch))
             terms = objective(model, frames, model.tensor(windows[index][1]))
-        pulls = {}
+        gradients = {}
         for name, (weight, value) in terms.items():
             found[f"term_{name}"].append(value.item())
             if weight:
                 parts = torch.autograd.grad(
                     weight * value, parameters, retain_graph=True, materialize_grads=True
                 )
-                pulls[name] = torch.cat([part.flatten() for part in parts])
+                gradients[name] = torch.cat([part.flatten() for part in parts])
         del terms, value  # and their graph, which would otherwise be held beside the next one
-        for name, pull in pulls.items():
-            found[f"gradient_{name}"].append(pull.norm().item())
-            if name != "pred" and "pred" in pulls:
-                found[f"cosine_{name}"].append(F.cosine_similarity(pull, pulls["pred"], 0).item())
+        for name, gradient in gradients.items():
+            found[f"gradient_{name}"].append(gradient.norm().item())
+            if name != "pred" and "pred" in gradients:
+                found[f"cosine_{name}"].append(
+                    F.cosine_similarity(gradient, gradients["pred"], 0).item()
+                )
     return {name: fmean(values) for name, values in found.items()}

@@ -4,9 +4,8 @@ import numpy as np
 from torch import Tensor
 
 from dwm.diagnostics.probes import Ridge
-from dwm.diagnostics.sample import Metrics, Sample, mse
-from dwm.model.perception import perceive
-from dwm.tasks.base import Task
+from dwm.diagnostics.sample import Metrics, Sample, needs
+from dwm.model.fit import mse
 from dwm.training.checkpoint import Checkpoint
 
 
@@ -17,13 +16,12 @@ def true_null_future(run: Checkpoint, sample: Sample) -> Tensor:
         steps = np.arange(start + (model.history - 1) * model.stride)
         step = run.task.fork(episodes.origin(episode), episodes.actions_at(episode, steps))
         ends.append([step(run.task.idle_action()) for _ in range(model.stride)][-1])
-    return perceive(model, run.task, np.array(ends))
+    return model.encode_at(run.task, np.array(ends))
 
 
 def predicted_null_future(run: Checkpoint, sample: Sample) -> Tensor:
     nulled, stride = sample.actions.clone(), run.model.stride
-    size = nulled.shape[-1] // stride
-    null = run.task.idle_action() if isinstance(run.task, Task) else run.task.idle_action(size)
+    null = run.task.idle_action(run.model.architecture.action_dim)
     nulled[:, -1] = run.model.tensor(null).tile(stride)
     return run.model.predict(sample.history, nulled)[:, -1]
 
@@ -35,6 +33,7 @@ def _candidates(run: Checkpoint, sample: Sample) -> dict[str, Tensor]:
     return candidates
 
 
+@needs("states")
 def null_future_error(run: Checkpoint, training: Sample, held_out: Sample) -> Metrics:
     """Each candidate's MSE, raw and through a linear map that is fitted on training windows."""
     target, truth = true_null_future(run, training).cpu().numpy(), true_null_future(run, held_out)
@@ -42,8 +41,6 @@ def null_future_error(run: Checkpoint, training: Sample, held_out: Sample) -> Me
     metrics: Metrics = {}
     for name, guess in _candidates(run, held_out).items():
         mapped = run.model.tensor(Ridge(fitted_on[name], target)(guess))
-        metrics |= {
-            f"null_{name}_mse": mse(guess, truth),
-            f"null_{name}_mapped_mse": mse(mapped, truth),
-        }
+        metrics[f"null_{name}_mse"] = mse(guess, truth)
+        metrics[f"null_{name}_mapped_mse"] = mse(mapped, truth)
     return metrics

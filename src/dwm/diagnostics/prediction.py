@@ -1,28 +1,15 @@
 """Tables 2 and 4: prediction error, beside that of predicting no change, and through a probe."""
 
-from torch import Tensor
-
 from dwm.diagnostics.probes import Probe
-from dwm.diagnostics.sample import Metrics, Sample, mse
+from dwm.diagnostics.sample import Metrics, Sample
+from dwm.model.fit import mse
 from dwm.model.world_model import WorldModel
-
-
-def imagine(model: WorldModel, sample: Sample) -> Tensor:
-    """The rollout (B, H, D) under each window's own actions."""
-    past, plans = (
-        sample.actions[:, : model.history - 1],
-        sample.actions[:, None, model.history - 1 :],
-    )
-    return model.rollout(sample.history, past, plans)[:, 0]
 
 
 def prediction_error(name: str, model: WorldModel, sample: Sample, probe: Probe) -> Metrics:
     """The error at the sample's last frame, and the latent error averaged along the way."""
-    imagined, truth, still = (
-        imagine(model, sample),
-        sample.z[:, model.history :],
-        sample.history[:, -1:],
-    )
+    imagined = model.imagine(sample.history, sample.actions)
+    truth, still = sample.z[:, model.history :], sample.history[:, -1:]
     metrics = {
         "mse": mse(imagined[:, -1], truth[:, -1]),
         "still_mse": mse(still[:, -1], truth[:, -1]),

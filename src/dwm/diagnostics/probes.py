@@ -5,7 +5,7 @@ from torch import Tensor
 
 from dwm.core.seeds import rng_for
 from dwm.diagnostics.sample import Metrics, Sample
-from dwm.tasks.registry import Environment
+from dwm.tasks.environment import Environment
 
 RANDOM_FEATURES, RIDGE = 512, 1e-5
 

@@ -4,13 +4,19 @@ A prediction lies off the surface that the encodings form. A probe that was fitt
 is free to do anything there, and this read-out is not.
 """
 
+from typing import Self
+
 import numpy as np
 import torch
 from torch import Tensor
 
+from dwm.core.seeds import seed_for
+from dwm.data.collect import run_episode
 from dwm.tasks.base import Task
+from dwm.training.checkpoint import Checkpoint
 
 NEIGHBOURS = 12
+EPISODES, CHUNKS = 1200, 6  # of a read-out for pictures
 RIDGE = 0.1  # of the neighbours' squared spread; directions with less of it count for little
 
 
@@ -19,6 +25,17 @@ class PoseReadout:
 
     def __init__(self, task: Task, z: Tensor, states: np.ndarray) -> None:
         self.task, self.z, self.known = task, z, task.quantities(states)
+
+    @classmethod
+    def of(cls, run: Checkpoint) -> Self | None:
+        """For pictures, from the encodings of new episodes. None if the task has no poses."""
+        task, model = run.task, run.model
+        if "poses" not in task.capabilities:
+            return None
+        steps, stride = (model.history - 1 + CHUNKS) * model.stride, model.stride
+        seeds = (seed_for("reader", episode) for episode in range(EPISODES))
+        states = np.concatenate([run_episode(task, s, steps, stride)[0][::stride] for s in seeds])
+        return cls(task, model.encode_at(task, states), states)
 
     def __call__(self, z: Tensor) -> np.ndarray:
         """Poses of latents (B, D): their neighbours', mixed as best gives z from the neighbours."""
@@ -39,9 +56,6 @@ class PoseReadout:
         """The mean distance, in the task's unit, from the poses of `z` to `states`."""
         return float(self.task.distance(self(z), states).mean())
 
-
-def has_poses(task: object) -> bool:
-    if not isinstance(task, Task):
-        return False
-    state = task.initial_state(np.random.default_rng(0))
-    return task.from_quantities(task.quantities(state[None])) is not None
+    def decode(self, z: Tensor, size: int) -> Tensor:
+        """The task's frames of those poses. What a latent does not hold is drawn at random."""
+        return self.task.frames_at(self(z), size)

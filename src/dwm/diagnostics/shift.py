@@ -4,8 +4,8 @@ import numpy as np
 import torch.nn.functional as F
 from torch import Tensor
 
-from dwm.diagnostics.sample import Metrics, Sample, mse
-from dwm.model.perception import perceive
+from dwm.diagnostics.sample import Metrics, Sample, needs
+from dwm.model.fit import mse
 from dwm.tasks.base import Task
 from dwm.training.checkpoint import Checkpoint
 
@@ -13,15 +13,9 @@ from dwm.training.checkpoint import Checkpoint
 def _z_action(run: Checkpoint, task: Task, sample: Sample) -> Tensor:
     """From each window's first state and actions, with the history simulated under `task`."""
     past = sample.actions[:, : run.model.history - 1].double().cpu().numpy()
-    pairs = zip(
-        sample.states[:, 0],
-        past.reshape(len(past), past[0].size // task.action_dim, task.action_dim),
-        strict=True,
-    )
-    states = np.array(
-        [task.replay(state, actions)[:: run.model.stride] for state, actions in pairs]
-    )
-    return run.split(perceive(run.model, task, states), sample.actions)[1]
+    steps = past.reshape(len(past), past[0].size // task.action_dim, task.action_dim)
+    states = np.array(list(map(task.replay, sample.states[:, 0], steps)))[:, :: run.model.stride]
+    return run.split(run.model.encode_at(task, states), sample.actions)[1]
 
 
 def similarity(a: Tensor, b: Tensor) -> Metrics:
@@ -35,5 +29,6 @@ def similarity(a: Tensor, b: Tensor) -> Metrics:
     }
 
 
+@needs("states")
 def action_stability(run: Checkpoint, shifted: Task, sample: Sample) -> Metrics:
     return similarity(_z_action(run, run.task, sample), _z_action(run, shifted, sample))

@@ -3,8 +3,8 @@
 from torch import Tensor
 
 from dwm.diagnostics.null_future import predicted_null_future, true_null_future
-from dwm.diagnostics.sample import Metrics, Sample, mse
-from dwm.tasks.base import Task
+from dwm.diagnostics.sample import Metrics, Sample, needs
+from dwm.model.fit import mse
 from dwm.training.checkpoint import Checkpoint
 
 
@@ -14,10 +14,14 @@ def share(now: Tensor, idle: Tensor, acted: Tensor) -> float:
     return world / max(world + action, 1e-12)
 
 
+@needs("states")
+def _in_the_simulator(run: Checkpoint, sample: Sample) -> Metrics:
+    idle = true_null_future(run, sample)
+    return {"true_world_share": share(sample.history[:, -1], idle, sample.z[:, -1])}
+
+
 def world_share(run: Checkpoint, sample: Sample) -> Metrics:
     """As the model predicts it and, given a simulator to fork, as it is in the same latents."""
     now, acted = sample.history[:, -1], run.model.predict(sample.history, sample.actions)[:, -1]
-    metrics = {"world_share": share(now, predicted_null_future(run, sample), acted)}
-    if isinstance(run.task, Task):
-        metrics["true_world_share"] = share(now, true_null_future(run, sample), sample.z[:, -1])
-    return metrics
+    predicted = {"world_share": share(now, predicted_null_future(run, sample), acted)}
+    return predicted | _in_the_simulator(run, sample)

@@ -16,11 +16,8 @@ _ONEDNN_TRAINS = torch.backends.cpu.get_cpu_capability() == "AVX512"
 _ONEDNN_MIN_PRODUCTS = 1_000_000
 
 
-ACTIVATIONS: dict[str, Any] = {
-    "none": lambda x: x,
-    "gelu": F.gelu,
-    "swish": F.silu,
-}  # oneDNN's names
+# By oneDNN's names.
+ACTIVATIONS: dict[str, Any] = {"none": lambda x: x, "gelu": F.gelu, "swish": F.silu}
 
 
 def _onednn(x: Tensor, weight: Tensor, bias: Tensor | None = None, then: str = "none") -> Tensor:
@@ -86,9 +83,8 @@ class Head(nn.Sequential):
     def forward(self, x: Tensor) -> Tensor:
         if self.training:
             return super().forward(x.flatten(0, -2)).unflatten(0, x.shape[:-1])
-        first, norm, _, second = parts(
-            self
-        )  # with fixed statistics, BatchNorm is part of the first map
+        first, norm, _, second = parts(self)
+        # With fixed statistics, BatchNorm is part of the first map.
         gain = norm.weight * (norm.running_var + norm.eps).rsqrt()
         bias = (first.bias - norm.running_mean) * gain + norm.bias
         return second(linear(x, first.weight * gain[:, None], bias, "gelu"))

@@ -30,14 +30,14 @@ class Perceptron(nn.Module):
             x = x + layer(x, "swish")
         return x
 
-    def forward(self, z: Tensor, actions: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, z: Tensor, actions: Tensor) -> Tensor:
         length, before = z.shape[1], self.history - 1
         token = torch.arange(actions.shape[1], device=z.device)
         position = token - (len(token) - length) * (token >= length)
         latents = [z[:, (position - back).clamp(min=0)] for back in range(before, -1, -1)]
         padded = F.pad(actions, (0, 0, before, 0))
         past = [padded[:, position + i] for i in range(before)]
-        return self.state(latents, [*past, actions]), actions
+        return self.state(latents, [*past, actions])
 
     def stepper(self, latents: list[Tensor], past: list[Tensor]) -> Stepper:
         chunks = list(past)
@@ -49,6 +49,3 @@ class Perceptron(nn.Module):
             return self.state(window[:1] * lacking + window, still + chunks[-len(window) :])
 
         return step
-
-    def with_last_action(self, z: Tensor, action: Tensor, memory: Tensor) -> Tensor:
-        return self(z, torch.cat([memory[:, : z.shape[1] - 1], action[:, None]], 1))[0][:, -1]

@@ -120,8 +120,8 @@ class Predictor(nn.Module):
             z = torch.cat(torch.broadcast_tensors(z, DIFFERENCE_GAIN * (z - before)), -1)
         return self.entry(z)
 
-    def forward(self, z: Tensor, actions: Tensor) -> tuple[Tensor, Tensor]:
-        """r (B, T + K, W) from latents (B, T, D) and z-scored chunks (B, T + K, 5·A); the chunks.
+    def forward(self, z: Tensor, actions: Tensor) -> Tensor:
+        """r (B, T + K, W) from latents (B, T, D) and z-scored chunks (B, T + K, 5·A).
 
         Any K further chunks are second views of the last K positions: each has that position's
         latent and history, and no other token sees it.
@@ -136,11 +136,7 @@ class Predictor(nn.Module):
         condition = self.condition(actions)
         for block in self.blocks:
             x = block(x, block.modulation(condition), visible)
-        return self.norm(x), actions
-
-    def with_last_action(self, z: Tensor, action: Tensor, memory: Tensor) -> Tensor:
-        """The last position's r (B, W), had `action` been the last of the chunks in `memory`."""
-        return self(z, torch.cat([memory[:, : z.shape[1] - 1], action[:, None]], 1))[0][:, -1]
+        return self.norm(x)
 
     def stepper(self, latents: list[Tensor], past: list[Tensor]) -> Stepper:
         """A rollout from this history, a step at a time.

@@ -1,5 +1,7 @@
 """The world model that every method trains and plans with. It has no world head."""
 
+from typing import Any
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -15,6 +17,7 @@ from dwm.model.pixels import Pixels
 from dwm.model.predictor import DIFFERENCE_GAIN, Predictor
 
 PUSH_WIDTH = 64
+PIXELS_AT_ONCE = 2**21  # bounds the memory of an encoding, outside training
 
 
 class Architecture(Settings):
@@ -154,7 +157,7 @@ class WorldModel(nn.Module):
         """r (B, T, W) at each of T ≤ `history` positions."""
         self.expect_history(z, actions, current=True)
         if self.push is None:
-            return self.predictor(z, self.z_score(actions))[0]
+            return self.predictor(z, self.z_score(actions))
         latents, chunks = list(z.unbind(1)), list(actions.unbind(1))
         return torch.stack(
             [self.state(latents[: t + 1], chunks[: t + 1]) for t in range(len(chunks))], 1
@@ -174,10 +177,26 @@ class WorldModel(nn.Module):
             found = f"{frames.dtype} {tuple(frames.shape)}"
             raise DwmArgumentError(f"frames must be uint8 and end in {expected}, not {found}")
         flat = frames.to(self.device).reshape(-1, *expected)
-        if self.architecture.drawn and not self.training:
-            pixels = next(layer for layer in self.encoder.modules() if isinstance(layer, Pixels))
-            flat = restored(flat, pixels.centre) if pixels.background else flat
-        return self.encoder(flat).view(*frames.shape[:-3], -1)
+        if self.training:
+            return self.encoder(flat).view(*frames.shape[:-3], -1)
+        pixels = next(layer for layer in self.encoder.modules() if isinstance(layer, Pixels))
+        exact, blocks = self.architecture.drawn and pixels.background, flat.split(self._at_once)
+        z = [self.encoder(restored(block, pixels.centre) if exact else block) for block in blocks]
+        return torch.cat(z).view(*frames.shape[:-3], -1)
+
+    @property
+    def _at_once(self) -> int:
+        return max(1, PIXELS_AT_ONCE // self.image_size**2)
+
+    @torch.no_grad()
+    def encode_at(self, source: Any, *places: np.ndarray) -> Tensor:
+        """`encode`, with frames made as they are needed: of a task's states, or episodes' rows."""
+        shape = source.states_at(*places).shape[:-1]
+        flat, z = [place.reshape(-1, *place.shape[len(shape) :]) for place in places], []
+        for first in range(0, len(flat[0]), self._at_once):
+            block = [place[first : first + self._at_once] for place in flat]
+            z.append(self.encode(source.frames_at(*block, self.image_size, self.device)))
+        return torch.cat(z).view(*shape, -1)
 
     def predict(self, z: Tensor, actions: Tensor) -> Tensor:
         """ẑ (B, T, D): at each of T ≤ `history` positions, the latent that follows it."""
@@ -193,6 +212,16 @@ class WorldModel(nn.Module):
     def rollout(self, z: Tensor, past: Tensor, plans: Tensor) -> Tensor:
         """`unroll`, with no gradients."""
         return self.unroll(z, past, plans)
+
+    def imagine(self, z: Tensor, chunks: Tensor) -> Tensor:
+        """`unroll` (B, H, D) along chunks (B, T − 1 + H, 5·A) that begin at z's first frame."""
+        return self.unroll(z, chunks[:, : z.shape[1] - 1], chunks[:, None, z.shape[1] - 1 :])[:, 0]
+
+    @torch.no_grad()
+    def foresee(self, z: Tensor, actions: np.ndarray | Tensor) -> Tensor:
+        """For pictures of one episode: the last of z (T, D), then what `imagine` has after it."""
+        chunks = self.tensor(actions).view(1, -1, self.architecture.chunk)
+        return torch.cat([z[-1:], self.imagine(z[None], chunks)[0]])
 
     def unroll(self, z: Tensor, past: Tensor, plans: Tensor) -> Tensor:
         """Eq. 1: the latents (B, N, H, D) that N plans (B, N, H, 5·A) lead to.

@@ -22,17 +22,13 @@ class Forward:
     actions: Tensor  # (B, 3, 5·A), z-scored
     r: Tensor  # (B, 3, W), the predictor's state
     z_hat: Tensor  # (B, 3, D), the pred head's output
-    memory: Tensor  # for `Predictor.with_last_action`
     z_future: Tensor  # (B, K, D), the objective's `frames_ahead` frames after the history
     chunks: Tensor  # (B, 2 + K, 5·A), all the window's actions, in the task's own units
     r_other: Tensor  # (B, V, W): the last `second_views` positions, under another window's action
 
     def unroll(self, model: WorldModel) -> Tensor:
         """The prediction of `z_future` from the history alone, with gradients."""
-        last = model.history - 1
-        return model.unroll(self.z[:, :-1], self.chunks[:, :last], self.chunks[:, None, last:])[
-            :, 0
-        ]
+        return model.imagine(self.z[:, :-1], self.chunks)
 
 
 class Term(NamedTuple):
@@ -73,11 +69,11 @@ class Objective(nn.Module, ABC):
         z, history = model.encode(frames), model.history
         scored = model.z_score(actions[:, :history])
         others = scored[:, history - self.second_views :].roll(1, 0)  # a batch's order is random
-        states, _ = model.predictor(z[:, :history], torch.cat([scored, others], 1))
+        states = model.predictor(z[:, :history], torch.cat([scored, others], 1))
         r, r_other = states.split([history, self.second_views], 1)
         z_hat = model.pred_head(r, z[:, :history])
         window = z if z.shape[1] == history + 1 else z[:, : history + 1]
-        batch = Forward(window, scored, r, z_hat, scored, z[:, history:], actions, r_other)
+        batch = Forward(window, scored, r, z_hat, z[:, history:], actions, r_other)
         terms = self.terms(model, batch)
         where = f"{type(self).__name__}.terms"
         if not isinstance(terms, dict) or not terms:

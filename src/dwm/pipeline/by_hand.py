@@ -21,10 +21,12 @@ from dwm.pipeline.runner import publish
 
 def _made_with(job: Job, folder: Path) -> dict[str, Any]:
     if job.kind == "train":
-        return read_arrays(folder / MODEL_FILE, "checkpoint")[0]
+        return {"recipe": read_arrays(folder / MODEL_FILE, "checkpoint")[0].get("recipe")}
     store = Store(folder)
     made = job.settings | {"task": store.task, "data": store.sizes}
-    return made | {key: store.footage[key] for key in made.keys() & store.footage.keys()}
+    return made | {
+        key: store.stored_frames[key] for key in made.keys() & store.stored_frames.keys()
+    }
 
 
 def _compare(job: Job, folder: Path, asked_for: list[str]) -> None:

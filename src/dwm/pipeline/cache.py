@@ -1,17 +1,17 @@
 """Finished jobs, filed by key. One that came from git may have its records but not its weights."""
 
 import contextlib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from dwm.core.errors import DwmError
 from dwm.core.files import atomic, copy_file, read_json, sha256
-from dwm.core.layout import ACTIONS_FILE, CASES_FILE
+from dwm.core.layout import ACTIONS_FILE, CASES_FILE, DIAGNOSTICS_FILE, PLANNING_FILE
 from dwm.core.records import PROVENANCE
 
-RECORDS = {"planning.csv", "diagnostics.csv", "curve.csv", ACTIONS_FILE, CASES_FILE}
+RECORDS = {PLANNING_FILE, DIAGNOSTICS_FILE, "curve.csv", ACTIONS_FILE, CASES_FILE}
 RECORDS |= {"frames.png", "showcase.json"}
 
 
@@ -55,13 +55,11 @@ class Cache:
                 copy_file(source, entry / name)
 
     def find(
-        self, key: str, inputs: Mapping[str, str], whole: bool, like: Path | None = None
+        self, key: str, inputs: Mapping[str, str], whole: bool, like: Collection[str] = ()
     ) -> Path | None:
-        """A result of `key` that was made from these `inputs`; by choice, the one in `like`."""
+        """A result of `key` that was made from these `inputs`; by choice, one named in `like`."""
         entries = sorted(self.scratch.glob(f"cache/{key}-*"))
-        if like and "key" in provenance_of(like):
-            entries.sort(key=lambda entry: entry != self.entry(like))
-        for entry in entries:
+        for entry in sorted(entries, key=lambda entry: entry.name not in like):
             made = provenance_of(entry)
             if made and inputs.items() <= made["inputs"].items() and has_files(entry, whole):
                 return entry

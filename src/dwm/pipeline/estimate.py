@@ -1,32 +1,27 @@
-"""Rough time, memory and disk of each job, from a count of its operations."""
+"""Rough time, memory and disk of each job, from a few real steps on this machine."""
 
 import os
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import psutil
 import torch
 
 from dwm.core.errors import DwmError
-from dwm.core.settings import HISTORY, STRIDE, WINDOW_STEPS, Cem, Protocol
+from dwm.core.settings import STRIDE, WINDOW_STEPS, Cem, Protocol
 from dwm.model.device import default_device
 from dwm.pipeline.jobs import Job
+from dwm.pipeline.measure import measure, simulator_step
 from dwm.planning.episodes import CASES_AT_ONCE
 from dwm.planning.planner import CPU_NUMBERS_AT_ONCE, CUDA_NUMBERS_AT_ONCE
-from dwm.training.recipe import Recipe
 
-# One core of a recent desktop processor. The GPU's rate is a cautious guess.
-CPU_FLOPS, GPU_FLOPS = 55e9, 20e12
-UPDATE_S, FRAME_S, PROCESS_BYTES = 0.014, 0.002, 0.9e9
-STEP_S = {"pusht": 40e-6, "reacher": 10e-6, "tworoom": 4e-6, "ball_in_cup": 80e-6}
-ROW_BYTES = 96  # of the widest built-in state and its action
+PROCESS_BYTES, ROW_BYTES = 0.9e9, 96  # the second is of the widest built-in state and its action
 
 
-@dataclass(frozen=True)
-class Cost:
-    core_seconds: float
-    flops: float = 0.0
+class Cost(NamedTuple):
+    seconds: float
     memory: float = PROCESS_BYTES
     disk: float = 1e6
 
@@ -38,76 +33,10 @@ def duration(seconds: float) -> str:
     return f"{seconds:.0f} s"
 
 
-def _sizes(recipe: Recipe) -> tuple[float, float, float, float]:
-    """The encoder's weights, operations and activations for a frame; the predictor's weights."""
-    e, m = recipe.encoder, recipe.model
-    block = 6 * m.width + 4 * m.heads * m.head_dim + 2 * m.mlp
-    predictor = m.width * (m.depth * block + 4 * m.width + 2 * m.head_hidden)
-    if m.predictor == "mlp":
-        predictor = m.width * (m.depth * m.width + (m.history + 1) * e.latent) // HISTORY
-    maps, weights = (e.image_size // e.patch) ** 2 * e.width, 2.0 * m.head_hidden * e.latent
-    if e.kind == "vit":
-        weights += 12 * e.width**2 * e.depth
-        flops = 2 * maps / e.width * (weights + 2 * maps * e.depth)
-        return weights, flops, 17 * maps * e.depth, predictor
-    weights += maps * m.head_hidden / 4 * (e.kind == "conv")
-    return weights, 2 * weights + 200 * maps, 3 * e.image_size**2, predictor
-
-
 def _chunks(protocol: Protocol, cem: Cem) -> float:
     """Candidate chunks that one case scores. Success at any step ends most cases early."""
     scored = sum(min(cem.horizon, left + 1) for left in range(protocol.budget // STRIDE))
     return (0.3 if protocol.judged == "any_step" else 1) * scored * cem.samples * cem.iterations
-
-
-def cost(job: Job, gpu: bool) -> Cost:
-    of, source = job.settings, job.inputs.get("episodes", job).settings
-    data, step_s = source["data"], STEP_S.get(source["task"].name.removesuffix("_w"), 20e-6)
-    protocols = [trial.protocol for trial in of.get("trials", ())]
-    if job.kind == "collect":
-        rows = data.episodes * data.steps + 2 * data.held_out_episodes * data.held_out_steps
-        rows += data.idle_episodes * WINDOW_STEPS
-        if "image_size" in of:  # how much a recording holds is not known before it is read
-            frames = 0 if of["checksum"] else rows / data.hold
-            return Cost(1 + frames * FRAME_S, disk=frames * 3 * of["image_size"] ** 2)
-        return Cost(rows * step_s, disk=rows * ROW_BYTES)
-    if job.kind == "controls":
-        return Cost(
-            STRIDE * step_s * sum(p.simulator_cases * _chunks(p, of["cem"]) for p in protocols)
-        )
-    if job.kind in ("decode", "showcase"):
-        return Cost(0.005 * of["decoder"].steps if "decoder" in of else 1)
-    recipe = job.inputs.get("model", job).settings["recipe"]
-    (weights, frame, activations, predictor), m = _sizes(recipe), recipe.model
-    if job.kind == "share":
-        return Cost(1e-3 * of["windows"], 5 * of["windows"] * frame)
-    if job.kind == "diagnose":  # which also takes a few batches' gradients
-        memory = cost(job.inputs["model"], gpu).memory
-        return Cost(2e-3 * of["sizes"].windows, 41 * of["sizes"].windows * frame, memory)
-    if job.kind == "train":
-        batch, tokens = recipe.train.batch_size, HISTORY + (recipe.objective.name != "lewm")
-        seen = recipe.epochs * data.episodes * ((data.steps - WINDOW_STEPS) // data.hold + 1)
-        seen = recipe.updates * batch if recipe.updates else seen
-        flops = 3 * seen * ((HISTORY + 1) * frame + 2 * tokens * predictor)
-        number = 2.5 if recipe.train.precision == "bf16" else 4
-        memory = 20 * (weights + predictor) + number * batch * (HISTORY + 1) * activations
-        seconds = seen / batch * UPDATE_S * tokens / HISTORY
-        if refit := recipe.train.refit:
-            seconds += refit.updates * UPDATE_S / 5
-            flops += 6 * refit.updates * refit.batch_size * HISTORY * predictor
-        return Cost(seconds, flops, PROCESS_BYTES + memory, 4 * (weights + predictor))
-    chunks = sum(p.cases * p.planner_seeds * _chunks(p, of["cem"]) for p in protocols)
-    numbers, samples = CUDA_NUMBERS_AT_ONCE if gpu else CPU_NUMBERS_AT_ONCE, of["cem"].samples
-    plans = samples * min(CASES_AT_ONCE, max(1, numbers // (samples * m.width)))
-    # Each plan holds the modulations, keys and values of a window, in every block.
-    held = plans * HISTORY * m.depth * (6 * m.width + 3 * m.heads * m.head_dim)
-    fits = 2 * sum(map(len, of.get("amounts", {}).values()))  # about two ways each
-    seconds = 1 + fits * of.get("updates", 0) * UPDATE_S / 3
-    return Cost(
-        seconds,
-        2.5 * (1 + fits) * chunks * predictor,
-        PROCESS_BYTES + 4 * (held + weights + predictor),
-    )
 
 
 @dataclass(frozen=True)
@@ -128,15 +57,48 @@ class Machine:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         return cls(cores or 1, memory, shutil.disk_usage(".").free, gpu)
 
+    def cost(self, job: Job) -> Cost:
+        of, source = job.settings, job.inputs.get("episodes", job).settings
+        data, protocols = source["data"], [trial.protocol for trial in of.get("trials", ())]
+        if job.kind == "collect":
+            rows = data.episodes * data.steps + 2 * data.held_out_episodes * data.held_out_steps
+            rows += data.idle_episodes * WINDOW_STEPS
+            rows *= not of.get("checksum")  # how much a recording holds is not known yet
+            row = 3 * of["image_size"] ** 2 / data.hold if "image_size" in of else ROW_BYTES
+            return Cost(1 + rows * simulator_step(of["task"]), disk=rows * row)
+        if job.kind == "controls":
+            chunks = sum(p.simulator_cases * _chunks(p, of["cem"]) for p in protocols)
+            return Cost(
+                1 + STRIDE * chunks * simulator_step(source["task"]) * ("checksum" not in source)
+            )
+        if job.kind == "showcase":
+            return Cost(1)
+        recipe = job.inputs.get("model", job).settings["recipe"]
+        weights, window, chunk = measure(recipe, self.memory)
+        batch, held = recipe.train.batch_size, PROCESS_BYTES + 4 * weights  # with Adam's moments
+        if job.kind == "train":
+            seen = recipe.epochs * data.episodes * ((data.steps - WINDOW_STEPS) // data.hold + 1)
+            seconds = (recipe.updates * batch if recipe.updates else seen) * window.seconds
+            if refit := recipe.train.refit:
+                seconds += 3 * refit.updates * refit.batch_size * chunk.seconds
+            return Cost(seconds, held + batch * window.memory, weights)
+        if "cem" not in of:  # a diagnostic, which may take a few batches' gradients
+            windows = of["sizes"].windows if "sizes" in of else of.get("windows", 0)
+            return Cost(5 + 4 * windows * window.seconds, held + batch * window.memory)
+        cem, numbers = of["cem"], CUDA_NUMBERS_AT_ONCE if self.gpu else CPU_NUMBERS_AT_ONCE
+        plans = cem.samples * min(CASES_AT_ONCE, 1 + numbers // (cem.samples * recipe.model.width))
+        models = 1 + 2 * sum(map(len, of.get("amounts", {}).values()))  # if it adapts them
+        chunks = models * sum(p.cases * p.planner_seeds * _chunks(p, cem) for p in protocols)
+        return Cost(2 * models + chunks * chunk.seconds, held + plans * chunk.memory)
+
     def seconds(self, costs: list[Cost], slots: int = 1) -> float:
         """Cores work side by side, but the jobs of one machine share its GPU."""
-        rate = GPU_FLOPS if self.gpu else CPU_FLOPS
-        alone = [c.core_seconds + c.flops / rate for c in costs]
-        return max(sum(alone) / slots, *alone, self.gpu * sum(c.flops for c in costs) / rate)
+        alone = [cost.seconds for cost in costs]
+        return max(sum(alone) / (1 if self.gpu else slots), *alone)
 
     def slots(self, jobs: list[Job]) -> int:
         """How many of the jobs fit at a time. It refuses if memory or disk is short."""
-        costs = {job.name: cost(job, self.gpu) for job in jobs}
+        costs = {job.name: self.cost(job) for job in jobs}
         name, largest = max(costs.items(), key=lambda item: item[1].memory)
         if largest.memory > self.memory:
             raise DwmError(
@@ -152,7 +114,5 @@ class Machine:
         return max(1, min(self.cores, len(jobs), int(0.8 * self.memory / largest.memory)))
 
     def notice(self, jobs: list[Job], slots: int) -> str:
-        seconds = self.seconds([cost(job, self.gpu) for job in jobs], slots)
-        return (
-            f"That takes about {duration(seconds)}, {slots} at a time; an older core, twice that."
-        )
+        seconds = self.seconds(list(map(self.cost, jobs)), slots)
+        return f"That takes roughly {duration(seconds)}, {slots} at a time."

@@ -2,6 +2,7 @@
 
 import platform
 from pathlib import Path
+from typing import Any
 
 import torch
 from filelock import FileLock
@@ -9,11 +10,14 @@ from threadpoolctl import threadpool_limits
 
 from dwm.core.errors import DwmError
 from dwm.core.files import remove, sha256, write_json
+from dwm.core.layout import MODEL_FILE
 from dwm.core.records import PROVENANCE, checksums, verified
-from dwm.model.device import cpu_facts
+from dwm.data.store import Store
+from dwm.model.device import cpu_facts, reproducible
 from dwm.pipeline.cache import Cache
 from dwm.pipeline.fingerprint import code_digests, digest, versions
 from dwm.pipeline.jobs import Job
+from dwm.training.checkpoint import Checkpoint
 
 
 def cpu_type() -> str:
@@ -21,6 +25,15 @@ def cpu_type() -> str:
     if "model name" not in facts:
         return platform.processor() or platform.machine()
     return f"{facts['model name']} (family {facts.get('cpu family')}, model {facts.get('model')})"
+
+
+def _opened(folders: dict[str, Path]) -> dict[str, Any]:
+    if not folders:
+        return {}
+    device, opened = reproducible(), dict[str, Any](folders, episodes=Store(folders["episodes"]))
+    if "model" in folders:
+        opened["model"] = Checkpoint.load(folders["model"] / MODEL_FILE, device)
+    return opened
 
 
 def execute(job: Job, folders: dict[str, Path], cache: Cache) -> Path:
@@ -37,7 +50,7 @@ def execute(job: Job, folders: dict[str, Path], cache: Cache) -> Path:
         out.mkdir()
         torch.set_flush_denormal(False)  # as in a new process, whatever ran in this one before
         with threadpool_limits(1):
-            job.run(out, **folders, **job.settings)
+            job.run(out, **_opened(folders), **job.settings)
         if code_digests(job.modules) != job.code_now:
             raise DwmError("its code was edited while it ran, so its result is not kept")
         provenance = {

@@ -1,21 +1,19 @@
 """The `gather` stage: all records in one folder, and the first seed's models in another."""
 
-import shutil
 from pathlib import Path
 from typing import Any
 
 from pydantic_core import to_jsonable_python
 
+from dwm.config.recipes import OWN_GROUPS
 from dwm.core import layout
 from dwm.core.files import atomic_folder, copy_file, write_json, write_text
 from dwm.core.names import TASK_LABELS
-from dwm.core.records import PROVENANCE, checksums, read_csv, write_csv
-from dwm.diagnostics import records as diagnostics
+from dwm.core.records import PROVENANCE, checksums
 from dwm.pipeline.cache import provenance_of
-from dwm.pipeline.components import objective_component, settings_of
 from dwm.pipeline.jobs import Job
+from dwm.pipeline.records import join
 from dwm.pipeline.study import Study, TaskJobs
-from dwm.planning.records import read_cases, read_planned, write_cases, write_planned
 
 SHIPPED_BYTES, TOO_LARGE = 32_000_000, "TOO_LARGE.txt"
 # Of params.yaml, what no result depends on, or what the study's description has in a checked form.
@@ -24,13 +22,9 @@ NOT_RECORDED: dict[str, Any] = {"output": True, "decoder": True, "tasks": {"__al
 
 def _own(jobs: TaskJobs, method: str) -> dict[str, Any]:
     """The groups of settings that a method's overrides change."""
-    found = []
-    for params in (jobs.params, settings_of(jobs.params, jobs.name, method, jobs.variant)):
-        task = params.tasks[jobs.name]
-        groups = {"encoder": task.encoder, "model": params.model, "train": params.train}
-        groups |= {"cem": params.cem_of(jobs.name)}
-        found.append(to_jsonable_python(groups | {"epochs": task.epochs, "updates": task.updates}))
-    return {key: value for key, value in found[1].items() if value != found[0][key]}
+    shared = dict(jobs.params) | dict(jobs.settings) | {"cem": jobs.cem}
+    own = dict(jobs.recipes[method])
+    return to_jsonable_python({key: own[key] for key in OWN_GROUPS if own[key] != shared[key]})
 
 
 def _facts(jobs: TaskJobs) -> dict[str, Any]:
@@ -46,14 +40,14 @@ def _facts(jobs: TaskJobs) -> dict[str, Any]:
 
 
 def _description(study: Study) -> dict[str, Any]:
-    params = study.params
+    params, first = study.params, next(iter(study.tasks.values()))
     return {
         "params": params.model_dump(mode="json", exclude=NOT_RECORDED),
         "left_out": [name for name in TASK_LABELS if name not in study.tasks],
         "tasks": {name: _facts(jobs) for name, jobs in study.tasks.items()},
-        "methods": {m: objective_component(params, m).options for m in params.study.methods},
+        "methods": {method: of.objective.options for method, of in first.recipes.items()},
         "variants": {
-            name: objective_component(jobs.params, params.variants[name].method).options
+            name: jobs.recipes[jobs.methods[0]].objective.options
             for name, jobs in study.variants.items()
         },
         "variant_tasks": {
@@ -86,28 +80,19 @@ def _vouch(folder: Path, jobs: Any) -> None:
 
 
 def gather(study: Study, found: dict[Job, Path], root: Path) -> None:
-    jobs = [job for job in study.jobs.values() if job.kind not in ("decode", "showcase")]
-
-    def files(name: str) -> list[Path]:
-        return [found[job] / name for job in jobs if (found[job] / name).exists()]
-
+    jobs, places = [job for job in study.jobs.values() if job.kind != "showcase"], shipped(study)
     with atomic_folder(root / layout.RESULTS) as out:
-        write_planned(out, [item for f in files("planning.csv") for item in read_planned(f.parent)])
-        cases = {k: v for f in files(layout.CASES_FILE) for k, v in read_cases(f).items()}
-        write_cases(out / layout.CASES_FILE, cases)
-        rows = (row for file in files(diagnostics.FILE) for row in read_csv(file))
-        write_csv(out / diagnostics.FILE, rows, diagnostics.COLUMNS)
-        for job, place in shipped(study).items():
-            if (curve := found[job] / "curve.csv").exists():
-                copy_file(curve, out / "curves" / f"{place.replace('/', '-')}.csv")
+        join({job: found[job] for job in jobs}, out)
+        for job in (job for job in jobs if job.kind == "train"):
+            name = places.get(job, job.name).replace("/", "-")
+            folder = "curves" if job in places else "other_curves"  # `dvc plots` draws the first
+            copy_file(found[job] / "curve.csv", out / folder / f"{name}.csv")
         write_json(out / "study.json", "study", _description(study))
-        sources = {job.folder: provenance_of(found[job]) | {"stage": job.name} for job in jobs}
-        write_json(out / "sources.json", "sources", {"folders": sources})
         _vouch(out, jobs)
 
     weights = {
         f"{place}/{name}": found[job] / name
-        for job, place in shipped(study).items()
+        for job, place in places.items()
         for name in provenance_of(found[job])["files"]
         if name.endswith(".safetensors") and name != layout.ACTIONS_FILE
     }
@@ -117,6 +102,5 @@ def gather(study: Study, found: dict[Job, Path], root: Path) -> None:
             write_text(out / TOO_LARGE, "These models are too large for git; see data/models.\n")
         else:
             for name, source in weights.items():
-                (out / name).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(source, out / name)
-        _vouch(out, shipped(study))
+                copy_file(source, out / name)
+        _vouch(out, places)

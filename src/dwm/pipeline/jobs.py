@@ -1,4 +1,4 @@
-"""A job: one call of a function in `dwm.stages`, and the key of all that decides its result."""
+"""A job: one call of a function in `dwm.jobs`, and the key of all that decides its result."""
 
 import json
 from collections.abc import Callable, Mapping
@@ -23,6 +23,7 @@ class Job:
     settings: dict[str, Any]
     inputs: dict[str, "Job"] = field(default_factory=dict)
     sources: tuple[str, ...] = ()  # modules and plug-ins that `run` loads by name
+    baseline: "Job | None" = None  # whose result is printed beside its own
 
     @property
     def kind(self) -> str:

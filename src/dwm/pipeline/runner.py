@@ -13,19 +13,14 @@ from dwm.core import layout
 from dwm.core.errors import DwmError
 from dwm.core.files import atomic, atomic_folder, remove, sha256
 from dwm.core.records import PROVENANCE
-from dwm.pipeline.cache import RECORDS, Cache, has_files, provenance_of
+from dwm.pipeline.cache import Cache, has_files, provenance_of
 from dwm.pipeline.estimate import duration
 from dwm.pipeline.execute import execute
 from dwm.pipeline.jobs import Job, with_inputs
+from dwm.pipeline.records import restore
 from dwm.pipeline.workers import Cluster, Local
 
 Workers = Callable[[list[Job]], Local | Cluster]  # for the jobs that must run
-
-
-def kept_in_git(root: Path, job: Job) -> Path:
-    return root / (
-        job.folder if job.stage == "gather" else f"{layout.STAGES}/{job.stage}/{job.name}"
-    )
 
 
 def publish(entry: Path, folder: Path) -> None:
@@ -45,16 +40,8 @@ class Runner:
     def settle(self, jobs: list[Job], whole: Iterable[Job] = ()) -> list[Job]:
         """Find what is finished, and return what is not. A job to run needs its inputs whole."""
         jobs, needed = with_inputs(jobs), set(whole)
-        if self.trusting:
-            shipped = (self.root / layout.CHECKPOINTS).rglob("*.safetensors")
-            spares = {sha256(path): path for path in shipped}
-            kept = (self.root / layout.STAGES).glob("*/*")
-            for folder in (
-                *kept,
-                self.root / layout.SHOWCASE,
-                *(self.root / j.folder for j in jobs),
-            ):
-                self.cache.adopt(folder, spares)
+        folders = [self.root / job.folder for job in jobs]
+        like = restore(self.root, self.cache, folders) if self.trusting else ()
         while True:
             self.found = {}
             for job in jobs:
@@ -62,7 +49,6 @@ class Runner:
                 models = {r: i for r, i in job.inputs.items() if i.kind != "collect"}
                 if self.found.keys() >= set(models.values()):
                     inputs = {r: sha256(self.found[i] / PROVENANCE) for r, i in models.items()}
-                    like = kept_in_git(self.root, job)
                     if entry := self.cache.find(job.key, inputs, job in needed, like):
                         self.found[job] = entry
             waiting = [job for job in jobs if job not in self.found]
@@ -122,19 +108,24 @@ class Runner:
                 if job.kind == "plan":
                     from dwm.analysis.baselines import beside_baselines  # slow to import
 
-                    now = {j.name: self.found.get(j) for j in (*waiting, *running, *self.found)}
-                    print(beside_baselines(entry, self.root, self.scale, now), flush=True)
+                    print(
+                        beside_baselines(entry, self.root, self.scale, self._lewm(job)), flush=True
+                    )
         if failed:
             raise DwmError(f"{'; '.join(failed)} ({len(waiting)} jobs that need it were not run)")
 
+    def _lewm(self, job: Job) -> Path | None:
+        """LeWM's planning for this job's task and seed, if today's settings have given one."""
+        if (lewm := job.baseline) is None:
+            return None
+        return self.found.get(lewm) or self.cache.find(lewm.key, {}, whole=False)
+
     def keep(self, stage: str, jobs: list[Job]) -> None:
-        """Write the stage's output, which git keeps: its jobs' records, without their weights."""
+        """Write the stage's output, which names each job's result so that DVC sees it change."""
         with atomic_folder(self.root / layout.STAGES / stage) as draft:
-            (draft / "jobs.txt").write_text("".join(f"{job.name}\n" for job in jobs))
-            for job in jobs:
-                (draft / job.name).mkdir()
-                for name in {PROVENANCE} | RECORDS & provenance_of(self.found[job])["files"].keys():
-                    shutil.copyfile(self.found[job] / name, draft / job.name / name)
+            (draft / "jobs.txt").write_text(
+                "".join(f"{j.name} {self.found[j].name}\n" for j in jobs)
+            )
 
     def close(self) -> None:
         """After a whole run that trusted nothing, its results join the usual cache."""

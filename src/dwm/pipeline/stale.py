@@ -6,31 +6,27 @@ from pathlib import Path
 from dwm.config.params import Params
 from dwm.core.errors import DwmError
 from dwm.core.files import write_text
-from dwm.pipeline.cache import has_files, provenance_of
+from dwm.core.layout import RESULTS
+from dwm.core.records import verified
 from dwm.pipeline.jobs import ACCEPTED, Job
-from dwm.pipeline.runner import kept_in_git
+from dwm.pipeline.records import committed
 from dwm.pipeline.study import Study
 
 
 def stale_jobs(study: Study) -> list[Job]:
     """It reads only what git keeps."""
-    kept = {job: kept_in_git(Path(study.params.output), job) for job in study.jobs.values()}
-    return [
-        job
-        for job, folder in kept.items()
-        if provenance_of(folder).get("key") != job.key or not has_files(folder, whole=False)
-    ]
+    if (results := Path(study.params.output, RESULTS)).exists():
+        verified(results)
+    made = committed(Path(study.params.output))
+    return [job for job in study.jobs.values() if made.get(job.name, {}).get("key") != job.key]
 
 
 def accept(params: Params) -> None:
     """Record today's code as equal to that which made the results, if nothing else has changed."""
-    study = Study(params)
-    made = {
-        job: provenance_of(kept_in_git(Path(params.output), job)) for job in study.jobs.values()
-    }
-    made = {job: provenance for job, provenance in made.items() if provenance}  # others are new
-    for job, provenance in made.items():
-        job.code = provenance.get("code", "")
+    study, kept = Study(params), committed(Path(params.output))
+    made = [job for job in study.jobs.values() if job.name in kept]  # the others are new
+    for job in made:
+        job.code = kept[job.name].get("code", "")
     pairs = {(job.code_now[0], job.code) for job in made}
     stale = [job for job in stale_jobs(study) if job in made]
     if stale or len(dict(pairs)) < len(pairs):

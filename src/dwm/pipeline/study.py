@@ -8,29 +8,28 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from dwm.config.params import Params
+from dwm.config.recipes import recipe, task_component
+from dwm.core.controls import CONTROLS, controls_of
 from dwm.core.layout import SHOWCASE
 from dwm.core.names import BASELINE, PROTOCOLS
-from dwm.core.settings import Cem
-from dwm.pipeline.components import recipe, settings_of, task_component
+from dwm.data import collect, external
+from dwm.jobs.adapt import adapt
+from dwm.jobs.audit import audit
+from dwm.jobs.controls import controls
+from dwm.jobs.decode import decode
+from dwm.jobs.diagnose import diagnose
+from dwm.jobs.ood import ood
+from dwm.jobs.plan import plan
+from dwm.jobs.share import share
+from dwm.jobs.showcase import showcase
+from dwm.jobs.train import train
 from dwm.pipeline.jobs import Job, code_at_start
 from dwm.pipeline.recordings import checksum
 from dwm.planning.planner import planner_plugins
-from dwm.planning.reflexes import has_reflex
 from dwm.planning.trials import Trial
-from dwm.stages import intake
-from dwm.stages.adapt import adapt
-from dwm.stages.audit import audit
-from dwm.stages.collect import collect
-from dwm.stages.controls import SHORTCUTS, controls
-from dwm.stages.decode import decode
-from dwm.stages.diagnose import diagnose
-from dwm.stages.ood import ood
-from dwm.stages.plan import plan
-from dwm.stages.share import share
-from dwm.stages.showcase import showcase
-from dwm.stages.train import train
-from dwm.tasks.base import Task
+from dwm.tasks.check import check_task
 from dwm.tasks.registry import BUILT_IN, build_environment
+from dwm.training.recipe import Recipe
 
 SHOWCASE_TASK = "pusht_w"
 CAMERA_CASES = 256  # the first of the strict ones; a variant gets half as many
@@ -41,13 +40,17 @@ class TaskJobs:
     """The jobs of one task, under the main settings or a variant's."""
 
     def __init__(self, params: Params, name: str, variant: str = "") -> None:
+        params = params.for_variant(variant)
         self.params, self.name, self.variant = params, name, variant
         self.settings, self.cem = params.tasks[name], params.cem_of(name)
         self.plain_cem = self.cem.but(solver="cem", cost="goal", within_data=False)  # of controls
         self.methods = [params.variants[variant].method] if variant else params.study.methods
         self.component = task_component(params, name)
         self.task = build_environment(self.component)
-        self.plans = isinstance(self.task, Task) or self.task.environment is not None
+        if self.component.plugin:
+            check_task(self.task)
+        self.capabilities = self.task.capabilities
+        self.plans = "steps" in self.capabilities
         self.suffix = f"_variant@{variant}" if variant else f"@{name}"
         self.place = f"variants/{variant}" if variant else name
 
@@ -55,16 +58,16 @@ class TaskJobs:
     def episodes(self) -> Job:
         job = partial(Job, f"collect{self.suffix}", "collect", f"data/episodes/{self.place}")
         settings = {"task": self.component, "data": self.settings.data}
-        if isinstance(self.task, Task):
+        if "states" in self.capabilities:
             code = self.component.plugin or f"dwm.tasks.{BUILT_IN[self.name][0]}"
-            return job(collect, settings, sources=(code,))
+            return job(collect.collect, settings, sources=(code,))
         model, file = self.params.model, self.task.recording
         sizes = {"image_size": self.settings.encoder.image_size, "stride": model.stride}
         more = {"history": model.history, "checksum": checksum(file) if file else ""}
-        return job(intake.collect, settings | sizes | more)
+        return job(external.collect, settings | sizes | more)
 
     def _judged_by(self) -> tuple[str, ...]:
-        metric = "" if isinstance(self.task, Task) else self.task.metric
+        metric = "" if "states" in self.capabilities else self.task.metric
         return (metric,) if metric.endswith(".py") else ()
 
     def trials(self, experiment: str = "main") -> list[Trial]:
@@ -93,14 +96,15 @@ class TaskJobs:
         shifts = self.params.adapted_to(self.name) if self.plans else []
         return [self._under(shift, trial, cases=study.cases) for shift in shifts if study]
 
-    def cem_of(self, method: str) -> Cem:
-        return settings_of(self.params, self.name, method, self.variant).cem_of(self.name)
+    @cached_property
+    def recipes(self) -> dict[str, Recipe]:
+        return {m: recipe(self.params, self.name, m, 0, self.variant) for m in self.methods}
 
     def controls(self, trials: list[Trial], of: str = "") -> Iterator[Job]:
         settings = {"trials": trials, "cem": self.plain_cem, "variant": self.variant}
         groups: dict[str, dict[str, Any]] = {"controls": {}} if self.plans else {}
-        if has_reflex(self.task) or (isinstance(self.task, Task) and self.task.flat_twin()):
-            groups["shortcuts"] = {"names": SHORTCUTS}
+        if any(CONTROLS[name].needs in self.capabilities for name in controls_of("shortcuts")):
+            groups["shortcuts"] = {"names": controls_of("shortcuts")}
         for group, names in groups.items():
             name, folder = f"{group}{self.suffix}{of}", f"data/records/{self.place}/{group}{of}"
             inputs, code = {"episodes": self.episodes}, self._judged_by()
@@ -113,7 +117,7 @@ class TaskJobs:
     def run(self, method: str, seed: int, first: bool) -> Iterator[Job]:
         """One training, and what is measured of its model."""
         params, variant = self.params, self.params.variants.get(self.variant)
-        of, cem = recipe(params, self.name, method, seed, self.variant), self.cem_of(method)
+        of, cem = self.recipes[method].but(seed=seed), self.recipes[method].cem
         stage = "baselines" if method == BASELINE else "methods"
         name = self.suffix + (f"-{seed}" if variant else f"-{method}-{seed}")
         place, later = self.place + f"/{method}" * (not variant), f"-seed{seed}" * (not first)
@@ -122,7 +126,7 @@ class TaskJobs:
             stage,
             f"data/models/{place}" + (later if variant else f"/seed{seed}"),
             train,
-            {"recipe": of.but(zero_action=variant.zero_action) if variant else of},
+            {"recipe": of},
             {"episodes": self.episodes},
             (of.objective.plugin or f"dwm.objectives.{method}",),
         )
@@ -195,13 +199,16 @@ class Study:
         self.params, study = params, params.study
         self.tasks = {name: TaskJobs(params, name) for name in study.tasks}
         self.variants = {
-            name: TaskJobs(params.for_variant(name), variant.task, name)
+            name: TaskJobs(params, variant.task, name)
             for name, variant in params.variants.items()
             if variant.task in study.tasks and variant.method in study.methods
         }
         jobs: list[Job] = []
         for name, task in self.tasks.items():
-            jobs += [task.episodes, *task.controls([*task.trials(), *task.shifted_trials()])]
+            paper, strict = task.trials()
+            if count := task.settings.control_cases:
+                strict = strict.but(protocol=strict.protocol.but(simulator_cases=count))
+            jobs += [task.episodes, *task.controls([paper, strict, *task.shifted_trials()])]
             for trial in task.adapted_trials():
                 jobs += task.controls([trial], f"-{trial.shift}")
             for method in study.methods:
@@ -210,6 +217,9 @@ class Study:
         for own in self.variants.values():
             jobs += _variant_jobs(self.tasks[own.name], own)
         self.jobs = {job.name: job for job in jobs}
+        for job in (job for job in jobs if job.kind == "plan"):
+            of = job.inputs["model"].settings["recipe"]
+            job.baseline = self.jobs.get(f"plan@{of.task.name}-{BASELINE}-{of.seed}")
 
         shown = SHOWCASE_TASK if SHOWCASE_TASK in self.tasks else study.tasks[0]
         inputs = {"episodes": self.tasks[shown].episodes}

@@ -5,14 +5,11 @@ from typing import Any
 
 import numpy as np
 
+from dwm.core.controls import CONTROLS
 from dwm.core.errors import DwmError
 from dwm.core.seeds import rng_for
 from dwm.core.settings import PAST_STEPS, STRIDE, Protocol
-from dwm.data.footage import Footage
-from dwm.data.store import Episodes
-from dwm.planning.reflexes import RULES
-from dwm.tasks.base import Task
-from dwm.tasks.registry import Environment
+from dwm.tasks.environment import Environment
 
 TRIES_PER_CASE = 200
 ACTION_LEVELS = 1000  # actions are run in thousandths of their limit, so records replay exactly
@@ -26,6 +23,12 @@ class Case:
     goal: np.ndarray  # (S,)
     episode: int  # the seed of the held-out episode that it comes from
     onward: np.ndarray | None = None  # the actions to the goal, where only they can show it
+
+    def goal_glimpse(self, task: Environment, size: int) -> np.ndarray:
+        if self.onward is None:
+            return self.goal
+        step = task.fork(self.origin, np.concatenate([self.lead_in, self.onward]))
+        return task.glimpse(step, self.goal, size)
 
 
 def as_executed(actions: np.ndarray) -> np.ndarray:
@@ -41,79 +44,52 @@ def judge(
     return bool(solved), float(task.distance(judged, goal).min())
 
 
-def judge_with_pusher(
-    task: Environment, protocol: Protocol, last: np.ndarray, goal: np.ndarray
-) -> bool | None:
-    """At the deadline, which an episode that is judged at any step need not reach."""
-    if not isinstance(task, Task) or protocol.judged != "deadline":
-        return None
-    solved = task.success_with_pusher(last, goal, protocol.tolerance)
-    return None if solved is None else bool(solved)
-
-
 def _propose(
-    task: Environment,
-    protocol: Protocol,
-    episodes: Episodes | Footage,
-    e: int,
-    start: int,
-    number: int,
-    rng: np.random.Generator,
+    task: Any, protocol: Protocol, episodes: Any, e: int, start: int, number: int, rng: Any
 ) -> Case | None:
     """The `number`th case, from row `start` of episode `e`, unless that does not give one."""
     origin, actions = episodes.origin(e), episodes.actions_at(e, np.arange(start + protocol.offset))
     # Simulated again, since `task` may have other physics than the episode had.
     states = task.replay(origin, actions)
-    goal: np.ndarray | None = states[-1]
-    if not isinstance(task, Task):
-        return Case(origin, actions[:start], states[-1], int(episodes.seeds[e]), actions[start:])
+    goal, onward = states[-1], None if "states" in task.capabilities else actions[start:]
     if protocol.goals == "uniform":
         goal = task.uniform_goal(rng, states[start], protocol.offset, number)
-    elif protocol.goals == "reached" and not task.success(
-        states[-1], states[-1], protocol.tolerance
-    ):
+    elif protocol.goals == "reached" and not task.success(goal, goal, protocol.tolerance):
         goal = None
     if goal is None:
         return None
     if task.needs_success_head and task.success(states[start], goal, CLEAR * protocol.tolerance):
         return None
-    return Case(origin, actions[:start], goal, int(episodes.seeds[e]))
+    return Case(origin, actions[:start], goal, int(episodes.seeds[e]), onward)
 
 
-def idle_solves(task: Environment, protocol: Protocol, case: Case) -> bool:
-    step, null = task.fork(case.origin, case.lead_in), task.idle_action()
-    states = np.array([step(null) for _ in range(protocol.budget)])
-    return judge(task, protocol, states, case.goal)[0]
+def reflex(
+    task: Any, states: np.ndarray, goals: np.ndarray, left: int, speed: float, early: float
+) -> np.ndarray:
+    """The action (..., A) that takes the controlled body straight to its place in the goal."""
+    steps = max(left - early * STRIDE, STRIDE)
+    return (speed * np.asarray(task.heading(states, goals)) / steps).clip(-1, 1)
 
 
-def reflex_solves(task: Task, protocol: Protocol, case: Case, name: str) -> bool:
-    """As `run_cases` would have it, to the bit."""
+def solves(task: Environment, protocol: Protocol, case: Case, name: str) -> bool:
+    """Whether idling or a reflex does, as `run_cases` would have it."""
     state, step = task.begin_episode(case.origin)
-    states = [state, *map(step, case.lead_in)][-1:]
+    states, action = [state, *map(step, case.lead_in)][-1:], task.idle_action()
     for left in range(protocol.budget, 0, -STRIDE):
-        action = as_executed(RULES[name](task, states[-1], case.goal, left))
+        if name != "idle":
+            action = as_executed(
+                reflex(task, states[-1], case.goal, left, **CONTROLS[name].options)
+            )
         states += [step(action) for _ in range(STRIDE)]
     return judge(task, protocol, np.array(states[1:]), case.goal)[0]
 
 
-def _needs_a_model(task: Any, protocol: Protocol, case: Case, strict: bool) -> bool:
-    if strict and idle_solves(task, protocol, case):
-        return False
-    return not any(reflex_solves(task, protocol, case, name) for name in protocol.drop)
-
-
 def make_cases(
-    task: Environment,
-    protocol: Protocol,
-    episodes: Episodes | Footage,
-    horizon: int,
-    hold: int,
-    strict: bool,
-    name: str,
+    task: Any, protocol: Protocol, episodes: Any, horizon: int, hold: int, strict: bool, name: str
 ) -> list[Case]:
     """From the first `horizon` steps of held-out episodes; if `strict`, none that idling solves."""
     cases: list[Case] = []
-    lengths = episodes.lengths
+    lengths, rules = episodes.lengths, ["idle"] * strict + protocol.drop
     usable = np.flatnonzero(lengths >= PAST_STEPS + protocol.offset)
     if not len(usable):
         raise DwmError(
@@ -126,7 +102,7 @@ def make_cases(
         last = 0 if protocol.goals == "uniform" else min(horizon, lengths[e]) - protocol.offset
         starts = np.arange(PAST_STEPS, max(last, PAST_STEPS) + 1, hold)
         case = _propose(task, protocol, episodes, e, int(rng.choice(starts)), len(cases), rng)
-        if case is not None and _needs_a_model(task, protocol, case, strict):
+        if case is not None and not any(solves(task, protocol, case, rule) for rule in rules):
             cases.append(case)
         if len(cases) == protocol.cases:
             return cases

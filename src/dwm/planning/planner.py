@@ -13,12 +13,11 @@ from dwm.core.errors import DwmArgumentError, DwmError
 from dwm.core.plugins import PLUGINS, load_function
 from dwm.core.settings import MOST_SIZE, Cem
 from dwm.model.device import tensor_cores
-from dwm.model.perception import encode
 from dwm.model.world_model import WorldModel
 from dwm.planning.cem import Solution, cem, search
 from dwm.planning.episodes import Agent, Observation
 from dwm.planning.success_head import SuccessHead
-from dwm.tasks.registry import Environment
+from dwm.tasks.environment import Environment
 
 CPU_NUMBERS_AT_ONCE = 2**18  # plans × width; a larger batch falls out of the cache
 CUDA_NUMBERS_AT_ONCE = 2**22
@@ -107,9 +106,10 @@ class Planner:
             parts.append(find(cost, *statistics, horizon, settings, rngs[b]))
         return Solution(*map(torch.cat, zip(*parts, strict=True)))
 
+    @torch.no_grad()
     def decide(self, now: Observation) -> Solution:
         """It plans no further than the chunk in which the deadline falls."""
-        z, z_goal = encode(self.model, now.frames), encode(self.model, now.goal)
+        z, z_goal = self.model.encode(now.frames), self.model.encode(now.goal)
         horizon = min(self.settings.horizon, math.ceil(now.steps_left / self.model.stride))
         return self.solve(z, self.model.tensor(now.past), z_goal, horizon, now.rngs)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from dwm.core.arrays import read_arrays, write_arrays
-from dwm.core.layout import ACTIONS_FILE
+from dwm.core.layout import ACTIONS_FILE, PLANNING_FILE
 from dwm.core.records import Row, read_csv, write_csv
 from dwm.planning.cases import ACTION_LEVELS, Case
 
@@ -20,8 +20,8 @@ Planned = tuple[Row, np.ndarray]  # a row, and its actions (T, A)
 
 
 def write_planned(folder: Path, planned: Sequence[Planned]) -> None:
-    named = [name for name in OPTIONAL_COLUMNS if any(name in row for row, _ in planned)]
-    write_csv(folder / "planning.csv", (row for row, _ in planned), (*COLUMNS, *named))
+    named = [name for name in OPTIONAL_COLUMNS if any(r.get(name, "") != "" for r, _ in planned)]
+    write_csv(folder / PLANNING_FILE, (row for row, _ in planned), (*COLUMNS, *named))
     levels = np.rint(ACTION_LEVELS * np.concatenate([[], *(a.ravel() for _, a in planned)]))
     shapes = np.array([actions.shape for _, actions in planned], int).reshape(-1, 2)
     shapes = shapes.astype(np.int16 if shapes.max(initial=0) < 2**15 else np.int32)
@@ -34,7 +34,7 @@ def read_planned(folder: Path) -> list[Planned]:
     shapes = arrays["shapes"].astype(int)
     pieces = np.split(arrays["actions"] / header["levels"], shapes.prod(1).cumsum())[:-1]
     actions = (piece.reshape(shape) for piece, shape in zip(pieces, shapes, strict=True))
-    return list(zip(read_csv(folder / "planning.csv"), actions, strict=True))
+    return list(zip(read_csv(folder / PLANNING_FILE), actions, strict=True))
 
 
 def write_cases(path: Path, sets: Mapping[str, Sequence[Case]]) -> None:
@@ -54,16 +54,11 @@ def write_cases(path: Path, sets: Mapping[str, Sequence[Case]]) -> None:
 
 def read_cases(path: Path) -> dict[str, list[Case]]:
     header, arrays = read_arrays(path, "cases")
-    return {
-        key: list(
-            map(
-                Case,
-                arrays[f"{key}/origin"],
-                np.split(arrays[f"{key}/lead_in"], arrays[f"{key}/lead_in_steps"].cumsum()[:-1]),
-                arrays[f"{key}/goal"],
-                arrays[f"{key}/episode"].tolist(),
-                arrays.get(f"{key}/onward", repeat(None)),
-            )
-        )
-        for key in header["sets"]
-    }
+
+    def cases(key: str) -> list[Case]:
+        lead_ins = np.split(arrays[f"{key}/lead_in"], arrays[f"{key}/lead_in_steps"].cumsum()[:-1])
+        origins, goals, episodes = (arrays[f"{key}/{n}"] for n in ("origin", "goal", "episode"))
+        onward = arrays.get(f"{key}/onward", repeat(None))
+        return list(map(Case, origins, lead_ins, goals, episodes.tolist(), onward))
+
+    return {key: cases(key) for key in header["sets"]}

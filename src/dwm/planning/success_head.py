@@ -3,13 +3,14 @@
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
+from torch.optim.lr_scheduler import CosineAnnealingLR
 
 from dwm.core.seeds import rng_for, seed_for
 from dwm.core.settings import HISTORY, Fit
 from dwm.data.store import Store
 from dwm.data.windows import Windows
+from dwm.model.fit import fit
 from dwm.model.layers import Linear
-from dwm.model.perception import perceive
 from dwm.model.weights import Fitted
 from dwm.model.world_model import WorldModel
 from dwm.tasks.base import Task
@@ -39,9 +40,8 @@ class SuccessHead(Fitted):
     def forward(self, z: Tensor, imagined: Tensor) -> Tensor:
         """Logits (B, N, H) from the history (B, 3, D) and rollouts (B, N, H, D)."""
         recent = z[:, None, z.shape[1] + 1 - self.history :].expand(-1, imagined.shape[1], -1, -1)
-        return self.mlp(torch.cat([recent, imagined], 2).unfold(2, self.history, 1).flatten(3))[
-            ..., 0
-        ]
+        windows = torch.cat([recent, imagined], 2).unfold(2, self.history, 1)
+        return self.mlp(windows.flatten(3))[..., 0]
 
 
 def fit_success_head(
@@ -51,22 +51,19 @@ def fit_success_head(
     windows = Windows.of(store, "train", model.architecture.model, horizon)
     rng, history = rng_for("success head"), model.history
     states, chunks = windows[windows.sample(rng, settings.examples)]
-    z, actions = perceive(model, task, states[:, :history]), model.tensor(chunks)
-    past, plans = actions[:, : history - 1], actions[:, None, history - 1 :]
-    blocks = zip(z.split(1024), past.split(1024), plans.split(1024), strict=True)
-    imagined = torch.cat([model.rollout(*block) for block in blocks])
+    z = model.encode_at(task, states[:, :history])
+    blocks = z.split(1024), model.tensor(chunks).split(1024)
+    imagined = torch.cat(list(map(model.imagine, *blocks)))[:, None]
     future = states[:, None, history:]
     labels = model.tensor(task.success(future, future, task.tolerance))
 
     torch.manual_seed(seed_for("success head"))
     head = SuccessHead(z.shape[-1], settings.width, history).to(model.device)
     optimiser = torch.optim.AdamW(head.parameters(), 3e-3, fused=True)
-    schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimiser, settings.steps)
-    for _ in range(settings.steps):
+
+    def loss(step: int) -> Tensor:
         rows = torch.from_numpy(rng.integers(len(z), size=BATCH))
-        loss = F.binary_cross_entropy_with_logits(head(z[rows], imagined[rows]), labels[rows])
-        optimiser.zero_grad()
-        loss.backward()
-        optimiser.step()
-        schedule.step()
-    return head.requires_grad_(False)
+        return F.binary_cross_entropy_with_logits(head(z[rows], imagined[rows]), labels[rows])
+
+    fit("a success head", CosineAnnealingLR(optimiser, settings.steps), settings.steps, loss)
+    return head

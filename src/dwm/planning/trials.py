@@ -12,7 +12,7 @@ from dwm.core.seeds import rng_for
 from dwm.core.settings import Component, Protocol
 from dwm.data.store import Store
 from dwm.planning.cases import Case, make_cases
-from dwm.planning.episodes import Agent, Controller, run_cases
+from dwm.planning.episodes import Agent, run_cases
 from dwm.planning.records import Planned
 from dwm.tasks.registry import build_environment
 
@@ -34,7 +34,7 @@ class Trial(Settings):
     changes: dict[str, Any] = {}  # to the task's options, under that shift
 
 
-class Arena:
+class Evaluation:
     """A trial's task and cases, on which any agent or control can be run."""
 
     def __init__(self, trial: Trial, task: Component, cases: Sequence[Case]) -> None:
@@ -55,11 +55,7 @@ class Arena:
         return cls(trial, store.task, _FOUND[key])
 
     def run(
-        self,
-        controller: Agent | Controller,
-        who: dict[str, Any],
-        planner_seeds: int,
-        cases: int | None = None,
+        self, agent: Agent, who: dict[str, Any], planner_seeds: int, cases: int | None = None
     ) -> list[Planned]:
         """Rows for the first `cases` cases; `who` has their method, train_seed and variant."""
         trial, chosen = self.trial, self.cases[:cases]
@@ -67,21 +63,10 @@ class Arena:
         shared |= {"shift": trial.shift, "split": trial.split, **who}
         pairs = [(seed, case) for seed in range(planner_seeds) for case in range(len(chosen))]
         rngs = [planner_rng(self.task_name, trial.name, *pair) for pair in pairs]
-        outcomes = run_cases(
-            self.task, trial.protocol, [chosen[c] for _, c in pairs], controller, rngs
-        )
-        label = f"{who['method']} on {self.key}"
-        return [
-            (
-                shared
-                | {
-                    "planner_seed": seed,
-                    "case": case,
-                    "success": int(o.success),
-                    "distance": o.distance,
-                }
-                | ({} if o.with_pusher is None else {"with_pusher": int(o.with_pusher)}),
-                o.actions,
-            )
-            for (seed, case), o in zip(pairs, progress(outcomes, label, len(pairs)), strict=True)
-        ]
+        outcomes = run_cases(self.task, trial.protocol, [chosen[c] for _, c in pairs], agent, rngs)
+        label, planned = f"{who['method']} on {self.key}", list[Planned]()
+        for (seed, case), o in zip(pairs, progress(outcomes, label, len(pairs)), strict=True):
+            row = {"planner_seed": seed, "case": case, "success": int(o.success)}
+            second = {} if o.with_pusher is None else {"with_pusher": int(o.with_pusher)}
+            planned.append((shared | row | {"distance": o.distance} | second, o.actions))
+        return planned

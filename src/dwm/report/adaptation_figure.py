@@ -7,8 +7,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from dwm.analysis.numbers import Numbers
+from dwm.core.controls import SHOWN_CONTROLS
 from dwm.core.names import label
-from dwm.report.bars import CONTROL_STYLES, colour_of
+from dwm.report.bars import colour_of
 from dwm.report.study_tables import shift_label
 from dwm.report.style import WIDTH, footnote
 
@@ -33,7 +34,7 @@ def _panel(axes: Axes, numbers: Numbers, task: str, shift: str, kind: str) -> No
     for control in ("random", "reflex", "blind", "simulator"):
         if cell := numbers.cell(task, "strict", control, experiment="adapt", shift=shift):
             axes.axhline(
-                cell["value"], linewidth=0.5, alpha=0.7, zorder=0, **CONTROL_STYLES[control]
+                cell["value"], linewidth=0.5, alpha=0.7, zorder=0, **SHOWN_CONTROLS[control]
             )
     axes.set(ylim=(-3, 103), xlim=(-0.25, len(counts) - 0.4), xlabel=KINDS[kind])
     axes.set_xticks(range(len(counts)), list(map(str, counts)))

@@ -12,17 +12,11 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from dwm.analysis.numbers import Numbers
+from dwm.core.controls import SHOWN_CONTROLS
 from dwm.core.names import label
 
 PALETTE = [sns.color_palette("colorblind")[i] for i in (9, 1, 2, 4, 8, 5, 6, 3)]
-CONTROL_COLOUR, SHORTCUT_COLOUR, GROUP_WIDTH = "#444444", "#c0182b", 0.76
-CONTROL_STYLES: dict[str, dict[str, Any]] = {
-    "idle": {"linestyle": ":", "color": CONTROL_COLOUR},
-    "random": {"linestyle": (0, (3, 1.5)), "color": CONTROL_COLOUR},
-    "reflex": {"linestyle": (0, (3, 1.5)), "color": SHORTCUT_COLOUR},
-    "blind": {"linestyle": "-", "color": SHORTCUT_COLOUR},
-    "simulator": {"linestyle": "-", "color": CONTROL_COLOUR},
-}
+GROUP_WIDTH = 0.76
 REFERENCE: dict[str, Any] = {
     "marker": "D",
     "markersize": 3.6,
@@ -66,7 +60,7 @@ def draw_groups(
             )
             if protocol == "paper" and method in group.reference:
                 axes.plot(x + 0.27 * width, group.reference[method], zorder=5, **REFERENCE)
-        for control, style in CONTROL_STYLES.items():
+        for control, style in SHOWN_CONTROLS.items():
             if cell := numbers.cell(group.task, protocol, control, **group.which):
                 reach = [place - 0.45, place + 0.45]
                 axes.plot(reach, [cell["value"]] * 2, lw=0.9, zorder=3, clip_on=False, **style)
@@ -78,7 +72,7 @@ def draw_groups(
 
 def add_legend(figure: Figure, numbers: Numbers, protocol: str, players: list[str]) -> None:
     handles: list[Any] = [Patch(color=colour_of(numbers, m), label=label(m)) for m in players]
-    handles += [Line2D([], [], lw=0.9, label=name, **s) for name, s in CONTROL_STYLES.items()]
+    handles += [Line2D([], [], lw=0.9, label=name, **s) for name, s in SHOWN_CONTROLS.items()]
     if protocol == "paper":
         handles.append(Line2D([], [], label="paper (reference)", **REFERENCE))
     figure.legend(

@@ -4,7 +4,8 @@ from dwm.analysis.adaptation import COSTLY
 from dwm.analysis.numbers import Numbers
 from dwm.analysis.reference import W_TASKS
 from dwm.analysis.regimes import in_words
-from dwm.core.names import SHOWN_CONTROLS, label
+from dwm.core.controls import SHOWN_CONTROLS
+from dwm.core.names import label
 from dwm.report.formats import Table, interval, level, number, one_seed, success
 from dwm.report.study_tables import ONE_SEED, shift_label
 

@@ -2,7 +2,8 @@
 
 from dwm.analysis import reference as paper
 from dwm.analysis.numbers import Entry, Numbers
-from dwm.core.names import SHOWN_CONTROLS, label
+from dwm.core.controls import SHOWN_CONTROLS
+from dwm.core.names import label
 from dwm.report.formats import DASH, Table, interval, level, listing, number, ratio, success
 
 PAIR = ("lewm", "dwm")

@@ -5,8 +5,9 @@ from matplotlib.figure import Figure
 
 from dwm.analysis.numbers import Entry, Numbers
 from dwm.analysis.regimes import LATENT
+from dwm.core.controls import GREY
 from dwm.core.names import label
-from dwm.report.bars import CONTROL_COLOUR, PALETTE
+from dwm.report.bars import PALETTE
 from dwm.report.regime_tables import names_of, shown_regimes
 from dwm.report.style import WIDTH, footnote
 
@@ -52,7 +53,7 @@ def regime_figure(numbers: Numbers) -> Figure:
         row[1].set_xticks(range(len(others)), names)
         row[1].set(title="Other changes to the main study", xlim=(-0.6, len(others) - 0.4))
     for axes in row:
-        axes.axhline(0, color=CONTROL_COLOUR, linewidth=0.6, zorder=0)
+        axes.axhline(0, color=GREY, linewidth=0.6, zorder=0)
     seeds = [0, *(gain for r in regimes for gain in r["by_seed"])]
     row[0].set_ylim(min(seeds) - MARGIN, max(seeds) + MARGIN)
     figure.legend(loc="outside upper center", ncols=min(len(tasks), 7), frameon=False)

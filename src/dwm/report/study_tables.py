@@ -7,7 +7,8 @@ from dwm.analysis import reference as paper
 from dwm.analysis.numbers import Entry, Numbers
 from dwm.analysis.regimes import changes_of, in_words
 from dwm.analysis.success import POOLED
-from dwm.core.names import PROTOCOLS, SHOWN_CONTROLS, label
+from dwm.core.controls import SHOWN_CONTROLS
+from dwm.core.names import PROTOCOLS, label
 from dwm.report.formats import (
     DASH,
     Table,

@@ -13,10 +13,11 @@ from ruamel.yaml import YAML
 
 from dwm.analysis.baselines import in_git
 from dwm.analysis.results import MAIN, select
+from dwm.core.controls import CONTROLS
 from dwm.core.errors import DwmError
 from dwm.core.files import write_bytes
 from dwm.core.layout import NUMBERS
-from dwm.core.names import CONTROLS, label
+from dwm.core.names import label
 from dwm.report.bars import PALETTE
 
 
@@ -52,7 +53,7 @@ def sweep_table(key: str) -> pd.DataFrame:
         if params == shared and (text := in_git(commit, Path(params["output"], NUMBERS))):
             found = select(pd.DataFrame(json.loads(text)["cells"]), **MAIN, protocol="strict")
             shown = value if isinstance(value, int | float) else str(value)
-            cells.setdefault(shown, found[~found.method.isin(CONTROLS)].assign(setting=shown))
+            cells.setdefault(shown, found[~found.method.isin(list(CONTROLS))].assign(setting=shown))
     if len(cells) < 2:
         raise DwmError(f"no two experiments differ in {key} alone, the newest among them")
     table = pd.concat(cells.values()).sort_values("setting", kind="stable")

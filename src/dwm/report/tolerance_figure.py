@@ -6,8 +6,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from dwm.analysis.numbers import Numbers
+from dwm.core.controls import SHOWN_CONTROLS
 from dwm.core.names import label
-from dwm.report.bars import CONTROL_STYLES, colour_of
+from dwm.report.bars import colour_of
 from dwm.report.style import WIDTH, footnote
 
 COLUMNS = 3
@@ -25,7 +26,7 @@ def tolerance_figure(numbers: Numbers) -> Figure:
     styles = {
         method: {"color": colour_of(numbers, method), "linewidth": 1.5}
         for method in numbers.players
-    } | {control: style | {"linewidth": 0.8} for control, style in CONTROL_STYLES.items()}
+    } | {control: style | {"linewidth": 0.8} for control, style in SHOWN_CONTROLS.items()}
     for place, curve in enumerate(curves):
         task, tolerances = curve["task"], curve["tolerances"]
         axes = figure.add_subplot(rows, min(len(curves), COLUMNS), place + 1)

@@ -6,7 +6,8 @@ from dwm.analysis import validity as rules
 from dwm.analysis.health import CAMERA_FAULTS
 from dwm.analysis.numbers import Numbers
 from dwm.analysis.success import POOLED
-from dwm.core.names import PROTOCOLS, REFLEXES, label
+from dwm.core.controls import REFLEXES
+from dwm.core.names import PROTOCOLS, label
 from dwm.report.formats import DASH, Table, level, listing, number
 
 

@@ -6,7 +6,6 @@ from dwm.core.errors import DwmArgumentError, DwmError
 from dwm.tasks.arguments import finite
 from dwm.tasks.base import Task
 from dwm.tasks.external import External
-from dwm.tasks.frames import film
 from dwm.tasks.render import render
 from dwm.tasks.shapes import Shape
 
@@ -85,7 +84,7 @@ def check_environment(task: External) -> None:
                 f"{name} is not deterministic: one seed and the same actions gave other "
                 "observations, so no case could be replayed"
             )
-        frames.append(film(task, origin, actions, (0, STEPS), SIZE))
+        frames.append(task.frames_along(origin, actions, (0, STEPS), SIZE))
     task.distance(states, states[0])
     if all((pair == pair[..., :1, :1]).all() for pair in frames):
         raise DwmError(f"{name}'s frames are blank")

@@ -13,6 +13,7 @@ from dwm.core.errors import DwmError
 from dwm.core.plugins import load_function
 from dwm.core.schema import Settings
 from dwm.tasks.arguments import finite
+from dwm.tasks.environment import Capability, Environment
 from dwm.tasks.simulation import Simulation, make_env
 
 SOURCES = ("recording", "environment")  # a task whose options have one of these is external
@@ -30,7 +31,7 @@ class Columns(Settings):
     episode: str = "episode_idx"
 
 
-class External(Settings):
+class External(Environment):
     """Its state is the environment's flattened observation, and an episode's origin is a seed."""
 
     recording: str | None = None
@@ -43,8 +44,10 @@ class External(Settings):
     endless: bool = False  # step on after `terminated`
 
     unit: ClassVar[str] = "units"
-    needs_success_head: ClassVar[bool] = False
-    physical_error: ClassVar[bool] = False
+
+    @property
+    def capabilities(self) -> set[Capability]:
+        return {"steps"} if self.environment else set()
 
     @property
     def maker(self) -> tuple[str, str]:
@@ -58,7 +61,7 @@ class External(Settings):
             return env.action_space, env.observation_space
 
     @property
-    def action_dim(self) -> int:
+    def action_dim(self) -> int:  # type: ignore[override]
         return self._spaces[0].low.size
 
     def action_limits(self) -> tuple[np.ndarray, np.ndarray]:
@@ -81,15 +84,13 @@ class External(Settings):
         simulation = Simulation(self.maker, int(origin[0]), options, self.endless)
         return simulation.state, simulation
 
-    def replay(self, origin: np.ndarray, actions: np.ndarray) -> np.ndarray:
-        state, step = self.begin_episode(origin)
-        return np.array([state, *map(step, actions)])
+    def glimpse(self, step: Simulation, state: np.ndarray, size: int) -> np.ndarray:
+        return step.frame(size)
 
-    def fork(self, origin: np.ndarray, actions: np.ndarray) -> Simulation:
-        step = self.begin_episode(origin)[1]
-        for action in actions:
-            step(action)
-        return step
+    def frames_at(self, glimpses: np.ndarray, size: int, device: Any = "cpu") -> Any:
+        import torch
+
+        return torch.from_numpy(glimpses).to(device)
 
     @cached_property
     def _spread(self) -> np.ndarray:
@@ -115,14 +116,8 @@ class External(Settings):
             raise DwmError(f"{where} must give shape {wanted}, not {found.shape}")
         return found
 
-    def success(self, states: np.ndarray, goals: np.ndarray, tolerance: float) -> np.ndarray:
-        return self.distance(states, goals) < tolerance
-
     def quantities(self, states: np.ndarray) -> dict[str, np.ndarray]:
         return {"state": states} if states.shape[-1] else {}
-
-    def from_quantities(self, values: dict[str, np.ndarray]) -> None:
-        return None
 
     def describe(self) -> tuple[str, str]:
         file = f"Recording {PurePath(self.recording).name}" if self.recording else ""

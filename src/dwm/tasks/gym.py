@@ -102,9 +102,8 @@ class TaskEnv(gymnasium.Env):
         return observation, -float(self.task.distance(self.state, self.goal)), False, False, info
 
     def _frame(self) -> np.ndarray:
-        from dwm.tasks.render import render  # torch is slow to import, and states do not need it
-
-        return render(self.task, self.state, self.image_size).permute(1, 2, 0).contiguous().numpy()
+        frame = self.task.frames_at(self.state, self.image_size)
+        return frame.permute(1, 2, 0).contiguous().numpy()
 
     def _solved(self) -> bool:
         return bool(self.task.success(self.state, self.goal, self.task.tolerance))

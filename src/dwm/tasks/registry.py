@@ -14,8 +14,6 @@ from dwm.core.settings import Component
 from dwm.tasks.base import Task
 from dwm.tasks.external import SOURCES, External
 
-Environment = Task | External
-
 # name: (module, class, the options that make it that task)
 BUILT_IN: dict[str, tuple[str, str, dict[str, Any]]] = {
     "pusht": ("pusht", "PushT", {}),
@@ -60,16 +58,13 @@ def make_task(name: str = _BY_KEYWORD, plugin: str | None = _BY_KEYWORD, /, **op
     return _task(name, plugin, options)
 
 
-def build_task(component: Component, /, **changes: Any) -> Task:
-    return _task(component.name, component.plugin, component.options | changes)
-
-
 def is_external(component: Component) -> bool:
     own = component.plugin is not None or component.name in BUILT_IN
     return not own and any(key in component.options for key in SOURCES)
 
 
-def build_environment(component: Component, /, **changes: Any) -> Environment:
+def build_environment(component: Component, /, **changes: Any) -> Any:
+    """An `Environment`, with the methods of its capabilities too."""
     if is_external(component):
         return External.parse(merge(component.options, changes), f"tasks.{component.name}.options")
-    return build_task(component, **changes)
+    return _task(component.name, component.plugin, component.options | changes)

@@ -10,7 +10,7 @@ from torch import Tensor
 
 from dwm.core.errors import DwmError
 from dwm.core.seeds import rng_for
-from dwm.data.store import Episodes, Store
+from dwm.data.store import Store
 from dwm.data.windows import Windows
 from dwm.training.checkpoint import Checkpoint
 from dwm.training.recipe import Recipe
@@ -23,11 +23,18 @@ def frames_ahead(run: Checkpoint, store: Store) -> int:
     return run.objective.frames_within(int(np.median(store.split("train").lengths)), run.model)
 
 
+def noise(run: Checkpoint, count: int) -> tuple[Tensor, Tensor]:
+    """A batch of the right shapes, to try a model with before it has episodes."""
+    model, length = run.model, run.model.history + run.objective.frames_ahead
+    frames = torch.randint(256, (count, length, 3, *[model.image_size] * 2), dtype=torch.uint8)
+    return frames, model.tensor(torch.randn(count, length - 1, model.architecture.chunk))
+
+
 class Batches:
     def __init__(self, store: Store, recipe: Recipe, ahead: int = 1) -> None:
         self.windows = Windows.of(store, "train", recipe.model, ahead)
         self.size, count = recipe.train.batch_size, len(self.windows)
-        if store.footage and 2 <= count < self.size:
+        if store.stored_frames and 2 <= count < self.size:
             print(f"A batch has all {count} windows, in place of {self.size}.", file=sys.stderr)
             self.size = count
         self.per_epoch = count // self.size
@@ -35,10 +42,8 @@ class Batches:
             raise DwmError(f"train.batch_size ({self.size}) must be at most the {count} windows")
         self._idle_count = round(recipe.zero_action * self.size)
         self._idle = Windows.of(store, "idle", recipe.model, ahead) if self._idle_count else None
-        self._name, self._image_size = (
-            ("batches", recipe.task.name, recipe.seed),
-            recipe.encoder.image_size,
-        )
+        self._name = "batches", recipe.task.name, recipe.seed
+        self._image_size, self._stored = recipe.encoder.image_size, bool(store.stored_frames)
         self._epoch, self._order = -1, np.empty(0, int)
 
     @cached_property
@@ -48,7 +53,7 @@ class Batches:
         every = math.gcd(self.windows.hold, self.windows.stride)
         rows = np.arange(0, episodes.steps + 1, every)
         shape = (len(episodes), len(rows), 3, size, size)
-        if not isinstance(episodes, Episodes) or math.prod(shape) > KEPT_BYTES:
+        if self._stored or math.prod(shape) > KEPT_BYTES:
             return None
         frames = torch.empty(shape, dtype=torch.uint8)
         count = 1 + 2**21 // math.prod(shape[1:])

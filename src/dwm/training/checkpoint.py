@@ -59,6 +59,7 @@ class Checkpoint:
         """A checkpoint in evaluation mode, with gradients off."""
         header, arrays = read_arrays(as_path(path), "checkpoint")
         recipe = Recipe.parse(header.get("recipe"), f"{path}: recipe")
+        recipe = recipe.but(cem=header.get("cem"))
         chunk = len(arrays.get("model.action_mean", ()))
         checkpoint = cls.untrained(recipe, device, chunk // recipe.model.stride)
         try:
@@ -80,7 +81,8 @@ class Checkpoint:
         load_arrays(self.objective, arrays, "objective.")
 
     def save(self, path: str | Path) -> None:
-        header = {"recipe": self.recipe.model_dump(mode="json")}
+        cem = self.recipe.cem and self.recipe.cem.model_dump()
+        header = {"recipe": self.recipe.model_dump(mode="json"), "cem": cem}
         write_arrays(as_path(path), "checkpoint", header, self.arrays())
 
     @property

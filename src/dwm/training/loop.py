@@ -90,9 +90,7 @@ def train(
     snapshots = snapshots or Snapshots(None)
     first, curve = snapshots.restore(run, learner.optimiser)
 
-    per_epoch, epochs = (
-        (1, recipe.updates) if recipe.updates else (batches.per_epoch, recipe.epochs)
-    )
+    per_epoch, epochs = 1 if recipe.updates else batches.per_epoch, recipe.updates or recipe.epochs
     steps, recent = per_epoch * epochs, []
     label = f"train {recipe.objective.name} on {recipe.task.name}"
     for step in progress(range(first, steps), label, steps, first):

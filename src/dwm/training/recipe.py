@@ -1,11 +1,13 @@
-"""Everything that decides a trained model, apart from its episodes and the code."""
+"""A run's settings: all that decides its model, apart from the episodes, and its planner."""
 
 from typing import Literal
 
-from dwm.core.schema import Settings, unless_default
-from dwm.core.settings import Component, Count, Encoder, Fraction, Model, Seed, Train
+from pydantic import Field
 
-Way = Literal["tune", "push", "world"]
+from dwm.core.schema import Settings, unless_default
+from dwm.core.settings import Cem, Component, Count, Encoder, Fraction, Model, Seed, Train
+
+Adaptation = Literal["tune", "push", "world"]
 
 
 class Recipe(Settings):
@@ -19,4 +21,6 @@ class Recipe(Settings):
     zero_action: Fraction = 0.0  # the share of each batch that comes from idle episodes
     updates: Count | None = unless_default(None)  # in place of `epochs`
     keeps_range: bool = unless_default(False)  # of the actions, for `cem.within_data`
-    adapted: list[Way] = unless_default([])  # since its training, in this order
+    adapted: list[Adaptation] = unless_default([])  # since its training, in this order
+    # Not in a job's key, so that another planner trains nothing. The first checkpoints have none.
+    cem: Cem | None = Field(None, exclude=True)

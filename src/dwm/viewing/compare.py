@@ -12,8 +12,6 @@ from dwm.core.errors import DwmError
 from dwm.core.names import label
 from dwm.core.seeds import seed_for
 from dwm.data.collect import run_episode
-from dwm.model.perception import perceive
-from dwm.tasks.base import Task
 from dwm.tasks.render import render
 from dwm.viewing.film import SIZE, Animation, Picture, animate, strip
 from dwm.viewing.models import Trained
@@ -82,7 +80,7 @@ def long_rollout(results: Results, task: str, episode: int = 0, chunks: int = 8)
     """A new episode of the data policy, and what each model expects from its first frames."""
     models = [Trained.find(results, task, method) for method in results.study["methods"]]
     world, first = models[0].checkpoint.task, models[0].checkpoint.model
-    if not isinstance(world, Task) or chunks < 1:
+    if "states" not in world.capabilities or chunks < 1:
         raise DwmError("a long rollout needs a task with states, and one chunk or more")
     last, stride = first.history - 1, first.stride
     seed = seed_for("long rollout", episode)
@@ -90,11 +88,9 @@ def long_rollout(results: Results, task: str, episode: int = 0, chunks: int = 8)
     rows = {"real": render(world, states[last * stride :: stride], SIZE)}
     for trained in models:
         model = trained.checkpoint.model
-        z = perceive(model, world, states[None, : last * stride + 1 : stride])
-        taken = model.tensor(actions).view(1, last + chunks, -1)
-        imagined = model.rollout(z, taken[:, :last], taken[:, None, last:])[0, 0]
+        imagined = model.foresee(
+            model.encode_at(world, states[: last * stride + 1 : stride]), actions
+        )
         if painter := trained.painter:
-            rows[trained.label.replace(" (", "\n(")] = painter.decode(
-                torch.cat([z[0, -1:], imagined]), SIZE
-            )
+            rows[trained.label.replace(" (", "\n(")] = painter.decode(imagined, SIZE)
     return strip(rows, [f"step {stride * t}" for t in range(chunks + 1)])

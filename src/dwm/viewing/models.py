@@ -13,7 +13,7 @@ from dwm.core.files import sha256
 from dwm.core.names import label
 from dwm.core.schema import unknown
 from dwm.diagnostics.decoder import Decoder
-from dwm.diagnostics.reader import Reader
+from dwm.diagnostics.readout import PoseReadout
 from dwm.planning.success_head import SuccessHead
 from dwm.training.checkpoint import Checkpoint
 
@@ -45,9 +45,9 @@ class Trained:
         return flagged(self.checkpoint.recipe.objective.name, self.flag)
 
     @cached_property
-    def painter(self) -> Reader | Decoder | None:
+    def painter(self) -> PoseReadout | Decoder | None:
         """What turns its latents into frames: the task's own drawing where it can be had."""
-        return Reader.of(self.checkpoint) or self.decoder
+        return PoseReadout.of(self.checkpoint) or self.decoder
 
     @classmethod
     def find(

@@ -7,27 +7,23 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-import torch
 from torch import Tensor
 
 from dwm.analysis.health import MODEL
-from dwm.analysis.results import Results, planner_of
-from dwm.core import layout
+from dwm.analysis.results import Results
 from dwm.core.errors import DwmError
 from dwm.core.names import label, task_name
 from dwm.core.schema import unknown
-from dwm.core.settings import HISTORY, STRIDE, Cem, Component, Protocol
-from dwm.model.perception import encode
+from dwm.core.settings import HISTORY, STRIDE
+from dwm.evaluation.recorded import cem_of, evaluation_of, facts_of
+from dwm.model.world_model import WorldModel
 from dwm.planning.cases import judge
 from dwm.planning.cem import Solution
-from dwm.planning.episodes import Observation, action_scale, goal_glimpse
+from dwm.planning.episodes import Attempt, action_scale, observe
 from dwm.planning.planner import Planner
-from dwm.planning.records import read_cases, read_planned
+from dwm.planning.records import read_planned
 from dwm.planning.trials import planner_rng
-from dwm.tasks.base import Task
-from dwm.tasks.frames import draw, film
 from dwm.tasks.goals import background, with_goal
-from dwm.tasks.registry import build_environment
 from dwm.viewing.models import NotAtHandError, Trained, flag_of
 
 
@@ -35,30 +31,27 @@ class Replay:
     def __init__(self, results: Results, index: int) -> None:
         """`index` is the row's number in `results.planning`."""
         self.results, self.row = results, results.planning.loc[index].to_dict()
-        name, shift = self.row["task"], self.row["shift"]
-        study, variant = results.study, self.row["variant"]
-        self.facts = study.get("variant_tasks", {}).get(variant, study["tasks"][name])
-        settings = self.facts.get("settings", study["params"]["tasks"][name])
-        component = Component.parse(self.facts["component"])
-        self.task = build_environment(component, **(settings["shifts"][shift] if shift else {}))
-        self.protocol = Protocol.parse(settings[self.row["protocol"]])
-        key = layout.case_key(name, self.row["protocol"], self.row["split"], shift)
-        cases = read_cases(results.folder / layout.CASES_FILE)
-        if not (stored := cases.get(f"{key}/{variant}") or cases.get(key)):
-            raise DwmError(f"the records lack the cases {key}, so this row cannot be replayed")
-        self.case = stored[self.row["case"]]
+        test, self.facts = (
+            evaluation_of(results, self.row),
+            facts_of(results, self.row["task"], self.row["variant"]),
+        )
+        self.task, self.protocol, self.case = (
+            test.task,
+            test.trial.protocol,
+            test.cases[self.row["case"]],
+        )
         self.actions = read_planned(results.folder)[index][1] * action_scale(self.task)
         if not len(self.actions):
             raise DwmError("the records lack this row's actions, so it cannot be replayed")
         self._all_actions = np.concatenate([self.case.lead_in, self.actions])
-        states, start = (
-            self.task.replay(self.case.origin, self._all_actions),
+        start, states = (
             len(self.case.lead_in),
+            self.task.replay(self.case.origin, self._all_actions),
         )
         self.success, self.distance = judge(
             self.task, self.protocol, states[start + 1 :], self.case.goal
         )
-        timing = self.facts.get("model", study["params"]["model"]) if self._has_model else {}
+        timing = self.facts["model"] if self._has_model else {}
         self.history, self.stride = timing.get("history", HISTORY), timing.get("stride", STRIDE)
         # The history's frames, then one for each whole chunk.
         rows = np.arange(start - (self.history - 1) * self.stride, len(states), self.stride)
@@ -73,22 +66,22 @@ class Replay:
 
     def frames(self, size: int) -> Tensor:
         """One for each of `states`."""
-        return film(self.task, self.case.origin, self._all_actions, self._rows, size)
+        return self.task.frames_along(self.case.origin, self._all_actions, self._rows, size)
 
     def every_frame(self, size: int) -> Tensor:
         """One for each simulator step from the case's start."""
         rows = range(len(self.case.lead_in), len(self._all_actions) + 1)
-        return film(self.task, self.case.origin, self._all_actions, rows, size)
+        return self.task.frames_along(self.case.origin, self._all_actions, rows, size)
 
     def with_goal(self, frames: Tensor) -> Tensor:
         """Unchanged where the goal is no place, or cannot be told from its background."""
-        if not isinstance(self.task, Task) or self.task.needs_success_head:
+        if "states" not in self.task.capabilities or self.task.needs_success_head:
             return frames
         size = frames.shape[-1]
         return with_goal(frames, self.goal_frame(size), background(self.task, size))
 
     def goal_frame(self, size: int) -> Tensor:
-        return draw(self.task, [goal_glimpse(self.task, self.case, size)], size)[0]
+        return self.task.frames_at(self.case.goal_glimpse(self.task, size)[None], size)[0]
 
     @classmethod
     def find(cls, root: str | Path | Results = ".", **columns: Any) -> Self:
@@ -139,35 +132,30 @@ class Replay:
             raise NotAtHandError(self._search[1])
         return self.trained
 
+    def _encoded(self) -> tuple[WorldModel, Tensor]:
+        model = self._require_model().checkpoint.model
+        return model, model.encode(self.frames(model.image_size))
+
     def latents(self) -> tuple[Tensor, Tensor]:
         """True and imagined latents (H + 1, D) from the start, under the executed actions."""
-        model = self._require_model().checkpoint.model
-        z, chunks = encode(model, self.frames(model.image_size)), model.tensor(self.chunks)[None]
-        imagined, last = z.clone(), self.history - 1
-        past, plan = chunks[:, :last], chunks[:, None, last:]
-        imagined[last + 1 :] = model.rollout(z[None, : last + 1], past, plan)[0, 0]
-        return z[last:], imagined[last:]
+        model, z = self._encoded()
+        return z[self.history - 1 :], model.foresee(z[: self.history], self.chunks)
 
     def plan_again(self) -> Solution:
         """The episode's first solve, with the random numbers that it had."""
         trained, row = self._require_model(), self.row
-        planner = planner_of(self.facts, "" if row["experiment"] == "planner" else row["method"])
-        model, cem = trained.checkpoint.model, Cem.parse(planner)
-        now = Observation(
-            self.frames(model.image_size)[None, : self.history],
-            self.chunks[None, : self.history - 1],
-            self.goal_frame(model.image_size)[None],
-            self.protocol.budget,
-            [planner_rng(row["task"], row["protocol"], row["planner_seed"], row["case"])],
+        cem = cem_of(self.facts, "" if row["experiment"] == "planner" else row["method"])
+        planner = Planner(
+            trained.checkpoint.model, cem, trained.success_head, self.task.action_limits()
         )
-        return Planner(model, cem, trained.success_head, self.task.action_limits()).decide(now)
+        rng = planner_rng(row["task"], row["protocol"], row["planner_seed"], row["case"])
+        attempt = Attempt(self.task, self.case, planner.agent(self.task))
+        return planner.decide(observe([attempt], self.protocol.budget, [rng]))
 
     def believed(self) -> Tensor:
         """The latents (H + 1, D) that the first solve's plan was to lead through."""
-        model, last = self._require_model().checkpoint.model, self.history - 1
-        z = encode(model, self.frames(model.image_size)[None, : self.history])
-        past, plan = model.tensor(self.chunks[None, :last]), self.plan_again().mean[:, None]
-        return torch.cat([z[0, -1:], model.rollout(z, past, plan)[0, 0]])
+        (model, z), plan = self._encoded(), self.plan_again().mean[0].numpy()
+        return model.foresee(z[: self.history], np.r_[self.chunks[: self.history - 1], plan])
 
     def title(self) -> str:
         row, outcome = self.row, "success" if self.success else "failure"

@@ -9,15 +9,13 @@ from PIL import Image
 
 from dwm.core.files import write_json
 from dwm.core.layout import DECODER_FILE, MODEL_FILE
-from dwm.data.store import Episodes, Store
+from dwm.data.store import Episodes
 from dwm.diagnostics.action_sweep import ActionSweep
 from dwm.diagnostics.decoder import Decoder
-from dwm.diagnostics.reader import Reader
-from dwm.model.device import reproducible
+from dwm.diagnostics.readout import PoseReadout
 from dwm.tasks.base import Task
 from dwm.tasks.goals import background, with_goal
 from dwm.tasks.registry import build_environment
-from dwm.tasks.render import render
 from dwm.training.checkpoint import Checkpoint
 
 CANDIDATES, CHUNKS, SIZE = 101, 5, 192
@@ -29,36 +27,31 @@ def _null_future(task: Task, episodes: Episodes, e: int, rows: np.ndarray) -> np
     return task.replay(episodes.states[e, 0], actions)[rows]
 
 
-def showcase(out: Path, methods: list[str], **folders: Path) -> None:
-    """`folders` has `episodes`, and each method's `model@METHOD` and `decoder@METHOD`."""
-    reproducible()
-    store = Store(folders["episodes"])
+def showcase(out: Path, methods: list[str], **inputs: Any) -> None:
+    """`inputs` has `episodes`, and the folders `model@METHOD` and `decoder@METHOD`."""
+    store = inputs["episodes"]
     task, episodes = build_environment(store.task), store.split("validation")
-    runs = {m: Checkpoint.load(folders[f"model@{m}"] / MODEL_FILE) for m in methods}
+    runs = {m: Checkpoint.load(inputs[f"model@{m}"] / MODEL_FILE) for m in methods}
     last, stride = runs[methods[0]].model.history - 1, runs[methods[0]].model.stride
     steps = stride * np.arange(min(last + CHUNKS, episodes.steps // stride) + 1)
     rows, content = {}, dict[str, Any]()
-    if isinstance(task, Task):
+    if drawn := "states" in task.capabilities:
         # The episode whose actions change the outcome by the median amount. No model has a say.
         candidates = range(min(CANDIDATES, len(episodes)))
         nulls = np.array([_null_future(task, episodes, e, steps[last:]) for e in candidates])
         effects = task.distance(nulls[:, -1], episodes.states[: len(nulls), steps[-1]])
         e = int(np.argsort(effects, kind="stable")[len(nulls) // 2])
-        rows["null"], content["candidates"] = render(task, nulls[e], SIZE), len(nulls)
+        rows["null"], content["candidates"] = task.frames_at(nulls[e], SIZE), len(nulls)
     else:
         e = int(episodes.lengths.argmax())
     rows["truth"] = episodes.frames_at(e, steps[last:], SIZE)
     for method, run in runs.items():
-        model, reader = run.model, Reader.of(run)
-        z = model.encode(episodes.frames_at(e, steps[None, : last + 1], model.image_size))
-        chunks = model.tensor(episodes.actions_at(e, np.arange(steps[-1]))).view(
-            1, len(steps) - 1, -1
-        )
-        imagined = model.rollout(z, chunks[:, :last], chunks[:, None, last:])
-        painter = reader or Decoder.load(folders[f"decoder@{method}"] / DECODER_FILE)
-        rows[method] = painter.decode(torch.cat([z[0, -1:], imagined[0, 0]]), SIZE)
-        content["probed"] = reader is not None
-    if isinstance(task, Task):
+        z = run.model.encode_at(episodes, np.full(last + 1, e), steps[: last + 1])
+        readout, actions = PoseReadout.of(run), episodes.actions_at(e, np.arange(steps[-1]))
+        painter = readout or Decoder.load(inputs[f"decoder@{method}"] / DECODER_FILE)
+        rows[method] = painter.decode(run.model.foresee(z, actions), SIZE)
+        content["probed"] = readout is not None
+    if drawn:
         goal, behind = rows["truth"][-1], background(task, SIZE)
         rows = {name: with_goal(frames, goal, behind) for name, frames in rows.items()}
         if "dwm" in runs and task.action_dim == 2:

@@ -1,4 +1,4 @@
-"""An external task's episodes, as footage: read from its recording, or run in its environment."""
+"""An external task's episodes: read from its recording, or run in its environment."""
 
 import math
 import sys
@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from dwm.core.errors import DwmError
-from dwm.core.files import atomic_folder
 from dwm.core.progress import progress
-from dwm.core.seeds import rng_for, seed_for
+from dwm.core.seeds import rng_for
 from dwm.core.settings import Component, Data
-from dwm.data.footage import SPLITS, FootageWriter
+from dwm.data.collect import episode_seed
+from dwm.data.frames import ARRAYS, SPLITS
 from dwm.data.recordings import column, episode_rows, open_columns
-from dwm.data.store import write_manifest
+from dwm.data.store import ArrayWriter, write_manifest
 from dwm.tasks.check import check_environment
 from dwm.tasks.external import Columns, External
 from dwm.tasks.images import to_frame
@@ -22,29 +22,37 @@ ROWS_AT_ONCE = 128
 HELD_OUT_SHARE = 0.1  # of a recording, at most, for each of two splits
 
 
+def run_environment(
+    task: External, seed: int, steps: int, hold: int, size: int, every: int = 1, idle: bool = False
+) -> dict[str, np.ndarray]:
+    """One episode of uniform actions, with a frame for `every` few steps, and no last action."""
+    drawn = rng_for("policy", seed).uniform(*task.action_limits(), (steps + 1, task.action_dim))
+    actions = np.where(idle, task.idle_action(), drawn).astype(np.float32).repeat(hold, 0)
+    state, step = task.begin_episode(np.array([seed]))
+    states, frames = [state], [step.frame(size)]
+    while len(states) <= steps and not step.ended:
+        states.append(step(actions[len(states) - 1]))
+        frames += [step.frame(size)] if (len(states) - 1) % every == 0 else []
+    actions[len(states) - 1] = 0
+    arrays = np.array(frames), actions[: len(states)], np.array(states, np.float32)
+    return dict(zip(ARRAYS, arrays, strict=True))
+
+
+def _begin(out: ArrayWriter, split: str, steps: int, seed: int) -> None:
+    row = out.count["states"], steps, out.count["frames"], seed
+    out.append({f"{split}.episodes": np.array([row], np.int64)})
+
+
 def _run_episodes(
-    task: External, name: str, data: Data, size: int, every: int, out: FootageWriter
+    task: External, name: str, data: Data, size: int, every: int, out: ArrayWriter
 ) -> None:
-    """The data policy is uniform."""
-    low, high = task.action_limits()
     sizes = [(data.episodes, data.steps), *[(data.held_out_episodes, data.held_out_steps)] * 2]
     for split, (count, steps) in zip(SPLITS, sizes, strict=True):
-        for i in progress(range(count), f"collect {name}, {split}"):
-            seed = seed_for("episode", name, split, i) % 2**31
-            drawn = rng_for("policy", seed).uniform(low, high, (steps // data.hold + 1, len(low)))
-            actions = drawn.astype(np.float32).repeat(data.hold, 0)
-            state, step = task.begin_episode(np.array([seed]))
-            states, frames = [state], [step.frame(size)]
-            while len(states) <= steps and not step.ended:
-                states.append(step(actions[len(states) - 1]))
-                frames += [step.frame(size)] if (len(states) - 1) % every == 0 else []
-            actions[len(states) - 1] = 0
-            out.begin(split, len(states) - 1, seed)
-            out.append(
-                frames=np.array(frames),
-                actions=actions[: len(states)],
-                states=np.array(states, np.float32),
-            )
+        for number in progress(range(count), f"collect {name}, {split}"):
+            seed = episode_seed(name, split, number) % 2**31
+            episode = run_environment(task, seed, steps, data.hold, size, every)
+            _begin(out, split, len(episode["states"]) - 1, seed)
+            out.append(episode)
 
 
 def _split_episodes(lengths: np.ndarray, data: Data, window: int) -> dict[int, str]:
@@ -83,7 +91,7 @@ def numbers_in(values: np.ndarray, name: str, first: int, rows: int) -> np.ndarr
 
 
 def _read_episodes(
-    task: External, name: str, data: Data, size: int, window: int, out: FootageWriter
+    task: External, name: str, data: Data, size: int, window: int, out: ArrayWriter
 ) -> None:
     names, moves, low, high = task.columns, False, np.array(np.inf), np.array(-np.inf)
     with open_columns(Path(task.recording or "")) as columns:
@@ -97,7 +105,7 @@ def _read_episodes(
         splits = _split_episodes(table[:, 1], data, window)
         for e in progress(sorted(splits), f"read {name}"):
             first, end = int(table[e, 0]), int(table[e].sum())
-            out.begin(splits[e], end - first - 1, e)
+            _begin(out, splits[e], end - first - 1, e)
             for row in range(first, end, ROWS_AT_ONCE):
                 block = slice(row, min(row + ROWS_AT_ONCE, end))
                 frames = np.array([to_frame(image, size) for image in pixels[block]])
@@ -109,7 +117,7 @@ def _read_episodes(
                 real = taken[: end - 1 - row]
                 low = np.minimum(low, real.min(0, initial=np.inf))
                 high = np.maximum(high, real.max(0, initial=-np.inf))
-                out.append(frames=frames, actions=taken, states=known)
+                out.append({"frames": frames, "actions": taken, "states": known})
                 moves = moves or bool((frames != frames[0]).any())
         if not moves:
             raise DwmError("its frames are blank, or never change")
@@ -127,19 +135,25 @@ def _read_episodes(
             )
 
 
-def take_in(
-    component: Component, data: Data, folder: Path, image_size: int, stride: int, history: int
+def collect(
+    out: Path,
+    task: Component,
+    data: Data,
+    checksum: str,
+    image_size: int,
+    stride: int,
+    history: int,
 ) -> None:
-    task = External.parse(component.options)
-    if task.environment:
-        check_environment(task)
-    every = 1 if task.recording else math.gcd(data.hold, stride)
-    with atomic_folder(folder) as draft:
-        with FootageWriter(draft) as out:
-            if task.recording:
-                _read_episodes(task, component.name, data, image_size, history * stride, out)
-            else:
-                _run_episodes(task, component.name, data, image_size, every, out)
-            out.finish()
-        made = {"data": data.model_dump(), "image_size": image_size, "every": every}
-        write_manifest(draft, component, data.hold, footage=made)
+    """The recording's `checksum` is here to be part of the job's key."""
+    source = External.parse(task.options)
+    if source.environment:
+        check_environment(source)
+    every = 1 if source.recording else math.gcd(data.hold, stride)
+    with ArrayWriter(out) as writer:
+        writer.append({f"{split}.episodes": np.empty((0, 4), np.int64) for split in SPLITS})
+        if source.recording:
+            _read_episodes(source, task.name, data, image_size, history * stride, writer)
+        else:
+            _run_episodes(source, task.name, data, image_size, every, writer)
+    made = {"data": data.model_dump(), "image_size": image_size, "every": every}
+    write_manifest(out, task, data.hold, footage=made)

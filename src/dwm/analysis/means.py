@@ -19,7 +19,7 @@ def _over_tasks(values: Mapping[str, Interval]) -> dict[str, Any]:
     return {"mean": asdict(mean), "tasks": {task: asdict(v) for task, v in values.items()}}
 
 
-def standings(study: dict[str, Any], planning: pd.DataFrame) -> list[dict[str, Any]]:
+def method_means(study: dict[str, Any], planning: pd.DataFrame) -> list[dict[str, Any]]:
     """Each method with its own planner (`main`), and with the study's (`planner`)."""
     strict = select(planning, protocol="strict", variant="", shift="", task=list(W_TASKS))
     main, entries = select(strict, experiment="main"), []
@@ -50,7 +50,7 @@ def _change(rows: pd.DataFrame, whole: pd.DataFrame) -> Interval:
     return independent_sum([rate(rows), rate(whole).scaled(-1)])
 
 
-def parts(study: dict[str, Any], planning: pd.DataFrame) -> list[dict[str, Any]]:
+def ablations(study: dict[str, Any], planning: pd.DataFrame) -> list[dict[str, Any]]:
     """What each change of the `parts` experiment does to its method, paired by seed."""
     strict = select(planning, protocol="strict")
     found: dict[tuple[str, str], dict[str, Interval]] = defaultdict(dict)

@@ -7,17 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from dwm.analysis.results import planner_of
 from dwm.core.errors import DwmArgumentError, DwmError
 from dwm.core.layout import head_file
 from dwm.core.plugins import import_file
-from dwm.core.settings import STRIDE, Cem
+from dwm.core.settings import STRIDE
+from dwm.evaluation.recorded import cem_of
 from dwm.model.device import default_device
 from dwm.planning.episodes import Agent, Observation
 from dwm.planning.planner import Planner
 from dwm.planning.success_head import SuccessHead
 from dwm.tasks.arguments import finite, frame_size
-from dwm.tasks.registry import Environment
+from dwm.tasks.environment import Environment
 from dwm.training.checkpoint import Checkpoint
 
 IMAGE_SIZE = 64  # for an agent that names none
@@ -30,8 +30,7 @@ def _of_checkpoint(path: Path, task: Environment, facts: dict[str, Any]) -> Agen
         raise DwmError(f"{path} has actions of {found} numbers, and this task of {task.action_dim}")
     if task.needs_success_head:
         head = SuccessHead.load(path.with_name(head_file(run.recipe.seed))).to(run.model.device)
-    cem = Cem.parse(planner_of(facts, run.recipe.objective.name))
-    return Planner(run.model, cem, head).agent(task)
+    return Planner(run.model, cem_of(facts, run.recipe.objective.name), head).agent(task)
 
 
 def _of_function(act: Callable[..., Any], size: int, action_dim: int) -> Agent:

@@ -1,10 +1,8 @@
 """Episodes of any length whose frames are stored, since they cannot be drawn from states."""
 
-from collections import defaultdict
-from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 import torch
@@ -18,7 +16,7 @@ ARRAYS = ("frames", "actions", "states")
 
 
 @dataclass(frozen=True)
-class Footage:
+class FrameEpisodes:
     folder: Path
     table: np.ndarray  # (N, 4): each episode's first row, its steps, its first frame and its seed
     all_actions: np.ndarray  # (R, A); an episode's last row has none, and holds zeros
@@ -26,7 +24,7 @@ class Footage:
     every: int  # steps between stored frames
 
     @classmethod
-    def open(cls, folder: Path, split: str, every: int) -> "Footage":
+    def open(cls, folder: Path, split: str, every: int) -> "FrameEpisodes":
         actions, states = (np.load(folder / f"{name}.npy", mmap_mode="r") for name in ARRAYS[1:])
         table = np.load(folder / f"{split}.episodes.npy")
         return cls(folder, table, np.asarray(actions), np.asarray(states), every)
@@ -76,34 +74,3 @@ class Footage:
                 F.interpolate(frames.float(), size, mode="bilinear", antialias=True).round().byte()
             )
         return frames.view(*index.shape, 3, size, size)
-
-
-class FootageWriter(ExitStack):
-    """Appends to .npy files, whose headers numpy pads so that the count can be put right later."""
-
-    def __init__(self, folder: Path) -> None:
-        super().__init__()
-        self.folder, self.count = folder, dict.fromkeys(ARRAYS, 0)
-        self.files: dict[str, IO[bytes]] = {}
-        self.tables: dict[str, list[tuple[int, ...]]] = defaultdict(list)
-
-    def begin(self, split: str, steps: int, seed: int) -> None:
-        self.tables[split].append((self.count["states"], steps, self.count["frames"], seed))
-
-    def append(self, **arrays: np.ndarray) -> None:
-        for name, rows in arrays.items():
-            if name not in self.files:
-                self.files[name] = self.enter_context((self.folder / f"{name}.npy").open("wb"))
-            file, self.count[name] = self.files[name], self.count[name] + len(rows)
-            header = {"descr": rows.dtype.str, "fortran_order": False}
-            file.seek(0)
-            np.lib.format.write_array_header_1_0(
-                file, header | {"shape": (self.count[name], *rows.shape[1:])}
-            )
-            file.seek(0, 2)
-            file.write(rows.tobytes())
-
-    def finish(self) -> None:
-        for split in SPLITS:
-            table = np.array(self.tables[split], np.int64).reshape(-1, 4)
-            np.save(self.folder / f"{split}.episodes.npy", table)

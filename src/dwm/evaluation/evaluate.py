@@ -9,21 +9,22 @@ from typing import Any
 import pandas as pd
 
 from dwm.analysis.numbers import write_numbers
-from dwm.analysis.results import Results, select
+from dwm.analysis.results import MAIN, Results, select
 from dwm.analysis.success import difference, rate
-from dwm.benchmark.agents import load_agent
 from dwm.config.params import KEPT_NAMES
 from dwm.core import layout
+from dwm.core.controls import CONTROLS, SHOWN_CONTROLS
 from dwm.core.errors import DwmArgumentError, DwmError
 from dwm.core.files import as_path, atomic_folder, sha256, write_json
-from dwm.core.names import CONTROLS, PROTOCOLS, SHOWN_CONTROLS, label, task_name
+from dwm.core.names import PROTOCOLS, label, task_name
 from dwm.core.processes import locked
 from dwm.core.records import PROVENANCE, checksums, verified
 from dwm.core.schema import unknown
-from dwm.core.settings import Component, Protocol
+from dwm.evaluation.agents import load_agent
+from dwm.evaluation.recorded import evaluation_of
 from dwm.model.device import reproducibly
-from dwm.planning.records import Planned, read_cases, read_planned, write_planned
-from dwm.planning.trials import Arena, Trial
+from dwm.planning.records import Planned, read_planned, write_planned
+from dwm.planning.trials import Evaluation
 
 COMMITTED = Path(__file__).with_name("committed")
 VERSION = 2  # raise it whenever a committed case changes
@@ -40,27 +41,22 @@ def _committed(task: str, version: int) -> Results:
     return Results(folder=COMMITTED)
 
 
-def _arena(committed: Results, task: str, protocol: Any, shift: str) -> Arena:
-    study = committed.study
-    for what, name, known in (("task", task, study["tasks"]), ("protocol", protocol, PROTOCOLS)):
+def _evaluation(committed: Results, task: str, protocol: Any, shift: str) -> Evaluation:
+    params = committed.study["params"]
+    for what, name, known in (
+        ("task", task, params["study"]["tasks"]),
+        ("protocol", protocol, PROTOCOLS),
+    ):
         if name not in list(known):
             raise DwmArgumentError(unknown(what, name, list(known)))
-    settings = study["params"]["tasks"][task]
-    if shift not in ["", *settings["shifts"]]:
-        raise DwmArgumentError(unknown("shift", shift, list(settings["shifts"])))
-    rules = Protocol.parse(settings[protocol])
-    trial = Trial(experiment="main", name=protocol, protocol=rules)
-    if shift:
-        once, changes = rules.but(planner_seeds=1), settings["shifts"][shift]
-        trial = trial.but(experiment="ood", protocol=once, shift=shift, changes=changes)
-    if shift in study["params"]["study"].get("adapt", {}).get("shifts", {}).get(task, ()):
-        if protocol != "strict":
-            raise DwmArgumentError(f"the shift {shift!r} has cases of the strict protocol alone")
-        trial = trial.but(experiment="adapt")
-    key = layout.case_key(task, protocol, trial.split, shift)
-    if not (cases := read_cases(committed.folder / layout.CASES_FILE).get(key)):
-        raise DwmError(f"{task} has no cases: it was never planned in")
-    return Arena(trial, Component.parse(study["tasks"][task]["component"]), cases)
+    if shift not in ["", *(shifts := params["tasks"][task]["shifts"])]:
+        raise DwmArgumentError(unknown("shift", shift, list(shifts)))
+    adapted = shift in params["study"].get("adapt", {}).get("shifts", {}).get(task, ())
+    if adapted and protocol != "strict":
+        raise DwmArgumentError(f"the shift {shift!r} has cases of the strict protocol alone")
+    row = {"task": task, "protocol": protocol, "shift": shift}
+    experiment = "adapt" if adapted else "ood" if shift else "main"
+    return evaluation_of(committed, MAIN | row | {"experiment": experiment})
 
 
 def _earlier(root: Path, committed: Results, version: int) -> Results:
@@ -122,19 +118,21 @@ def evaluate(
     """
     root, committed = as_path(output), _committed(task_name(str(task)), benchmark)
     agent = Path(agent) if isinstance(agent, str | os.PathLike) else agent
-    arena = _arena(committed, task_name(str(task)), protocol, shift)
+    test = _evaluation(committed, task_name(str(task)), protocol, shift)
     name = name or (agent.stem if isinstance(agent, Path) else "agent")
     if name.lower() in (*committed.study["methods"], *KEPT_NAMES["method"]):
         name = agent.name if isinstance(agent, Path) and name == agent.stem else f"{name} (agent)"
     _earlier(root, committed, benchmark)  # refused before the work, not after
-    player = load_agent(agent, arena.task, committed.study["tasks"][arena.task_name])
+    player = load_agent(agent, test.task, committed.study["tasks"][test.task_name])
     ours = isinstance(agent, Path) and agent.suffix == ".safetensors"
     with reproducibly() if ours else nullcontext():
-        planned = arena.run(player, {"method": name}, arena.trial.protocol.planner_seeds)
+        planned = test.run(
+            player, {"method": name}, 1 if shift else test.trial.protocol.planner_seeds
+        )
     with locked(root, wait=True):
         _add(root, committed, planned, benchmark)
         write_numbers(root)
-        which = {"task": arena.task_name, "experiment": arena.trial.experiment}
+        which = {"task": test.task_name, "experiment": test.trial.experiment}
         table = _table(Results(root).rows(**which, protocol=protocol, shift=shift), name)
     table.attrs["benchmark"] = benchmark
     return table

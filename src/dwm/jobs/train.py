@@ -5,15 +5,15 @@ from pathlib import Path
 from dwm.core.layout import MODEL_FILE
 from dwm.core.records import write_csv
 from dwm.data.store import Store
-from dwm.model.device import reproducible
+from dwm.model.device import default_device
 from dwm.training import loop
 from dwm.training.recipe import Recipe
 from dwm.training.resume import Snapshots
 
 
-def train(out: Path, episodes: Path, recipe: Recipe) -> None:
+def train(out: Path, episodes: Store, recipe: Recipe) -> None:
     snapshot = out.with_suffix(".safetensors")
-    checkpoint, curve = loop.train(recipe, Store(episodes), reproducible(), Snapshots(snapshot))
+    checkpoint, curve = loop.train(recipe, episodes, default_device(), Snapshots(snapshot))
     checkpoint.save(out / MODEL_FILE)
     write_csv(out / "curve.csv", curve, curve[0])
     snapshot.unlink(missing_ok=True)

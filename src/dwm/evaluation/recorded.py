@@ -1,0 +1,45 @@
+"""The task, cases and planner behind a set of records, built again from the results alone."""
+
+from typing import Any
+
+from dwm.analysis.results import Results
+from dwm.core.errors import DwmError
+from dwm.core.layout import CASES_FILE, case_key
+from dwm.core.settings import Cem, Component, Protocol
+from dwm.planning.records import read_cases
+from dwm.planning.trials import Evaluation, Trial
+
+
+def facts_of(results: Results, task: str, variant: str = "") -> dict[str, Any]:
+    """Its entry in study.json, with the `settings` and `model` that only a variant spells out."""
+    study = results.study
+    shared = {"settings": study["params"]["tasks"][task], "model": study["params"]["model"]}
+    return shared | study.get("variant_tasks", {}).get(variant, study["tasks"][task])
+
+
+def cem_of(facts: dict[str, Any], method: str) -> Cem:
+    return Cem.parse(facts.get("own", {}).get(method, {}).get("cem", facts["cem"]))
+
+
+def evaluation_of(results: Results, row: dict[str, Any]) -> Evaluation:
+    """That of a row of planning.csv, whose method, seeds and outcome may be left out."""
+    facts, name, shift = (
+        facts_of(results, row["task"], row["variant"]),
+        row["protocol"],
+        row["shift"],
+    )
+    key, sets = (
+        case_key(row["task"], name, row["split"], shift),
+        read_cases(results.folder / CASES_FILE),
+    )
+    if not (cases := sets.get(f"{key}/{row['variant']}") or sets.get(key)):
+        raise DwmError(f"the records lack the cases {key}")
+    trial = Trial(
+        experiment=row["experiment"],
+        name=name,
+        protocol=Protocol.parse(facts["settings"][name]),
+        split=row["split"],
+        shift=shift,
+        changes=facts["settings"]["shifts"][shift] if shift else {},
+    )
+    return Evaluation(trial, Component.parse(facts["component"]), cases)

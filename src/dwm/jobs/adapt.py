@@ -1,0 +1,38 @@
+"""Planning under one shift: as the model is, and after each method and amount of adaptation."""
+
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from dwm.adaptation import methods
+from dwm.adaptation.experience import simulated, transitions
+from dwm.data.store import Store
+from dwm.jobs.plan import planner_for, who
+from dwm.planning.planner import Planner
+from dwm.planning.records import write_planned
+from dwm.planning.trials import Evaluation, Trial
+from dwm.training.checkpoint import Checkpoint
+
+
+def adapt(
+    out: Path,
+    episodes: Store,
+    model: Checkpoint,
+    trials: list[Trial],
+    amounts: dict[str, list[int]],
+    updates: int,
+    **planning: Any,
+) -> None:
+    test, planner = Evaluation.of(trials[0], episodes), planner_for(model, episodes, **planning)
+    runs, size = {"": model}, model.model.image_size
+    for kind, counts in amounts.items():
+        most, idle = max(counts, default=0), kind == "clips"
+        clips = list(simulated(test.task, most, idle, episodes.hold, size, test.task_name))
+        for count, method in product(counts, methods.methods_of(model)):
+            data = transitions(model.model, clips[:count])
+            runs[f"{method}-{kind}-{count}"] = methods.adapt(model, data, method, updates)
+    planned = []
+    for variant, run in runs.items():
+        agent = Planner(run.model, planner.settings, planner.success_head).agent(test.task)
+        planned += test.run(agent, who(model, variant), 1)
+    write_planned(out, planned)

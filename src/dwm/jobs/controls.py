@@ -1,0 +1,31 @@
+"""The controls of one task, and the cases that all methods share."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from dwm.core.controls import CONTROLS, controls_of
+from dwm.core.layout import CASES_FILE
+from dwm.core.settings import Cem
+from dwm.data.store import Store
+from dwm.data.windows import action_statistics
+from dwm.planning.controls import control
+from dwm.planning.records import Planned, write_cases, write_planned
+from dwm.planning.trials import Evaluation, Trial
+
+
+def controls(
+    out: Path, episodes: Store, trials: list[Trial], cem: Cem, variant: str, names: Sequence = ()
+) -> None:
+    actions, planned = action_statistics(episodes.split("train")), list[Planned]()
+    tests = [Evaluation.of(trial, episodes) for trial in trials]
+    for test in tests:
+        for name in names or controls_of("controls"):
+            entry, protocol = CONTROLS[name], test.trial.protocol
+            if entry.needs in test.task.capabilities:
+                agent = control(name, test.task, actions=actions, cem=cem)
+                seeds = protocol.planner_seeds if entry.rule == "random" else 1
+                cases = protocol.simulator_cases if entry.rule == "search" else None
+                planned += test.run(agent, {"variant": variant, "method": name}, seeds, cases)
+    write_planned(out, planned)
+    if not names:
+        write_cases(out / CASES_FILE, {f"{t.key}/{variant}".rstrip("/"): t.cases for t in tests})

@@ -1,5 +1,0 @@
-"""The work of each job, as a function that fills the folder `out` from other jobs' folders.
-
-None of them reads params.yaml or knows about DVC. Each kind has a module of its own, since a
-finished job is reused until that module, or one that it imports, changes.
-"""

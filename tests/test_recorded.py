@@ -1,0 +1,75 @@
+"""The committed records, against today's code. `make accept` runs this with the golden test."""
+
+import numpy as np
+import pytest
+from helpers import ROOT
+
+from dwm.analysis.results import Results, select
+from dwm.evaluation.recorded import cem_of, evaluation_of, facts_of
+from dwm.model.device import reproducibly
+from dwm.planning.cases import judge
+from dwm.planning.episodes import action_scale
+from dwm.planning.planner import Planner
+from dwm.planning.records import read_planned
+from dwm.viewing.models import Trained
+
+RESULTS = Results(ROOT)
+TASKS, METHODS = RESULTS.study["tasks"], RESULTS.study["methods"]
+CASES = 8
+
+
+@pytest.fixture(scope="module")
+def actions():
+    return [taken for _, taken in read_planned(RESULTS.folder)]
+
+
+def trials(task):
+    """Variants with a task of their own have other cases, and perhaps another tolerance."""
+    rows = select(RESULTS.planning, task=task, split="validation")
+    own = rows.variant.where(rows.variant.isin(RESULTS.study["variant_tasks"]), "")
+    for _, group in rows.groupby(["protocol", "shift", own]):
+        yield evaluation_of(RESULTS, group.iloc[0].to_dict()), group
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_every_stored_distance_is_judged_as_it_was(task, monkeypatch):
+    for test, rows in trials(task):
+        monkeypatch.setattr(type(test.task), "distance", lambda self, states, goals: states)
+        protocol = test.trial.protocol
+        clear = rows[~np.isclose(rows.distance, protocol.tolerance, 1e-5, 0)]  # of six digits
+        found = [
+            judge(test.task, protocol, one, None)[0] for one in clear.distance.to_numpy()[:, None]
+        ]
+        assert (found == clear.success).all(), test.key
+
+
+@pytest.mark.parametrize("task", TASKS)
+def test_the_narrowest_successes_and_failures_replay(task, actions):
+    for test, rows in trials(task):
+        gap = (rows.distance / test.trial.protocol.tolerance - 1).abs()
+        close = gap[gap > 1e-3].sort_values().groupby(rows.success).head(2)
+        for index, row in rows.loc[close.index].iterrows():
+            case, taken = test.cases[row.case], actions[index] * action_scale(test.task)
+            states = test.task.replay(case.origin, np.r_[case.lead_in, taken])[-len(taken) :]
+            success, distance = judge(test.task, test.trial.protocol, states, case.goal)
+            assert (success, distance) == (row.success, pytest.approx(row.distance, 1e-4, 1e-9))
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("task", TASKS)
+def test_a_shipped_model_plans_as_it_did(task, method, actions):
+    rows = RESULTS.rows(task=task, method=method, protocol="strict", train_seed=RESULTS.first_seed)
+    test, trained = (
+        evaluation_of(RESULTS, rows.iloc[0].to_dict()),
+        Trained.find(RESULTS, task, method),
+    )
+    cem = cem_of(facts_of(RESULTS, task), method)
+    agent = Planner(trained.checkpoint.model, cem, trained.success_head).agent(test.task)
+    with reproducibly():
+        planned = test.run(agent, {"method": method}, 1, CASES)
+    # Another CPU's rounding can swap two of CEM's candidates, which sends that one case elsewhere.
+    same = [
+        np.abs(new - actions[i]).max() < 0.003
+        for (_, new), i in zip(planned, rows.index, strict=False)
+    ]
+    assert sum(same) > CASES / 2, same
