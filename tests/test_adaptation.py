@@ -59,7 +59,7 @@ def test_a_constant_push_is_a_shift_of_every_action(smoke, method):
     first = pushed.predict(z, torch.cat([past, plans[:, 0, :1]], 1))[:, -1]
     torch.testing.assert_close(pushed.rollout(z, past, plans)[:, 0, 0], first, atol=1e-4, rtol=1e-4)
     assert methods_of(run) == ["tune", "push"]
-    with pytest.raises(DwmError, match="unknown way 'world'"):
+    with pytest.raises(DwmError, match="unknown adaptation method 'world'"):
         adapt(run, experience(run.model), "world")
 
 

@@ -12,6 +12,7 @@ from dwm.core.errors import DwmError
 from dwm.data.windows import Windows, action_statistics
 from dwm.model.weights import arrays_of
 from dwm.training.batches import Batches
+from dwm.training.checkpoint import Checkpoint
 from dwm.training.loop import learning_rate, train
 
 
@@ -51,19 +52,21 @@ def test_a_window_holds_the_actions_between_its_frames(store_of):
 def test_the_zero_action_mix_replaces_windows_and_keeps_the_budget(smoke, store_of):
     planned = recipe(smoke, "pusht_w", "lewm", 0)
     plain, mixed = (Batches(store_of("pusht_w"), planned.but(zero_action=z)) for z in (0, 0.3))
-    frames, actions = mixed.at(2)
+    model = Checkpoint.untrained(planned).model
+    frames, actions, _ = mixed.at(2, model)
     idle = ~actions.any((1, 2))
     assert mixed.per_epoch == plain.per_epoch and idle.sum() == round(0.3 * 16)
-    assert np.array_equal(actions[~idle], plain.at(2)[1][~idle])
+    assert np.array_equal(actions[~idle], plain.at(2, model)[1][~idle])
     assert (frames[idle, -1] != frames[idle, 0]).flatten(1).any(1).all()
 
 
 @pytest.mark.parametrize("stride", [5, 3])
 def test_kept_frames_are_those_that_would_be_drawn(smoke, store_of, monkeypatch, stride):
     planned = recipe(smoke.but(model=smoke.model.but(stride=stride)), "pusht_w", "lewm", 0)
-    kept = Batches(store_of("pusht_w"), planned).at(3)[0]
+    model = Checkpoint.untrained(planned).model
+    kept = Batches(store_of("pusht_w"), planned).at(3, model)[0]
     monkeypatch.setattr("dwm.training.batches.KEPT_BYTES", 0)
-    assert kept.equal(Batches(store_of("pusht_w"), planned).at(3)[0])
+    assert kept.equal(Batches(store_of("pusht_w"), planned).at(3, model)[0])
 
 
 def test_the_schedule_warms_up_and_decays(smoke):

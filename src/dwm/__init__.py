@@ -16,6 +16,7 @@ _HOMES = {
     "Checkpoint": "training.checkpoint",
     "DwmError": "core.errors",
     "Planner": "planning.planner",
+    "Policy": "evaluation.policy",
     "Results": "analysis.results",
     "evaluate": "evaluation.evaluate",
     "load_params": "config.load",

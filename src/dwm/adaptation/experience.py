@@ -25,6 +25,7 @@ MOST_FRAMES = MOST_CLIPS * (CLIP_STEPS + 1)
 class Clip(NamedTuple):
     frames: Tensor  # uint8 (T + 1, 3, H, W), one for every step
     actions: np.ndarray  # (T, A)
+    states: Any = None  # (T + 1, S), for a model with proprioception
 
 
 def _within_limit(frames: int) -> None:
@@ -40,10 +41,12 @@ def simulated(
     for seed in (seed_for("experience", name, number) % 2**31 for number in range(count)):
         if "states" in task.capabilities:
             states, actions, _ = run_episode(task, seed, CLIP_STEPS, hold, idle)
-            yield Clip(task.frames_at(states, size), actions)
+            yield Clip(task.frames_at(states, size), actions, states)
         else:
             episode = run_environment(task, seed, CLIP_STEPS, hold, size, idle=idle)
-            yield Clip(torch.from_numpy(episode["frames"]), episode["actions"][:-1])
+            yield Clip(
+                torch.from_numpy(episode["frames"]), episode["actions"][:-1], episode["states"]
+            )
 
 
 def recorded(
@@ -76,14 +79,15 @@ def _starts(actions: np.ndarray, stride: int, span: int) -> np.ndarray:
 def transitions(model: WorldModel, clips: Iterable[Clip]) -> Transitions:
     stride, history, size = model.stride, model.history, model.architecture.action_dim
     found = []
-    for frames, actions in clips:
+    for frames, actions, states in clips:
         if actions.shape != (wanted := (len(frames) - 1, size)):
             raise DwmError(
                 f"for {len(frames)} frames this model needs actions of shape {wanted}, "
                 f"not {actions.shape}"
             )
         if len(starts := _starts(actions, stride, history * stride)[:, None]):
-            z = model.encode(frames)[starts + stride * np.arange(history + 1)]
+            proprio = None if states is None else states[:, model.architecture.encoder.proprio]
+            z = model.encode(frames, proprio)[starts + stride * np.arange(history + 1)]
             chunks = actions[starts + np.arange(history * stride)]
             found.append((z, model.tensor(chunks).view(len(z), history, -1)))
     if not found:

@@ -37,7 +37,9 @@ def adapt(
             f"for {run.recipe.objective.name}, {unknown('adaptation method', method, allowed)}"
         )
     recipe, old = run.recipe.but(adapted=[*run.recipe.adapted, method]), run.model
-    new = Checkpoint.untrained(recipe, old.device, old.architecture.action_dim)
+    new = Checkpoint.untrained(
+        recipe, old.device, old.architecture.action_dim, old.architecture.proprio_dim
+    )
     new.restore(new.arrays() | run.arrays())
     model = new.frozen().model
     parts: list[nn.Module] = [model.predictor, model.pred_head]

@@ -14,11 +14,17 @@ from dwm.core.controls import SHOWN_CONTROLS
 from dwm.core.names import PROTOCOLS, label
 
 
+def _signed(value: float, low: float | None, high: float | None, **_: Any) -> str:
+    return f"{value:+.1f}" + ("" if low is None else f" [{low:+.1f}, {high:+.1f}]")
+
+
 def _success(numbers: Numbers, cell: dict[str, Any]) -> dict[str, Any]:
     hard, unit = cell["idle_fails"], numbers.study["tasks"][cell["task"]]["unit"]
+    against = numbers.comparison(cell["task"], cell["protocol"], cell["method"])
     return {
         "cases": cell["cases"],
         "success %": "{value:.1f} [{low:.0f}, {high:.0f}]".format(**cell),
+        "less LeWM's": _signed(**against["gain"]) if against else "-",
         "where idling fails": "-" if hard is None else f"{hard:.1f}",
         "such cases": cell["idle_fails_cases"],
         "distance left": f"{cell['distance']:.3g} {unit}",

@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, NonNegativeFloat, PositiveFloat
+from pydantic import BeforeValidator, Field, NonNegativeFloat, NonNegativeInt, PositiveFloat
 from pydantic import model_validator as validator
 
 from dwm.core.controls import REFLEXES
@@ -46,8 +46,11 @@ class Data(Settings):
     hold: Annotated[Literal[1, 5], WHOLE] = 1
 
 
+ENCODERS, PREDICTORS = ("vit", "conv", "keypoints", "moments", "timm"), ("transformer", "mlp")
+
+
 class Encoder(Settings):
-    kind: Literal["vit", "conv", "keypoints", "moments"]
+    kind: Name  # one of ENCODERS, or a plug-in
     image_size: Annotated[int, Field(ge=16, le=4096)]
     latent: Annotated[Size, Field(ge=2)]
     width: Size
@@ -56,6 +59,11 @@ class Encoder(Settings):
     heads: Size = 1
     background: bool = unless_default(False)  # a ViT subtracts it, as the other kinds always do
     moments: Annotated[int, Field(ge=0, le=256)] = unless_default(0)  # maps, which give half of z
+    name: str = unless_default("")  # of a timm model
+    pretrained: bool = unless_default(False)
+    frozen: bool = unless_default(False)  # the backbone; its projector is still trained
+    # Places in the state, or columns of a recording. They give the last quarter of z.
+    proprio: list[NonNegativeInt] | list[str] = unless_default([])
 
     @validator(mode="after")
     def _divisible(self) -> Self:
@@ -65,6 +73,14 @@ class Encoder(Settings):
             raise ValueError(f"heads ({self.heads}) must divide width ({self.width})")
         if self.moments and self.latent < 4:
             raise ValueError(f"with moments, latent ({self.latent}) must be at least 4")
+        if self.proprio and self.latent < 8:
+            raise ValueError(f"with proprio, latent ({self.latent}) must be at least 8")
+        if (self.kind == "timm") != bool(self.name) or (self.pretrained and not self.name):
+            raise ValueError(
+                "kind: timm takes a name and perhaps pretrained, and no other kind does"
+            )
+        if self.frozen and (self.moments or self.kind in ENCODERS[:-1]):
+            raise ValueError("only a timm model or a plug-in can be frozen, and with no moments")
         return self
 
 
@@ -79,7 +95,7 @@ class Model(Settings):
     residual: bool
     history: Annotated[int, Field(gt=0, le=64)] = unless_default(HISTORY)
     stride: Annotated[int, Field(gt=0, le=1000)] = unless_default(STRIDE)
-    predictor: Literal["transformer", "mlp"] = unless_default("transformer")
+    predictor: Name = unless_default("transformer")  # one of PREDICTORS, or a plug-in
 
 
 class Loss(Settings):

@@ -2,12 +2,14 @@
 
 import math
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 
 from dwm.core.errors import DwmError
 from dwm.core.progress import progress
+from dwm.core.schema import unknown
 from dwm.core.seeds import rng_for
 from dwm.core.settings import Component, Data
 from dwm.data.collect import episode_seed
@@ -91,7 +93,13 @@ def numbers_in(values: np.ndarray, name: str, first: int, rows: int) -> np.ndarr
 
 
 def _read_episodes(
-    task: External, name: str, data: Data, size: int, window: int, out: ArrayWriter
+    task: External,
+    name: str,
+    data: Data,
+    size: int,
+    window: int,
+    proprio: Sequence[str],
+    out: ArrayWriter,
 ) -> None:
     names, moves, low, high = task.columns, False, np.array(np.inf), np.array(-np.inf)
     with open_columns(Path(task.recording or "")) as columns:
@@ -99,8 +107,15 @@ def _read_episodes(
         optional = names.state == Columns().state and not task.reset_option
         absent = names.state is None or (optional and names.state not in columns)
         states = None if absent else column(columns, names, "state")
-        for other in (c for c in (actions, states) if c is not None and len(c) != len(pixels)):
-            raise DwmError(f"it has {len(pixels)} frames, but {len(other)} actions or states")
+        for missing in (key for key in proprio if key not in columns):
+            raise DwmError(f"encoder.proprio: {unknown('column', missing, list(columns))}")
+        felt = {key: columns[key] for key in proprio}
+        for other in (
+            c for c in (actions, states, *felt.values()) if c is not None and len(c) != len(pixels)
+        ):
+            raise DwmError(
+                f"it has {len(pixels)} frames, but {len(other)} actions, states or proprio"
+            )
         table = episode_rows(columns, names)
         splits = _split_episodes(table[:, 1], data, window)
         for e in progress(sorted(splits), f"read {name}"):
@@ -118,6 +133,10 @@ def _read_episodes(
                 low = np.minimum(low, real.min(0, initial=np.inf))
                 high = np.maximum(high, real.max(0, initial=-np.inf))
                 out.append({"frames": frames, "actions": taken, "states": known})
+                if sensed := [
+                    numbers_in(c[block], key, row, len(frames)) for key, c in felt.items()
+                ]:
+                    out.append({"proprio": np.hstack(sensed)})
                 moves = moves or bool((frames != frames[0]).any())
         if not moves:
             raise DwmError("its frames are blank, or never change")
@@ -143,6 +162,7 @@ def collect(
     image_size: int,
     stride: int,
     history: int,
+    proprio: Sequence[str] = (),
 ) -> None:
     """The recording's `checksum` is here to be part of the job's key."""
     source = External.parse(task.options)
@@ -152,8 +172,8 @@ def collect(
     with ArrayWriter(out) as writer:
         writer.append({f"{split}.episodes": np.empty((0, 4), np.int64) for split in SPLITS})
         if source.recording:
-            _read_episodes(source, task.name, data, image_size, history * stride, writer)
+            _read_episodes(source, task.name, data, image_size, history * stride, proprio, writer)
         else:
             _run_episodes(source, task.name, data, image_size, every, writer)
     made = {"data": data.model_dump(), "image_size": image_size, "every": every}
-    write_manifest(out, task, data.hold, footage=made)
+    write_manifest(out, task, data.hold, footage=made | ({"proprio": proprio} if proprio else {}))

@@ -50,6 +50,12 @@ class FrameEpisodes:
     def states_at(self, episode: Any, step: Any) -> np.ndarray:
         return self.all_states[self.table[episode, 0] + step].astype(float)
 
+    def proprio_at(self, episode: Any, step: Any) -> np.ndarray:
+        """The recording's columns that `encoder.proprio` names, side by side."""
+        if not (file := self.folder / "proprio.npy").exists():
+            raise DwmError(f"{self.folder} was collected with no encoder.proprio; collect it again")
+        return np.load(file, mmap_mode="r")[self.table[episode, 0] + step]
+
     def actions_at(self, episode: Any, step: Any) -> np.ndarray:
         return self.all_actions[self.table[episode, 0] + step].astype(float)
 

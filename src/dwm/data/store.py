@@ -1,7 +1,7 @@
 """The episode store: states, actions and seeds in .npy files that are mapped, not loaded."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,6 +16,7 @@ from dwm.core.files import as_path, damaged, read_json, sha256, write_json
 from dwm.core.schema import unknown
 from dwm.core.settings import Component
 from dwm.data.frames import ARRAYS, FrameEpisodes
+from dwm.tasks.arguments import check_proprio
 from dwm.tasks.registry import build_environment
 
 FIELDS = ("states", "actions", "seeds")
@@ -117,14 +118,26 @@ class Store:
         values = (len(train), train.steps, len(held_out), held_out.steps, idle, self.hold)
         return dict(zip(keys, values, strict=True))
 
+    def proprio_size(self, which: Sequence[int | str]) -> int:
+        """How many numbers `encoder.proprio` gives on these episodes."""
+        if which and isinstance(which[0], str):
+            if (stored := self.stored_frames.get("proprio", [])) != which:
+                raise DwmError(
+                    f"{self.folder} has the proprio {stored}, not {which}; collect it again"
+                )
+            return self.split("train").proprio_at(0, 0).size
+        check_proprio(which, self.split("train").states_at(0, 0).size)
+        return len(which)
+
     def split(self, name: str) -> Any:
         """`Episodes`, or an external task's `FrameEpisodes`."""
-        splits = sorted({file.partition(".")[0] for file in self._sums} - set(ARRAYS))
+        splits = sorted({file.partition(".")[0] for file in self._sums} - {*ARRAYS, "proprio"})
         if name not in splits:
             raise DwmError(f"{self.folder}: {unknown('split', name, splits)}")
         stems = (
             [*ARRAYS, f"{name}.episodes"] if self.stored_frames else [f"{name}.{f}" for f in FIELDS]
         )
+        stems += ["proprio"] * ("proprio.npy" in self._sums)
         paths = [self.folder / f"{stem}.npy" for stem in stems]
         for path in paths:
             if path.name not in self._checked and sha256(path) != self._sums.get(path.name):

@@ -28,10 +28,11 @@ def loss_terms(run: Checkpoint, store: Store) -> Metrics:
     for batch in range(BATCHES):
         index = windows.sample(rng_for("loss terms", batch), run.recipe.train.batch_size)
         frames = windows.frames(index, model.image_size, model.device)
+        proprio = model.sensed(windows.episodes, *windows.rows(index))
         bf16 = run.recipe.train.precision == "bf16"
         with torch.random.fork_rng(), torch.autocast(model.device.type, torch.bfloat16, bf16):
             torch.manual_seed(seed_for("loss terms", batch))
-            terms = objective(model, frames, model.tensor(windows[index][1]))
+            terms = objective(model, frames, model.tensor(windows[index][1]), proprio)
         gradients = {}
         for name, (weight, value) in terms.items():
             found[f"term_{name}"].append(value.item())

@@ -1,9 +1,12 @@
 """Encoders φ: uint8 frames (N, 3, H, W) to latents z (N, D)."""
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 
 from dwm.core.settings import Encoder
+from dwm.model.backbones import Projected
 from dwm.model.convolutions import Convolutions
 from dwm.model.layers import Head, Linear, parts
 from dwm.model.moments import Moments, SteadyMoments
@@ -84,7 +87,7 @@ class SideBySide(nn.Sequential):
         return torch.cat([encoder(frames) for encoder in self], -1)
 
 
-def build_encoder(settings: Encoder, head_hidden: int) -> nn.Sequential:
+def build_encoder(settings: Encoder, head_hidden: int) -> Any:
     """Pixels, a backbone, and the projector whose output is z."""
     size, width, patch = settings.image_size, settings.width, settings.patch
     if settings.moments:
@@ -109,6 +112,8 @@ def build_encoder(settings: Encoder, head_hidden: int) -> nn.Sequential:
     if settings.kind == "keypoints":
         projector = nn.Sequential(Whitening(2 * width), Linear(2 * width, settings.latent))
         return nn.Sequential(Keypoints(size, width), projector)
+    if settings.kind != "conv":
+        return Projected(settings, head_hidden)
     backbone = Convolutions(size, patch, width)
     return ConvEncoder(
         pixels, backbone, Head(width * backbone.side**2, head_hidden, settings.latent)

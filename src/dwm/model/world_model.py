@@ -7,14 +7,16 @@ import torch
 from torch import Tensor, nn
 
 from dwm.core.errors import DwmArgumentError
+from dwm.core.plugins import load_plugin, plugin_file
 from dwm.core.schema import Settings, unless_default
-from dwm.core.settings import Encoder, Model
+from dwm.core.settings import PREDICTORS, Encoder, Model
 from dwm.model.camera import restored
 from dwm.model.encoders import build_encoder
 from dwm.model.layers import Head, Linear
 from dwm.model.perceptron import Perceptron
 from dwm.model.pixels import Pixels
 from dwm.model.predictor import DIFFERENCE_GAIN, Predictor
+from dwm.model.window_predictor import WindowPredictor
 
 PUSH_WIDTH = 64
 PIXELS_AT_ONCE = 2**21  # bounds the memory of an encoding, outside training
@@ -24,8 +26,9 @@ class Architecture(Settings):
     encoder: Encoder
     model: Model
     action_dim: int
-    additions: tuple[str, ...] = unless_default(())  # "range", and the ways of adaptation
+    additions: tuple[str, ...] = unless_default(())  # "range", and the adaptation methods
     drawn: bool = unless_default(False)  # the training frames were ours, with an exact background
+    proprio_dim: int = unless_default(0)
 
     @property
     def chunk(self) -> int:
@@ -69,10 +72,17 @@ class WorldModel(nn.Module):
     def __init__(self, architecture: Architecture) -> None:
         super().__init__()
         self.architecture = architecture
-        self.encoder = build_encoder(architecture.encoder, architecture.model.head_hidden)
-        latent, added = architecture.encoder.latent, architecture.additions
-        kind = Perceptron if architecture.model.predictor == "mlp" else Predictor
-        self.predictor = kind(architecture.model, latent, architecture.chunk)
+        encoder, model, added = architecture.encoder, architecture.model, architecture.additions
+        latent, felt = encoder.latent, encoder.latent // 4 if encoder.proprio else 0
+        seeing = encoder.but(latent=latent - felt, proprio=[])
+        self.encoder, self.proprio = build_encoder(seeing, model.head_hidden), None
+        if felt:
+            size = architecture.proprio_dim
+            self.proprio = nn.Sequential(nn.BatchNorm1d(size), Head(size, model.head_hidden, felt))
+        kind: Any = Perceptron if model.predictor == "mlp" else Predictor
+        if file := plugin_file("predictor", model.predictor, PREDICTORS):
+            kind = load_plugin(file, WindowPredictor)
+        self.predictor = kind(model, latent, architecture.chunk)
         self.pred_head = Readout(architecture)
         self.push, self.worlds = None, None
         if "push" in added:
@@ -168,8 +178,31 @@ class WorldModel(nn.Module):
         z_hat = self.pred_head(r, z)
         return z_hat if self.worlds is None else z_hat + self.worlds[1](r, z) - self.worlds[0](r, z)
 
-    def encode(self, frames: Tensor) -> Tensor:
-        """z (..., D) of uint8 frames (..., 3, H, W)."""
+    def encode(self, frames: Tensor, proprio: Any = None) -> Tensor:
+        """z (..., D) of uint8 frames (..., 3, H, W), with any `proprio` (..., P)."""
+        if self.training and self.architecture.encoder.frozen and frames.is_floating_point():
+            z = self.encoder.projector(frames)  # they are features, which the training has kept
+        else:
+            z = self._see(frames)
+        if self.proprio is None:
+            return z
+        if np.shape(proprio) != (wanted := (*z.shape[:-1], self.architecture.proprio_dim)):
+            found = None if proprio is None else tuple(np.shape(proprio))
+            named = self.architecture.encoder.proprio
+            raise DwmArgumentError(
+                f"this model needs proprio {named} of shape {wanted}, not {found}"
+            )
+        felt = self.proprio(self.tensor(proprio).reshape(-1, wanted[-1]))
+        return torch.cat([z, felt.view(*wanted[:-1], -1)], -1)
+
+    def sensed(self, source: Any, *places: np.ndarray) -> np.ndarray | None:
+        """Its proprioception, of a task's states or of episodes' rows."""
+        if not (which := self.architecture.encoder.proprio):
+            return None
+        named = isinstance(which[0], str)
+        return source.proprio_at(*places) if named else source.states_at(*places)[..., which]
+
+    def _see(self, frames: Tensor) -> Tensor:
         expected = (3, self.image_size, self.image_size)
         if not isinstance(frames, Tensor):
             raise DwmArgumentError(f"frames must be a tensor, not {type(frames).__name__}")
@@ -180,12 +213,12 @@ class WorldModel(nn.Module):
         if self.training:
             return self.encoder(flat).view(*frames.shape[:-3], -1)
         pixels = next(layer for layer in self.encoder.modules() if isinstance(layer, Pixels))
-        exact, blocks = self.architecture.drawn and pixels.background, flat.split(self._at_once)
+        exact, blocks = self.architecture.drawn and pixels.background, flat.split(self.at_once)
         z = [self.encoder(restored(block, pixels.centre) if exact else block) for block in blocks]
         return torch.cat(z).view(*frames.shape[:-3], -1)
 
     @property
-    def _at_once(self) -> int:
+    def at_once(self) -> int:
         return max(1, PIXELS_AT_ONCE // self.image_size**2)
 
     @torch.no_grad()
@@ -193,9 +226,10 @@ class WorldModel(nn.Module):
         """`encode`, with frames made as they are needed: of a task's states, or episodes' rows."""
         shape = source.states_at(*places).shape[:-1]
         flat, z = [place.reshape(-1, *place.shape[len(shape) :]) for place in places], []
-        for first in range(0, len(flat[0]), self._at_once):
-            block = [place[first : first + self._at_once] for place in flat]
-            z.append(self.encode(source.frames_at(*block, self.image_size, self.device)))
+        for first in range(0, len(flat[0]), self.at_once):
+            block = [place[first : first + self.at_once] for place in flat]
+            frames = source.frames_at(*block, self.image_size, self.device)
+            z.append(self.encode(frames, self.sensed(source, *block)))
         return torch.cat(z).view(*shape, -1)
 
     def predict(self, z: Tensor, actions: Tensor) -> Tensor:

@@ -65,8 +65,10 @@ class Objective(nn.Module, ABC):
         """(z_world, z_action), for an objective that has a world head."""
         return None
 
-    def forward(self, model: WorldModel, frames: Tensor, actions: Tensor) -> dict[str, Term]:
-        z, history = model.encode(frames), model.history
+    def forward(
+        self, model: WorldModel, frames: Tensor, actions: Tensor, proprio: Any = None
+    ) -> dict[str, Term]:
+        z, history = model.encode(frames, proprio), model.history
         scored = model.z_score(actions[:, :history])
         others = scored[:, history - self.second_views :].roll(1, 0)  # a batch's order is random
         states = model.predictor(z[:, :history], torch.cat([scored, others], 1))

@@ -1,5 +1,6 @@
 """Settings that are each valid but do not fit together, and faulty plug-ins, named before work."""
 
+import numpy as np
 import torch
 
 from dwm.config.params import Params
@@ -8,9 +9,11 @@ from dwm.core.errors import DwmError
 from dwm.core.plugins import load_function
 from dwm.pipeline.study import Study, TaskJobs
 from dwm.planning.planner import planner_plugins
+from dwm.tasks.arguments import check_proprio
 from dwm.tasks.registry import is_external
 from dwm.training.batches import noise
 from dwm.training.checkpoint import Checkpoint
+from dwm.training.recipe import Recipe
 
 MOST_AHEAD = 256
 
@@ -48,14 +51,24 @@ def _check_task(jobs: TaskJobs) -> None:
         )
 
 
-def _check_objective(params: Params, method: str) -> None:
-    """One forward pass on noise, which names a plug-in's term of the wrong shape."""
-    planned = recipe(params, params.study.tasks[0], method, 0)
-    if planned.objective.plugin:
-        run = Checkpoint.untrained(planned, action_dim=2 if is_external(planned.task) else None)
-        if type(ahead := run.objective.frames_ahead) is not int or not 0 < ahead <= MOST_AHEAD:
-            raise DwmError(f"{method}: frames_ahead must be from 1 to {MOST_AHEAD}, not {ahead!r}")
-        run.objective(run.model, *noise(run, 4))
+def _check_model(planned: Recipe) -> None:
+    """One pass on noise, which names a part of somebody else's that has the wrong shape."""
+    if not (planned.objective.plugin or planned.plugins or planned.encoder.name):
+        return
+    run = Checkpoint.untrained(planned, action_dim=2 if is_external(planned.task) else None)
+    if type(ahead := run.objective.frames_ahead) is not int or not 0 < ahead <= MOST_AHEAD:
+        method = planned.objective.name
+        raise DwmError(f"{method}: frames_ahead must be from 1 to {MOST_AHEAD}, not {ahead!r}")
+    run.objective(run.model, *noise(run, 4))
+
+
+def _check_proprio(jobs: TaskJobs, which: list) -> None:
+    """A recording alone is checked as it is read."""
+    if which and jobs.plans:
+        simulated = "states" in jobs.capabilities
+        origin = jobs.task.initial_state(np.random.default_rng(0)) if simulated else np.zeros(1)
+        task = jobs.task if simulated else jobs.task.but(reset_option=None)
+        check_proprio(which, len(task.begin_episode(origin)[0]))
 
 
 def checked_study(params: Params) -> Study:
@@ -74,6 +87,9 @@ def checked_study(params: Params) -> Study:
     study = Study(params)
     for jobs in (*study.tasks.values(), *study.variants.values()):
         _check_task(jobs)
-    for method in (*params.study.methods, *params.objectives):
-        _check_objective(params, method)
+        for planned in jobs.recipes.values():
+            _check_proprio(jobs, planned.encoder.proprio)
+            _check_model(planned)
+    for method in params.objectives.keys() - params.study.methods:
+        _check_model(recipe(params, params.study.tasks[0], method, 0))
     return study

@@ -63,18 +63,20 @@ def _each(work: Callable[[int], Tensor], count: int) -> Each:
 def _trial(run: Checkpoint) -> tuple[Each, Each]:
     model, more = run.model, 16 if run.model.device.type == "cuda" else 1
     count = max(4, min(run.recipe.train.batch_size, more * PIXELS // (4 * model.image_size**2)))
-    frames, actions = noise(run, count)
+    frames, actions, proprio = noise(run, count)
     if not is_external(run.recipe.task):  # our encoders skip the background, which noise lacks
         states = [run.task.initial_state(np.random.default_rng(seed)) for seed in range(count)]
         drawn = run.task.frames_at(np.array(states), model.image_size)
         model.fit_background(drawn)
         frames[:] = drawn[:, None]
+    if run.recipe.encoder.frozen:  # each frame's one pass through the backbone is left out
+        frames = model.tensor(torch.randn(*frames.shape[:2], model.encoder.size))
 
     bf16 = run.recipe.train.precision == "bf16"
 
     def update(windows: int) -> Tensor:
         with torch.autocast(model.device.type, torch.bfloat16, bf16):
-            terms = run.objective(model, frames[:windows], actions[:windows])
+            terms = run.objective(model, frames[:windows], actions[:windows], proprio[:windows])
         loss = torch.stack([term.value.float() for term in terms.values()]).sum()
         loss.backward()
         return loss

@@ -64,6 +64,8 @@ class TaskJobs:
         model, file = self.params.model, self.task.recording
         sizes = {"image_size": self.settings.encoder.image_size, "stride": model.stride}
         more = {"history": model.history, "checksum": checksum(file) if file else ""}
+        if named := [key for key in self.settings.encoder.proprio if isinstance(key, str)]:
+            more["proprio"] = named
         return job(external.collect, settings | sizes | more)
 
     def _judged_by(self) -> tuple[str, ...]:
@@ -128,7 +130,7 @@ class TaskJobs:
             train,
             {"recipe": of},
             {"episodes": self.episodes},
-            (of.objective.plugin or f"dwm.objectives.{method}",),
+            (of.objective.plugin or f"dwm.objectives.{method}", *of.plugins),
         )
 
         def job(

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 import torch
@@ -109,7 +110,10 @@ class Planner:
     @torch.no_grad()
     def decide(self, now: Observation) -> Solution:
         """It plans no further than the chunk in which the deadline falls."""
-        z, z_goal = self.model.encode(now.frames), self.model.encode(now.goal)
+        z, z_goal = (
+            self.model.encode(now.frames, now.states),
+            self.model.encode(now.goal, now.target),
+        )
         horizon = min(self.settings.horizon, math.ceil(now.steps_left / self.model.stride))
         return self.solve(z, self.model.tensor(now.past), z_goal, horizon, now.rngs)
 
@@ -119,4 +123,5 @@ class Planner:
         def act(now: Observation) -> np.ndarray:
             return within.decide(now).mean[:, 0].cpu().numpy()
 
-        return Agent(act, model.image_size, model.history, model.stride)
+        senses: Any = model.architecture.encoder.proprio
+        return Agent(act, model.image_size, model.history, model.stride, senses)

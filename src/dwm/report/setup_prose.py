@@ -21,6 +21,10 @@ PAPER_MODEL = {
 }
 
 
+def _encoder(settings: dict) -> str:
+    return ENCODERS.get(settings["kind"], f"{settings.get('name', settings['kind'])} encoder")
+
+
 def _span(values: list[int]) -> str:
     return " to ".join(f"{value:,}" for value in sorted({min(values), max(values)}))
 
@@ -32,9 +36,7 @@ def scale(numbers: Numbers) -> str:
     )
     sizes, latents = ([task["encoder"][key] for task in tasks] for key in ("image_size", "latent"))
     seeds = [len(facts["seeds"]) for facts in numbers.study["tasks"].values()]
-    kinds = listing(
-        list(dict.fromkeys(ENCODERS[task["encoder"]["kind"]] for task in tasks)), "or a"
-    )
+    kinds = listing(list(dict.fromkeys(_encoder(task["encoder"]) for task in tasks)), "or a")
     cem = "{samples} samples for {iterations} iterations".format(**numbers.params["cem"])
     return (
         f"LeWM and DWM see frames of {_span(sizes)} pixels a side through a {kinds}, and have a "
@@ -76,8 +78,7 @@ def differences(numbers: Numbers) -> list[str]:
         e = task["encoder"]
         if (e["kind"], e["image_size"], e["latent"], e["depth"]) != ("vit", 224, 192, 12):
             encoders.setdefault(
-                f"a {ENCODERS[e['kind']]} on {e['image_size']}² frames with a latent of "
-                f"{e['latent']}",
+                f"a {_encoder(e)} on {e['image_size']}² frames with a latent of {e['latent']}",
                 [],
             ).append(label(name))
     if encoders:

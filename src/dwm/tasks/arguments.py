@@ -1,7 +1,7 @@
 """Checks of the arrays, sizes and options that tasks are given."""
 
 import reprlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from numbers import Integral
 from typing import Any
 
@@ -43,6 +43,14 @@ def frame_size(name: str, size: Any) -> int:
     ):
         raise DwmArgumentError(f"{name} must be an integer from 1 to {LARGEST_FRAME}, not {size!r}")
     return int(size)
+
+
+def check_proprio(which: Sequence[int | str], size: int) -> None:
+    for place in (place for place in which if place not in range(size)):
+        raise DwmArgumentError(
+            f"encoder.proprio: the state has {size} numbers, counted from 0, and no {place!r}. "
+            "Names are for the columns of a recording that has no environment"
+        )
 
 
 def within(limit: float) -> AfterValidator:

@@ -3,6 +3,7 @@
 import math
 import sys
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import torch
@@ -12,7 +13,9 @@ from dwm.core.errors import DwmError
 from dwm.core.seeds import rng_for
 from dwm.data.store import Store
 from dwm.data.windows import Windows
+from dwm.model.world_model import WorldModel
 from dwm.training.checkpoint import Checkpoint
+from dwm.training.features import KeptFeatures
 from dwm.training.recipe import Recipe
 
 KEPT_BYTES = 600_000_000  # of frames; a larger dataset's are drawn anew for each batch
@@ -23,11 +26,12 @@ def frames_ahead(run: Checkpoint, store: Store) -> int:
     return run.objective.frames_within(int(np.median(store.split("train").lengths)), run.model)
 
 
-def noise(run: Checkpoint, count: int) -> tuple[Tensor, Tensor]:
+def noise(run: Checkpoint, count: int) -> tuple[Tensor, Tensor, Tensor]:
     """A batch of the right shapes, to try a model with before it has episodes."""
     model, length = run.model, run.model.history + run.objective.frames_ahead
     frames = torch.randint(256, (count, length, 3, *[model.image_size] * 2), dtype=torch.uint8)
-    return frames, model.tensor(torch.randn(count, length - 1, model.architecture.chunk))
+    actions = model.tensor(torch.randn(count, length - 1, model.architecture.chunk))
+    return frames, actions, torch.randn(count, length, model.architecture.proprio_dim)
 
 
 class Batches:
@@ -70,17 +74,26 @@ class Batches:
         places = torch.from_numpy(episode * frames.shape[1] + row // every)
         return frames.flatten(0, 1).index_select(0, places.flatten()).unflatten(0, places.shape)
 
-    def at(self, step: int, device: torch.device | str = "cpu") -> tuple[Tensor, np.ndarray]:
-        """Frames (B, 4, 3, H, W) and action chunks (B, 3, 5·A)."""
+    def at(
+        self, step: int, model: WorldModel, kept: KeptFeatures | None = None
+    ) -> tuple[Tensor, np.ndarray, Any]:
+        """Frames (B, 4, 3, H, W) or their `kept` features, chunks (B, 3, 5·A), and proprio."""
         epoch, place = divmod(step, self.per_epoch)
         if epoch != self._epoch:
             self._epoch = epoch
             self._order = rng_for(*self._name, epoch).permutation(len(self.windows))
         index = self._order[place * self.size : (place + 1) * self.size]
-        frames, actions = self._frames(index, device), self.windows[index][1]
-        if self._idle is not None:  # idle windows replace others, so the budget stays the same
+        frames = kept[index] if kept else self._frames(index, model.device)
+        actions = self.windows[index][1]
+        proprio: Any = model.sensed(self.windows.episodes, *self.windows.rows(index))
+        if (idle := self._idle) is not None:  # idle windows replace others, so the budget stays
             n = self._idle_count
-            chosen = rng_for(*self._name, "idle", step).integers(len(self._idle), size=n)
-            frames[:n] = self._idle.frames(chosen, self._image_size, device)
-            actions[:n] = self._idle[chosen][1]
-        return frames, actions
+            chosen = rng_for(*self._name, "idle", step).integers(len(idle), size=n)
+            seen = idle.frames(chosen, self._image_size, model.device)
+            frames[:n] = (
+                model.encoder.features(seen.flatten(0, 1)).view_as(frames[:n]) if kept else seen
+            )
+            actions[:n] = idle[chosen][1]
+            if proprio is not None:
+                proprio[:n] = model.sensed(idle.episodes, *idle.rows(chosen))
+        return frames, actions, proprio

@@ -34,7 +34,11 @@ class Checkpoint:
 
     @classmethod
     def untrained(
-        cls, recipe: Recipe, device: torch.device | str = "cpu", action_dim: int | None = None
+        cls,
+        recipe: Recipe,
+        device: torch.device | str = "cpu",
+        action_dim: int | None = None,
+        proprio_dim: int | None = None,
     ) -> Self:
         """The same initial world model for every objective, given a task and a seed."""
         action_dim = action_dim or build_environment(recipe.task).action_dim
@@ -44,6 +48,7 @@ class Checkpoint:
             action_dim=action_dim,
             additions=(*["range"] * recipe.keeps_range, *recipe.adapted),
             drawn=not is_external(recipe.task),
+            proprio_dim=proprio_dim or len(recipe.encoder.proprio),
         )
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(seed_for("init", recipe.task.name, recipe.seed))
@@ -61,7 +66,12 @@ class Checkpoint:
         recipe = Recipe.parse(header.get("recipe"), f"{path}: recipe")
         recipe = recipe.but(cem=header.get("cem"))
         chunk = len(arrays.get("model.action_mean", ()))
-        checkpoint = cls.untrained(recipe, device, chunk // recipe.model.stride)
+        checkpoint = cls.untrained(
+            recipe,
+            device,
+            chunk // recipe.model.stride,
+            len(arrays.get("model.proprio.0.weight", ())),
+        )
         try:
             checkpoint.restore(arrays)
         except RuntimeError as error:

@@ -1,6 +1,7 @@
 """One training loop for every objective."""
 
 import math
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -12,8 +13,10 @@ from dwm.core.seeds import rng_for, seed_for
 from dwm.core.settings import Train
 from dwm.data.store import Store
 from dwm.data.windows import Windows, action_range, action_statistics
+from dwm.model.backbones import Backbone
 from dwm.training.batches import Batches, frames_ahead
 from dwm.training.checkpoint import Checkpoint
+from dwm.training.features import KeptFeatures
 from dwm.training.recipe import Recipe
 from dwm.training.refit import Transitions, refit
 from dwm.training.resume import Curve, Snapshots
@@ -46,11 +49,13 @@ class Learner:
             run.model.encoder.compile()
             run.model.predictor.compile()
 
-    def step(self, frames: Tensor, actions: Tensor, lr: float) -> dict[str, Tensor]:
+    def step(
+        self, frames: Tensor, actions: Tensor, lr: float, proprio: Any = None
+    ) -> dict[str, Tensor]:
         """One update. Returns the loss and its terms."""
         model, bf16 = self.run.model, self.settings.precision == "bf16"
         with torch.autocast(model.device.type, torch.bfloat16, enabled=bf16):
-            terms = self.run.objective(model, frames, actions)
+            terms = self.run.objective(model, frames, actions, proprio)
             loss = torch.stack([weight * value.float() for weight, value in terms.values()]).sum()
         self.optimiser.zero_grad()
         loss.backward()
@@ -73,6 +78,8 @@ def _fit_statistics(run: Checkpoint, batches: Batches) -> None:
         model.action_range.copy_(model.tensor(action_range(windows.episodes)))
     places = windows.locate(windows.sample(rng_for("background"), 255))
     model.fit_background(windows.episodes.frames_at(*places, model.image_size, model.device))
+    for backbone in (layer for layer in model.modules() if isinstance(layer, Backbone)):
+        backbone.initialise()
 
 
 def train(
@@ -83,8 +90,10 @@ def train(
 ) -> tuple[Checkpoint, Curve]:
     if store.task.name != recipe.task.name:
         raise DwmError(f"{store.folder} holds {store.task.name}, not {recipe.task.name}")
-    run = Checkpoint.untrained(recipe, device, store.split("train").actions_at(0, 0).size)
+    action_dim, which = store.split("train").actions_at(0, 0).size, recipe.encoder.proprio
+    run = Checkpoint.untrained(recipe, device, action_dim, store.proprio_size(which))
     batches = Batches(store, recipe, frames_ahead(run, store))
+    kept = KeptFeatures(run.model, batches.windows) if recipe.encoder.frozen else None
     model, learner = run.model, Learner(run)
     _fit_statistics(run, batches)
     snapshots = snapshots or Snapshots(None)
@@ -98,9 +107,9 @@ def train(
         torch.default_generator.manual_seed(seed)
         if model.device.type == "cuda":
             torch.cuda.manual_seed(seed)
-        frames, actions = batches.at(step, model.device)
+        frames, actions, proprio = batches.at(step, model, kept)
         lr = learning_rate(recipe.train, step, per_epoch, epochs)
-        values = learner.step(frames, model.tensor(actions), lr)
+        values = learner.step(frames, model.tensor(actions), lr, proprio)
         recent.append(torch.stack(list(values.values())))
 
         if (step + 1) % LOG_EVERY == 0 or step + 1 == steps:

@@ -4,8 +4,20 @@ from typing import Literal
 
 from pydantic import Field
 
+from dwm.core.plugins import plugin_file
 from dwm.core.schema import Settings, unless_default
-from dwm.core.settings import Cem, Component, Count, Encoder, Fraction, Model, Seed, Train
+from dwm.core.settings import (
+    ENCODERS,
+    PREDICTORS,
+    Cem,
+    Component,
+    Count,
+    Encoder,
+    Fraction,
+    Model,
+    Seed,
+    Train,
+)
 
 Adaptation = Literal["tune", "push", "world"]
 
@@ -24,3 +36,10 @@ class Recipe(Settings):
     adapted: list[Adaptation] = unless_default([])  # since its training, in this order
     # Not in a job's key, so that another planner trains nothing. The first checkpoints have none.
     cem: Cem | None = Field(None, exclude=True)
+
+    @property
+    def plugins(self) -> list[str]:
+        """The files of its encoder and predictor, where they are not ours."""
+        encoder = plugin_file("encoder", self.encoder.kind, ENCODERS)
+        predictor = plugin_file("predictor", self.model.predictor, PREDICTORS)
+        return [file for file in (encoder, predictor) if file]

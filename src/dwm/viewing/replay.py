@@ -134,7 +134,9 @@ class Replay:
 
     def _encoded(self) -> tuple[WorldModel, Tensor]:
         model = self._require_model().checkpoint.model
-        return model, model.encode(self.frames(model.image_size))
+        return model, model.encode(
+            self.frames(model.image_size), model.sensed(self.task, self.states)
+        )
 
     def latents(self) -> tuple[Tensor, Tensor]:
         """True and imagined latents (H + 1, D) from the start, under the executed actions."""

@@ -1,0 +1,142 @@
+"""A checkpoint as a policy for anyone's loop: a frame in, an action out."""
+
+from collections import deque
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import torch
+
+from dwm.config.load import load_params
+from dwm.config.recipes import recipe
+from dwm.core.errors import DwmArgumentError
+from dwm.core.files import as_path
+from dwm.core.layout import head_file
+from dwm.core.settings import Cem
+from dwm.planning.episodes import Observation
+from dwm.planning.planner import Planner
+from dwm.planning.success_head import SuccessHead
+from dwm.tasks.arguments import vector
+from dwm.tasks.goals import background
+from dwm.tasks.images import to_frame
+from dwm.tasks.registry import BUILT_IN, is_external
+from dwm.training.checkpoint import Checkpoint
+from dwm.training.recipe import Recipe
+
+
+def _usual_cem(of: Recipe) -> Cem:
+    """For a checkpoint that has none: its method's, or else LeWM's, at the cpu scale."""
+    params, method = load_params(scale="cpu"), of.objective.name
+    task = of.task.name if of.task.name in BUILT_IN else "reacher"
+    cem: Any = recipe(params, task, "lewm" if of.objective.plugin else method, 0).cem
+    return cem.but(within_data=of.keeps_range)
+
+
+class Policy:
+    """It keeps the history, plans at the start of each chunk, and hands out one action a call."""
+
+    def __init__(self, planner: Planner, task: Any = None) -> None:
+        """`task` is the one that drew the model's training frames, if one did."""
+        self.planner, self.model, self.task = planner, planner.model, task
+        self._offsets: dict[int, np.ndarray] = {}
+        self._seen: deque | None = None
+
+    @classmethod
+    def load(
+        cls, path: str | Path, device: Any = "cpu", cem: Cem | None = None, limits: Any = None
+    ) -> Self:
+        """`limits` are the least and the greatest action; by default, those of its task."""
+        run, head = Checkpoint.load(path, device), None
+        if (file := as_path(path).with_name(head_file(run.recipe.seed))).exists() or (
+            run.recipe.task.name == "ball_in_cup"
+        ):
+            head = SuccessHead.load(file).to(device)
+        size = run.model.architecture.action_dim
+        if limits is None and is_external(run.recipe.task):
+            if "steps" in run.task.capabilities:
+                limits = run.task.action_limits()
+            elif run.model.action_range is None:
+                raise DwmArgumentError(
+                    f"{path} is of a recording: give the actions' limits=(low, high)"
+                )
+            else:
+                limits = run.model.action_range.cpu().numpy()
+        if limits is not None:
+            if len(limits) != 2:
+                raise DwmArgumentError(f"limits must be (low, high), not {limits!r}")
+            limits = tuple(
+                vector("each limit", np.full(size, end) if np.isscalar(end) else end, size)
+                for end in limits
+            )
+        planner = Planner(run.model, cem or run.recipe.cem or _usual_cem(run.recipe), head, limits)
+        return cls(planner, run.task if run.model.architecture.drawn else None)
+
+    def reset(
+        self, goal: Any = None, steps: int | None = None, proprio: Any = None, seed: Any = 0
+    ) -> None:
+        """Begin an episode. `steps` is the deadline, and `proprio` is the goal's."""
+        if steps is not None and (not isinstance(steps, int | np.integer) or steps < 1):
+            raise DwmArgumentError(f"steps must be a whole number above 0, not {steps!r}")
+        if goal is None and self.planner.success_head is None:
+            raise DwmArgumentError("this model plans toward an image: give reset a goal")
+        self._goal = None if goal is None else self._sense(goal, proprio)
+        self._steps, self._done, self._rng = steps, 0, np.random.default_rng(seed)
+        self._seen, self._chunk = (
+            deque(maxlen=(self.model.history - 1) * self.model.stride),
+            deque[np.ndarray](),
+        )
+
+    def _frame(self, image: np.ndarray) -> np.ndarray:
+        """A model of drawn frames knows their background to the grey level. A larger drawing that
+        is shrunk has other edges, so the two backgrounds' difference is added to it."""
+        size = self.model.image_size
+        frame = to_frame(image, size, box=self.task is not None)
+        if self.task is None or image.ndim != 3 or (side := image.shape[1]) not in image.shape[::2]:
+            return frame
+        if side not in self._offsets:
+            shrunk = to_frame(background(self.task, side).numpy(), size, box=True)
+            self._offsets[side] = background(self.task, size).numpy().astype(int) - shrunk
+        return (frame + self._offsets[side]).clip(0, 255).astype(np.uint8)
+
+    def _sense(self, frame: Any, proprio: Any) -> tuple[np.ndarray, np.ndarray]:
+        felt = vector(
+            "proprio", () if proprio is None else proprio, self.model.architecture.proprio_dim
+        )
+        return self._frame(np.asarray(frame)), felt.copy()
+
+    def _history(self) -> deque:
+        if self._seen is None:
+            raise DwmArgumentError("call reset before the first step")
+        return self._seen
+
+    def observe(self, frame: Any, action: Any, proprio: Any = None) -> None:
+        """Add a step to the history in which something else chose the action."""
+        action = vector("action", action, self.model.architecture.action_dim).copy()
+        self._history().append((*self._sense(frame, proprio), action))
+        self._chunk.clear()
+
+    def _steps_left(self) -> int:
+        """With no deadline, or past it, the horizon runs down to one chunk and begins again."""
+        if self._steps and self._done < self._steps:
+            return self._steps - self._done
+        span = self.planner.settings.horizon * self.model.stride
+        return span - (self._done - (self._steps or 0)) % span
+
+    def __call__(self, frame: Any, proprio: Any = None) -> np.ndarray:
+        """The action (A,) for a frame (H, W, 3) of any size."""
+        seen, now, stride = self._history(), self._sense(frame, proprio), self.model.stride
+        if not self._chunk:
+            # Until there is a whole history, time stood still before the first frame.
+            still = *(seen[0][:2] if seen else now), np.zeros(self.model.architecture.action_dim)
+            steps = [still] * ((self.model.history - 1) * stride - len(seen)) + list(seen)
+            frames, felt = (
+                np.array([[step[i] for step in (*steps[::stride], now)]]) for i in (0, 1)
+            )
+            past = np.reshape([step[2] for step in steps], (1, -1, self.model.architecture.chunk))
+            goal, target = (np.array([part]) for part in self._goal or now)
+            pictures = torch.from_numpy(frames), past, torch.from_numpy(goal)
+            told = Observation(*pictures, self._steps_left(), [self._rng], felt, target)
+            self._chunk.extend(self.planner.decide(told).mean[0, 0].view(stride, -1).cpu().numpy())
+        seen.append((*now, action := self._chunk.popleft()))
+        self._done += 1
+        return action.copy()

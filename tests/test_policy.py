@@ -1,0 +1,85 @@
+"""`dwm.Policy`, stepped as a user's loop would."""
+
+import gymnasium
+import numpy as np
+import pytest
+from helpers import RELEASE, ROOT, lively
+
+import dwm
+from dwm.evaluation.recorded import cem_of, evaluation_of, facts_of
+from dwm.planning.cases import as_executed, judge
+from dwm.planning.trials import planner_rng
+
+RESULTS = dwm.Results(ROOT)
+IMAGE = np.full((48, 64, 3), 255, np.uint8)
+
+
+def shipped(task, method):
+    return dwm.Policy.load(ROOT / "checkpoints" / task / method / "model.safetensors")
+
+
+def stepped(policy, test, number, size):
+    case, budget = test.cases[number], test.trial.protocol.budget
+
+    def frame(state):
+        return dwm.render(test.task, state, size).permute(1, 2, 0).numpy()
+
+    policy.reset(frame(case.goal), budget, seed=planner_rng(test.task_name, "strict", 0, number))
+    state, step = test.task.begin_episode(case.origin)
+    for action in case.lead_in:
+        policy.observe(frame(state), action)
+        state = step(action)
+    for _ in range(budget):
+        state = step(as_executed(policy(frame(state)).astype(float)))
+    return judge(test.task, test.trial.protocol, state[None], case.goal)[0]
+
+
+@pytest.mark.parametrize(
+    ("task", "method"), [("tworoom_w", "compact"), ("reacher_w", "dwm"), ("ball_in_cup", "compact")]
+)
+def test_it_repeats_the_recorded_outcomes(task, method):
+    rows = RESULTS.rows(task=task, method=method, protocol="strict", train_seed=0)[:16]
+    policy, test = shipped(task, method), evaluation_of(RESULTS, rows.iloc[0].to_dict())
+    assert policy.planner.settings == cem_of(facts_of(RESULTS, task), method)
+    found = [stepped(policy, test, case, policy.model.image_size) for case in rows.case]
+    assert (found == rows.success).sum() >= 15
+
+
+def test_with_no_deadline_and_large_frames_it_reaches_goals_in_a_gymnasium_loop():
+    policy, reached = shipped("tworoom_w", "compact"), 0
+    env = gymnasium.make("dwm/TwoRoom-W-v0", observation="pixels", image_size=128)
+    for seed in range(10):
+        frame, info = env.reset(seed=seed)
+        policy.reset(goal=dwm.render(env.unwrapped.task, info["goal"], 128).permute(1, 2, 0))
+        for _ in range(50):
+            frame, *_, info = env.step(policy(frame))
+        reached += info["is_success"]
+    assert reached >= 8
+
+
+def test_a_new_checkpoint_has_its_own_planner_and_a_released_one_its_methods(smoke, tmp_path):
+    lively(smoke).save(tmp_path / "model.safetensors")
+    assert dwm.Policy.load(tmp_path / "model.safetensors").planner.settings == smoke.cem_of(
+        "tworoom_w"
+    )
+    old = dwm.Policy.load(next(RELEASE.rglob("model.safetensors")), limits=(0.25, 0.5))
+    assert (
+        old.planner.settings.samples
+        == dwm.load_params(scale="cpu").cem.samples
+        != smoke.cem.samples
+    )
+    old.reset(IMAGE, steps=3)
+    assert all(0.25 <= value <= 0.5 for _ in range(12) for value in old(IMAGE))
+
+
+def test_misuse_is_named():
+    policy = shipped("tworoom_w", "compact")
+    for call, cause in (
+        (lambda: policy(IMAGE), "call reset before"),
+        (policy.reset, "give reset a goal"),
+        (lambda: policy.reset(IMAGE, steps=0), "steps must be a whole number above 0"),
+        (lambda: policy.reset(IMAGE[None]), "a frame must be a grey, RGB or RGBA image"),
+        (lambda: policy.reset(IMAGE, proprio=[1.0]), "proprio must be 0 finite numbers"),
+    ):
+        with pytest.raises(dwm.DwmError, match=cause):
+            call()
