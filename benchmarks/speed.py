@@ -4,6 +4,7 @@ import statistics
 import sys
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from unittest.mock import patch
 
 import numpy as np
@@ -18,6 +19,7 @@ from dwm.analysis.reference import W_TASKS
 from dwm.config.load import load_params
 from dwm.config.recipes import recipe
 from dwm.core.settings import HISTORY
+from dwm.evaluation.policy import Policy
 from dwm.model import layers
 from dwm.model.device import reproducible
 from dwm.objectives.sigreg import sigreg
@@ -28,6 +30,7 @@ from dwm.tasks.render import render
 from dwm.training.checkpoint import Checkpoint
 from dwm.training.loop import Learner
 
+DECISION_S = 0.05
 Work = Callable[[], object]
 Contest = tuple[str, float, Work, Work, int]  # name, target ratio, ours, the peer's, rounds
 
@@ -140,6 +143,33 @@ def training_share(scale: str, task: str, batch: int, peak: float) -> str:
     )
 
 
+def decision(task: str, method: str) -> float:
+    """The median time of a shipped model's calls that plan, for one case."""
+    policy, rng = (
+        Policy.load(f"checkpoints/{task}/{method}/model.safetensors"),
+        np.random.default_rng(0),
+    )
+    states = np.array([policy.task.initial_state(rng) for _ in range(15)])
+    frames, times = render(policy.task, states, 64).permute(0, 2, 3, 1).numpy(), []
+    for frame in frames[1:]:
+        policy.reset(goal=frames[0])
+        times.append(seconds(partial(policy, frame)))
+    return statistics.median(times)
+
+
+def decisions() -> int:
+    """Prints them, and counts those of Compact's that take too long."""
+    print(f"\nA decision of dwm.Policy; Compact's target is {1e3 * DECISION_S:.0f} ms")
+    short = 0
+    for task in W_TASKS:
+        dwm, compact = decision(task, "dwm"), decision(task, "compact")
+        short += (missed := compact > DECISION_S)
+        print(
+            f"{task:12}DWM {dwm * 1e3:4.0f} ms, Compact {compact * 1e3:4.0f} ms{'  SHORT' * missed}"
+        )
+    return short
+
+
 def main() -> None:
     reproducible()
     print(
@@ -165,6 +195,8 @@ def main() -> None:
         print(
             f"{task:12}{mine:8.0f}{other:8.0f}{mine / other:7.2f}×{'  SHORT' * missed}", flush=True
         )
+
+    short += decisions()
 
     a = torch.randn(2048, 2048)
     products = (lambda: a @ a, lambda: layers.linear(a, a))

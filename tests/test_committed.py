@@ -92,11 +92,11 @@ def test_dwm_rollout_writes_a_picture(clone, name, kind):
 
 @pytest.mark.parametrize("page", ["library.md", "tasks.md"])
 def test_the_manuals_python_runs(in_checkout, page):
-    (code,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S)
     made = {}
-    exec(code, made)
+    for code in re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S):
+        exec(code, made)
     assert (
-        made["plan"].shape == (1, 5, 10)
+        made["plan"].shape == (1, 5, 10) and made["info"]["is_success"]
         if page == "library.md"
         else made["frame"].shape == (96, 96, 3)
     )

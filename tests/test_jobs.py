@@ -89,7 +89,7 @@ def test_dvc_deletes_no_output_before_its_stage_runs():
 def test_a_dwm_weight_reaches_only_dwms_main_runs():
     found = changed(keys(), keys("loss.lambda_orth=0.1"))
     assert all("-dwm-" in name for name in found)
-    assert sum(name.startswith("train@") for name in found) == 19
+    assert sum(name.startswith("train@") for name in found) == 25
 
 
 def test_the_planner_changes_no_training():

@@ -179,3 +179,13 @@ def test_named_columns_of_a_recording_reach_the_latent(project):
         model.encode(frame)
     with pytest.raises(SystemExit, match=r"unknown column 'qpso' .did you mean 'qpos'"):
         dwm(project, "train", *common[:2], "-Stasks.arm_npz.encoder.proprio=[qpso]")
+
+
+def test_compact_keeps_its_moments_beside_a_frozen_backbone(store_of):
+    frozen = settings(
+        f"{ENCODER}.kind=small_cnn", f"{ENCODER}.frozen=true", "study.methods=[compact]"
+    )
+    of = recipe(frozen, "tworoom_w", "compact", 0)
+    before, after = Checkpoint.untrained(of).arrays(), train(of, store_of("tworoom_w"))[0].arrays()
+    moved = {name for name in before if not np.array_equal(before[name], after[name])}
+    assert "model.encoder.1.0.features.weight" in moved and not any("backbone" in n for n in moved)

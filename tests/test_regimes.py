@@ -104,7 +104,7 @@ def test_lewm_beats_the_controls_by_twenty_points_on_every_task():
     numbers = Numbers(ROOT)
     for task in numbers.tasks:
         lewm, *controls = (numbers.cell(task, "strict", m) for m in ("lewm", "idle", "random"))
-        assert lewm["train_seeds"] >= (1 if task == "pusht" else 3)
+        assert lewm["train_seeds"] >= (5 if task.endswith("_w") else 1 if task == "pusht" else 3)
         assert all(lewm["value"] >= 20 + control["value"] for control in controls)
 
 

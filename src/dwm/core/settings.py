@@ -65,6 +65,11 @@ class Encoder(Settings):
     # Places in the state, or columns of a recording. They give the last quarter of z.
     proprio: list[NonNegativeInt] | list[str] = unless_default([])
 
+    @property
+    def keeps_features(self) -> bool:
+        """Whether a training can do with a frozen backbone's features, in place of the frames."""
+        return self.frozen and not self.moments
+
     @validator(mode="after")
     def _divisible(self) -> Self:
         if self.image_size % self.patch:
@@ -79,8 +84,8 @@ class Encoder(Settings):
             raise ValueError(
                 "kind: timm takes a name and perhaps pretrained, and no other kind does"
             )
-        if self.frozen and (self.moments or self.kind in ENCODERS[:-1]):
-            raise ValueError("only a timm model or a plug-in can be frozen, and with no moments")
+        if self.frozen and self.kind in ENCODERS[:-1]:
+            raise ValueError("only a timm model or a plug-in can be frozen")
         return self
 
 

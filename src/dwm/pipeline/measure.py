@@ -69,7 +69,7 @@ def _trial(run: Checkpoint) -> tuple[Each, Each]:
         drawn = run.task.frames_at(np.array(states), model.image_size)
         model.fit_background(drawn)
         frames[:] = drawn[:, None]
-    if run.recipe.encoder.frozen:  # each frame's one pass through the backbone is left out
+    if run.recipe.encoder.keeps_features:  # each frame's one pass through the backbone is left out
         frames = model.tensor(torch.randn(*frames.shape[:2], model.encoder.size))
 
     bf16 = run.recipe.train.precision == "bf16"

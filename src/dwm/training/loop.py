@@ -93,7 +93,7 @@ def train(
     action_dim, which = store.split("train").actions_at(0, 0).size, recipe.encoder.proprio
     run = Checkpoint.untrained(recipe, device, action_dim, store.proprio_size(which))
     batches = Batches(store, recipe, frames_ahead(run, store))
-    kept = KeptFeatures(run.model, batches.windows) if recipe.encoder.frozen else None
+    kept = KeptFeatures(run.model, batches.windows) if recipe.encoder.keeps_features else None
     model, learner = run.model, Learner(run)
     _fit_statistics(run, batches)
     snapshots = snapshots or Snapshots(None)

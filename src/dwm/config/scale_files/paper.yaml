@@ -20,6 +20,7 @@ tasks:
   pusht_w:
     options: {two_tone: false, data_policy: weak}
     data: {episodes: 3200, idle_episodes: 180000}
+    control_cases: null
     epochs: 5
     cem: {iterations: 30}
   pusht:

@@ -23,6 +23,6 @@ every_task:
   strict: {cases: 4, simulator_cases: 1}
 
 tasks:
-  pusht_w: {data: {idle_episodes: 8}}
+  pusht_w: {data: {idle_episodes: 8}, control_cases: null}
   tworoom_w: {data: {held_out_episodes: 100}}
   ball_in_cup: {data: {held_out_episodes: 60}}
