@@ -42,7 +42,7 @@ def test_an_experiment_in_a_copy_trains_only_dwm_and_keeps_its_results(project):
     assert not shell(project, "git status --porcelain")
     header, *rows = shell(project, "dvc exp show --csv").splitlines()
     metrics = [name for name in header.split(",") if name.startswith(("success.", "gain", "pred"))]
-    assert len(metrics) == 5 and "format_version" not in header
+    assert len(metrics) == 7 and "format_version" not in header
     row = dict(zip(header.split(","), rows[-1].split(","), strict=False))
     assert row["Experiment"] == "weaker" and all(row[name] for name in metrics)
 

@@ -4,6 +4,7 @@ import gymnasium
 import numpy as np
 import pytest
 from helpers import RELEASE, ROOT, lively
+from helpers import dwm as command
 
 import dwm
 from dwm.evaluation.recorded import cem_of, evaluation_of, facts_of
@@ -83,3 +84,22 @@ def test_misuse_is_named():
     ):
         with pytest.raises(dwm.DwmError, match=cause):
             call()
+
+
+def test_it_steps_someone_elses_environment_with_proprio_and_that_ones_limits(tmp_path):
+    common = [
+        "Pendulum-v1",
+        "--scale=smoke",
+        "-Stasks.pendulum_v1.encoder.proprio=[2]",
+        "-Smodel.history=1",
+    ]
+    for name in ("collect", "train"):
+        command(tmp_path, name, *common)
+    policy = dwm.Policy.load(next((tmp_path / "runs").rglob("model.safetensors")))
+    env = gymnasium.make("Pendulum-v1", render_mode="rgb_array")
+    state, actions = env.reset(seed=0)[0], []
+    policy.reset(env.render(), proprio=[0.0])
+    for _ in range(30):
+        actions.append(policy(env.render(), state[2:]))
+        state = env.step(actions[-1])[0]
+    assert all(map(env.action_space.contains, actions)) and np.abs(actions).max() > 1

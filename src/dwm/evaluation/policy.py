@@ -19,7 +19,7 @@ from dwm.planning.success_head import SuccessHead
 from dwm.tasks.arguments import vector
 from dwm.tasks.goals import background
 from dwm.tasks.images import to_frame
-from dwm.tasks.registry import BUILT_IN, is_external
+from dwm.tasks.registry import BUILT_IN
 from dwm.training.checkpoint import Checkpoint
 from dwm.training.recipe import Recipe
 
@@ -35,8 +35,7 @@ def _usual_cem(of: Recipe) -> Cem:
 class Policy:
     """It keeps the history, plans at the start of each chunk, and hands out one action a call."""
 
-    def __init__(self, planner: Planner, task: Any = None) -> None:
-        """`task` is the one that drew the model's training frames, if one did."""
+    def __init__(self, planner: Planner, task: Any) -> None:
         self.planner, self.model, self.task = planner, planner.model, task
         self._offsets: dict[int, np.ndarray] = {}
         self._seen: deque | None = None
@@ -47,12 +46,10 @@ class Policy:
     ) -> Self:
         """`limits` are the least and the greatest action; by default, those of its task."""
         run, head = Checkpoint.load(path, device), None
-        if (file := as_path(path).with_name(head_file(run.recipe.seed))).exists() or (
-            run.recipe.task.name == "ball_in_cup"
-        ):
-            head = SuccessHead.load(file).to(device)
+        if run.task.needs_success_head:
+            head = SuccessHead.load(as_path(path).with_name(head_file(run.recipe.seed))).to(device)
         size = run.model.architecture.action_dim
-        if limits is None and is_external(run.recipe.task):
+        if limits is None and "states" not in run.task.capabilities:
             if "steps" in run.task.capabilities:
                 limits = run.task.action_limits()
             elif run.model.action_range is None:
@@ -69,7 +66,7 @@ class Policy:
                 for end in limits
             )
         planner = Planner(run.model, cem or run.recipe.cem or _usual_cem(run.recipe), head, limits)
-        return cls(planner, run.task if run.model.architecture.drawn else None)
+        return cls(planner, run.task)
 
     def reset(
         self, goal: Any = None, steps: int | None = None, proprio: Any = None, seed: Any = 0
@@ -89,9 +86,9 @@ class Policy:
     def _frame(self, image: np.ndarray) -> np.ndarray:
         """A model of drawn frames knows their background to the grey level. A larger drawing that
         is shrunk has other edges, so the two backgrounds' difference is added to it."""
-        size = self.model.image_size
-        frame = to_frame(image, size, box=self.task is not None)
-        if self.task is None or image.ndim != 3 or (side := image.shape[1]) not in image.shape[::2]:
+        size, drawn = self.model.image_size, self.model.architecture.drawn
+        frame = to_frame(image, size, box=drawn)
+        if not drawn or image.ndim != 3 or (side := image.shape[1]) not in image.shape[::2]:
             return frame
         if side not in self._offsets:
             shrunk = to_frame(background(self.task, side).numpy(), size, box=True)
@@ -127,7 +124,10 @@ class Policy:
         seen, now, stride = self._history(), self._sense(frame, proprio), self.model.stride
         if not self._chunk:
             # Until there is a whole history, time stood still before the first frame.
-            still = *(seen[0][:2] if seen else now), np.zeros(self.model.architecture.action_dim)
+            still = (
+                *(seen[0][:2] if seen else now),
+                self.task.idle_action(self.model.architecture.action_dim),
+            )
             steps = [still] * ((self.model.history - 1) * stride - len(seen)) + list(seen)
             frames, felt = (
                 np.array([[step[i] for step in (*steps[::stride], now)]]) for i in (0, 1)
