@@ -10,7 +10,10 @@ from helpers import dwm, hashes, ran, set_params, shell, smoke_project
 from dwm.config.load import load_params
 from dwm.core.controls import controls_of
 from dwm.core.errors import DwmError
+from dwm.core.files import write_json
 from dwm.pipeline import fingerprint, jobs, stale
+from dwm.pipeline.cache import Cache
+from dwm.pipeline.records import restore
 from dwm.pipeline.stages import STAGES
 from dwm.pipeline.study import Study
 
@@ -179,3 +182,14 @@ def test_git_has_each_record_once_and_a_release_s_own_folders_are_still_reused(o
     for number, entry in enumerate((origin / OUT / ".scratch/cache").iterdir()):
         shutil.copytree(entry, clone / OUT / f"data/stages/methods/job{number}")
     assert not ran(run_all(clone)) and in_git(clone) == in_git(origin)
+
+
+def test_two_jobs_of_one_key_each_keep_their_own_result(clone):
+    entries = []
+    for cpu in ("a", "b"):
+        (folder := clone / "data/stages/methods" / f"job_{cpu}").mkdir(parents=True)
+        made = {"key": "same", "cpu": cpu, "inputs": {}, "files": {}}
+        write_json(folder / "provenance.json", "provenance", made)
+        entries.append(Cache(clone / "scratch").entry(folder))
+    like = restore(clone, cache := Cache(clone / "scratch"), [])
+    assert [cache.find("same", {}, True, like[name]) for name in ("job_a", "job_b")] == entries

@@ -1,7 +1,7 @@
 """Finished jobs, filed by key. One that came from git may have its records but not its weights."""
 
 import contextlib
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -55,11 +55,11 @@ class Cache:
                 copy_file(source, entry / name)
 
     def find(
-        self, key: str, inputs: Mapping[str, str], whole: bool, like: Collection[str] = ()
+        self, key: str, inputs: Mapping[str, str], whole: bool, like: str | None = None
     ) -> Path | None:
-        """A result of `key` that was made from these `inputs`; by choice, one named in `like`."""
+        """A result of `key` that was made from these `inputs`; by choice, the entry `like`."""
         entries = sorted(self.scratch.glob(f"cache/{key}-*"))
-        for entry in sorted(entries, key=lambda entry: entry.name not in like):
+        for entry in sorted(entries, key=lambda entry: entry.name != like):
             made = provenance_of(entry)
             if made and inputs.items() <= made["inputs"].items() and has_files(entry, whole):
                 return entry

@@ -88,8 +88,8 @@ def _split(root: Path, cache: Cache, spares: Mapping[str, Path]) -> None:
             cache.adopt(Path(name), spares)  # only the files that have their checksums
 
 
-def restore(root: Path, cache: Cache, others: list[Path]) -> set[str]:
-    """Give the cache what git keeps, and the `others`. Returns the entries that the study has."""
+def restore(root: Path, cache: Cache, others: list[Path]) -> dict[str, str]:
+    """Give the cache what git keeps, and the `others`. Returns each job's own entry."""
     kept = (root / layout.CHECKPOINTS).rglob("*.safetensors"), (root / layout.RESULTS).glob("*/*")
     spares = {sha256(path): path for paths in kept for path in paths}
     try:
@@ -99,5 +99,10 @@ def restore(root: Path, cache: Cache, others: list[Path]) -> set[str]:
     own = [folder for folder in _own_folders(root) if "key" in provenance_of(folder)]
     for folder in (*own, *others):
         cache.adopt(folder, spares)
-    listed = (file.read_text().split() for file in (root / layout.STAGES).glob("*/jobs.txt"))
-    return {cache.entry(folder).name for folder in own}.union(*listed)
+    lines = (
+        x
+        for file in (root / layout.STAGES).glob("*/jobs.txt")
+        for x in file.read_text().splitlines()
+    )
+    listed = {name: entry for name, _, entry in (line.partition(" ") for line in lines)}
+    return listed | {folder.name: cache.entry(folder).name for folder in own}

@@ -41,7 +41,7 @@ class Runner:
         """Find what is finished, and return what is not. A job to run needs its inputs whole."""
         jobs, needed = with_inputs(jobs), set(whole)
         folders = [self.root / job.folder for job in jobs]
-        like = restore(self.root, self.cache, folders) if self.trusting else ()
+        like = restore(self.root, self.cache, folders) if self.trusting else {}
         while True:
             self.found = {}
             for job in jobs:
@@ -49,7 +49,7 @@ class Runner:
                 models = {r: i for r, i in job.inputs.items() if i.kind != "collect"}
                 if self.found.keys() >= set(models.values()):
                     inputs = {r: sha256(self.found[i] / PROVENANCE) for r, i in models.items()}
-                    if entry := self.cache.find(job.key, inputs, job in needed, like):
+                    if entry := self.cache.find(job.key, inputs, job in needed, like.get(job.name)):
                         self.found[job] = entry
             waiting = [job for job in jobs if job not in self.found]
             more = {i for job in waiting for i in job.inputs.values()} - needed
