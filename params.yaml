@@ -5,7 +5,7 @@ output: .
 study:
   tasks: [pusht_w, reacher_w, tworoom_w, pusht, reacher, tworoom, ball_in_cup]
   methods: [lewm, dwm, compact]
-  seeds: [0, 1, 2]
+  seeds: [0, 1, 2, 3, 4]
   adapt:
     shifts: {pusht_w: [strong], reacher_w: [mild, strong], tworoom_w: [mild, strong]}
     clips: [4, 32, 256]
@@ -66,9 +66,10 @@ tasks:
     encoder: {kind: moments, image_size: 32, latent: 192, width: 6}
     epochs: 3
     every_seed: true
-    audited_seeds: 3
+    audited_seeds: 5
     paper: {cases: 50, planner_seeds: 3, simulator_cases: 10, offset: 10, budget: 50, tolerance: 20, judged: deadline}
     strict: {cases: 512, planner_seeds: 1, simulator_cases: 64, offset: 20, budget: 20, tolerance: 20, judged: deadline, drop: [reflex, reflex_early, reflex_slow]}
+    control_cases: 256
     under_shifts: {cases: 128, simulator_cases: 16}
     shifts:
       g90_0: {gravity: [90, 0]}
@@ -83,7 +84,6 @@ tasks:
     encoder: {kind: conv, image_size: 32, latent: 192, width: 32}
     epochs: 3
     every_seed: true
-    most_seeds: 3
     audited_seeds: 1
     paper: {cases: 50, planner_seeds: 3, simulator_cases: 25, offset: 25, budget: 200, tolerance: 0.15, judged: any_step}
     strict: {cases: 512, planner_seeds: 1, simulator_cases: 64, offset: 25, budget: 25, tolerance: 0.03, judged: deadline}
@@ -96,7 +96,6 @@ tasks:
     encoder: {kind: conv, image_size: 32, latent: 192, width: 32}
     epochs: 3
     every_seed: true
-    most_seeds: 3
     audited_seeds: 1
     paper: {cases: 50, planner_seeds: 3, simulator_cases: 50, offset: 90, budget: 125, tolerance: 16, judged: any_step}
     strict: {cases: 512, planner_seeds: 1, simulator_cases: 256, offset: 20, budget: 25, tolerance: 16, judged: deadline, goals: uniform}
@@ -136,7 +135,7 @@ tasks:
   ball_in_cup:
     options: {two_tone: true}
     data: {episodes: 12000, steps: 50, held_out_episodes: 1500, held_out_steps: 115, hold: 5}
-    encoder: {kind: keypoints, image_size: 32, latent: 192, width: 8}
+    encoder: {kind: moments, image_size: 32, latent: 192, width: 6}
     epochs: 4
     every_seed: true
     most_seeds: 3
@@ -159,10 +158,19 @@ variants:
   dwm_b: {experiment: search, task: reacher_w, method: dwm, loss: {lambda_sig: 0.01, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
   dwm_c: {experiment: search, task: reacher_w, method: dwm, loss: {lambda_sig: 0.03, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
   dwm_d: {experiment: search, task: reacher_w, method: dwm, loss: {lambda_sig: 0.27, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
+  pusht_w_latent8_lewm: {experiment: regime, task: pusht_w, method: lewm, seeds: [0], overrides: {encoder.latent: 8}, loss: {lambda_sig: 0.09}}
+  pusht_w_latent8_dwm: {experiment: regime, task: pusht_w, method: dwm, seeds: [0], overrides: {encoder.latent: 8}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
+  pusht_w_latent32_lewm: {experiment: regime, task: pusht_w, method: lewm, seeds: [0], overrides: {encoder.latent: 32}, loss: {lambda_sig: 0.09}}
+  pusht_w_latent32_dwm: {experiment: regime, task: pusht_w, method: dwm, seeds: [0], overrides: {encoder.latent: 32}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
   reacher_w_latent8_lewm: {experiment: regime, task: reacher_w, method: lewm, seeds: [0, 1], overrides: {encoder.latent: 8}, loss: {lambda_sig: 0.09}}
   reacher_w_latent8_dwm: {experiment: regime, task: reacher_w, method: dwm, seeds: [0, 1], overrides: {encoder.latent: 8}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
   reacher_w_latent32_lewm: {experiment: regime, task: reacher_w, method: lewm, seeds: [0, 1], overrides: {encoder.latent: 32}, loss: {lambda_sig: 0.09}}
   reacher_w_latent32_dwm: {experiment: regime, task: reacher_w, method: dwm, seeds: [0, 1], overrides: {encoder.latent: 32}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
+  pusht_w_residual_lewm: {experiment: regime, task: pusht_w, method: lewm, seeds: [0], overrides: {model.residual: true}, loss: {lambda_sig: 0.09}}
+  pusht_w_residual_dwm: {experiment: regime, task: pusht_w, method: dwm, seeds: [0], overrides: {model.residual: true}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
+  pusht_w_positions_dwm: {experiment: regime, task: pusht_w, method: dwm, seeds: [0], overrides: {objectives.dwm.every_position: true}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
+  pusht_w_vit_lewm: {experiment: regime, task: pusht_w, method: lewm, seeds: [0], overrides: {encoder: {kind: vit, patch: 8, depth: 1, heads: 2, background: true}}, loss: {lambda_sig: 0.09}}
+  pusht_w_vit_dwm: {experiment: regime, task: pusht_w, method: dwm, seeds: [0], overrides: {encoder: {kind: vit, patch: 8, depth: 1, heads: 2, background: true}}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
   reacher_w_vit_lewm: {experiment: regime, task: reacher_w, method: lewm, seeds: [0], overrides: {encoder: {kind: vit, patch: 8, depth: 1, heads: 2, background: true}}, loss: {lambda_sig: 0.09}}
   reacher_w_vit_dwm: {experiment: regime, task: reacher_w, method: dwm, seeds: [0], overrides: {encoder: {kind: vit, patch: 8, depth: 1, heads: 2, background: true}}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
   reacher_w_no_inverse: {experiment: parts, task: reacher_w, method: compact, overrides: {objectives.compact.inverse: 0.0}}

@@ -135,7 +135,7 @@ tasks:
   ball_in_cup:
     options: {two_tone: true}
     data: {episodes: 12000, steps: 50, held_out_episodes: 1500, held_out_steps: 115, hold: 5}
-    encoder: {kind: keypoints, image_size: 32, latent: 192, width: 8}
+    encoder: {kind: moments, image_size: 32, latent: 192, width: 6}
     epochs: 4
     every_seed: true
     most_seeds: 3
