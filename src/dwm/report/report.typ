@@ -47,7 +47,7 @@
         table.header(..t.columns.map(strong)),
         ..t.rows.map(((first, ..rest)) => (
           unbroken(first).replace("\u{a0}(", " ("), // before a unit, which may be long
-          ..rest.map(unbroken),
+          ..rest.map(unbroken).map(cell => if name == "health" { cell.replace(",\u{a0}", ", ") } else { cell }),
         )).flatten(),
       ))
     }

@@ -360,7 +360,7 @@ def protocols(numbers: Numbers) -> Table:
                 p["budget"],
                 f"{p['tolerance']:g} {facts['unit']}",
                 f"{p['cases']} × {p['planner_seeds']}",
-                p["simulator_cases"] if numbers.cell(task, name, "simulator") else DASH,
+                (numbers.cell(task, name, "simulator") or {"cases": DASH})["cases"],
                 cem,
             )
             rows.append(
