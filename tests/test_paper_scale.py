@@ -47,7 +47,7 @@ def test_model_and_optimiser_are_those_of_section_5_1():
         False,
     ]
     for task in PAPER.tasks.values():
-        assert list(dict(task.encoder).values()) == ["vit", 224, 192, 192, 14, 12, 3, False, 0]
+        assert list(task.encoder.model_dump().values()) == ["vit", 224, 192, 192, 14, 12, 3]
         assert not task.options.get("two_tone")
 
 
