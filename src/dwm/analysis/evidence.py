@@ -63,8 +63,9 @@ class Evidence:
 
     def valid(self, rows: pd.DataFrame) -> bool:
         test = {key: rows[key].iloc[0] for key in ("task", "protocol", "shift")}
-        failures = Validity.of(self.study, self.planning, **test).failures
-        return test["task"] not in W_TASKS or not failures
+        if test["task"] not in W_TASKS:
+            return True
+        return not Validity.of(self.study, self.planning, **test).failures
 
     def variants(self, experiment: str) -> dict[str, dict[str, Any]]:
         """With their objectives' options."""

@@ -1,6 +1,5 @@
 """Planning under one shift: as the model is, and after each method and amount of adaptation."""
 
-from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -28,9 +27,10 @@ def adapt(
     for kind, counts in amounts.items():
         most, idle = max(counts, default=0), kind == "clips"
         clips = list(simulated(test.task, most, idle, episodes.hold, size, test.task_name))
-        for count, method in product(counts, methods.methods_of(model)):
+        for count in counts:
             data = transitions(model.model, clips[:count])
-            runs[f"{method}-{kind}-{count}"] = methods.adapt(model, data, method, updates)
+            for method in methods.methods_of(model):
+                runs[f"{method}-{kind}-{count}"] = methods.adapt(model, data, method, updates)
     planned = []
     for variant, run in runs.items():
         agent = Planner(run.model, planner.settings, planner.success_head).agent(test.task)

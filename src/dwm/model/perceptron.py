@@ -22,7 +22,7 @@ class Perceptron(WindowPredictor):
         return self.state(list(z.unbind(1)), list(actions.unbind(1)))
 
     def state(self, latents: list[Tensor], actions: list[Tensor]) -> Tensor:
-        """With no stacking, so that what plans share is computed once."""
+        """From the lists as they are, since this has no use for a stacked history."""
         changes = [DIFFERENCE_GAIN * (b - a) for a, b in pairwise(latents)]
         inputs = [latents[-1], *changes, *actions]
         shape = actions[-1].shape[:-1]

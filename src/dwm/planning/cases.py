@@ -1,6 +1,6 @@
 """Planning cases: a start with three real frames of history, and a goal."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -51,7 +51,7 @@ def _propose(
     origin, actions = episodes.origin(e), episodes.actions_at(e, np.arange(start + protocol.offset))
     # Simulated again, since `task` may have other physics than the episode had.
     states = task.replay(origin, actions)
-    goal, onward = states[-1], None if "states" in task.capabilities else actions[start:]
+    goal = states[-1]
     if protocol.goals == "uniform":
         goal = task.uniform_goal(rng, states[start], protocol.offset, number)
     elif protocol.goals == "reached" and not task.success(goal, goal, protocol.tolerance):
@@ -60,7 +60,7 @@ def _propose(
         return None
     if task.needs_success_head and task.success(states[start], goal, CLEAR * protocol.tolerance):
         return None
-    return Case(origin, actions[:start], goal, int(episodes.seeds[e]), onward)
+    return Case(origin, actions[:start], goal, int(episodes.seeds[e]), actions[start:])
 
 
 def reflex(
@@ -90,6 +90,7 @@ def make_cases(
     """From the first `horizon` steps of held-out episodes; if `strict`, none that idling solves."""
     cases: list[Case] = []
     lengths, rules = episodes.lengths, ["idle"] * strict + protocol.drop
+    draws_states = "states" in task.capabilities
     usable = np.flatnonzero(lengths >= PAST_STEPS + protocol.offset)
     if not len(usable):
         raise DwmError(
@@ -103,7 +104,7 @@ def make_cases(
         starts = np.arange(PAST_STEPS, max(last, PAST_STEPS) + 1, hold)
         case = _propose(task, protocol, episodes, e, int(rng.choice(starts)), len(cases), rng)
         if case is not None and not any(solves(task, protocol, case, rule) for rule in rules):
-            cases.append(case)
+            cases.append(replace(case, onward=None) if draws_states else case)
         if len(cases) == protocol.cases:
             return cases
     raise DwmError(
