@@ -60,7 +60,9 @@ class Episodes:
         return build_environment(self.task)
 
     def frames_at(self, episode: Any, step: Any, size: int, device: Any = "cpu") -> Tensor:
-        return self._drawn_by.frames_at(self.states[episode, step], size, device)
+        task = self._drawn_by
+        glimpses = task.glimpses(self.states[episode, step], self.states[episode, 0], step)
+        return task.frames_at(glimpses, size, device)
 
 
 class ArrayWriter(ExitStack):

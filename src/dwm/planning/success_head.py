@@ -50,8 +50,9 @@ def fit_success_head(
     """Roll the model along training episodes, and label each step by what really happened."""
     windows = Windows.of(store, "train", model.architecture.model, horizon)
     rng, history = rng_for("success head"), model.history
-    states, chunks = windows[windows.sample(rng, settings.examples)]
-    z = model.encode_at(task, states[:, :history])
+    index = windows.sample(rng, settings.examples)
+    states, chunks = windows[index]
+    z = model.encode_at(windows.episodes, *(places[:, :history] for places in windows.rows(index)))
     blocks = z.split(1024), model.tensor(chunks).split(1024)
     imagined = torch.cat(list(map(model.imagine, *blocks)))[:, None]
     future = states[:, None, history:]

@@ -3,12 +3,15 @@
 from abc import abstractmethod
 from collections.abc import Callable
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
+from pydantic import Field
 
 from dwm.core.errors import DwmArgumentError, DwmRuntimeError
+from dwm.core.schema import unless_default
 from dwm.tasks.arguments import all_finite, finite, vector
+from dwm.tasks.clutter import Clocked, look_of
 from dwm.tasks.environment import Capability, Environment
 from dwm.tasks.shapes import Shape, View
 
@@ -23,6 +26,10 @@ def wrap(angle: np.ndarray) -> np.ndarray:
 
 class Task(Environment):
     """A controlled system. Its fields are its options; actions lie in [−1, 1], and 0 is null."""
+
+    # Options of the view, which change no state.
+    textured_floor: bool = unless_default(False)
+    distractors: Annotated[int, Field(ge=0, le=64)] = unless_default(0)
 
     view: ClassVar[View]
     tolerance: ClassVar[float]  # the Gymnasium environment's default
@@ -71,8 +78,19 @@ class Task(Environment):
         }
         return {"steps", "states", *(name for name, value in found.items() if value is not None)}
 
+    @property
+    def cluttered(self) -> bool:
+        return self.textured_floor or self.distractors > 0
+
+    def glimpses(self, states: np.ndarray, origins: np.ndarray, steps: Any) -> np.ndarray:
+        """To draw `states` (..., S) with the clutter that is there `steps` after `origins`."""
+        if not self.cluttered:
+            return states
+        more = (np.broadcast_to(x, states.shape[:-1])[..., None] for x in (look_of(origins), steps))
+        return np.concatenate([states, *more], -1)
+
     def glimpse(self, step: Any, state: np.ndarray, size: int) -> np.ndarray:
-        return state
+        return self.glimpses(state, step.origin, step.steps) if self.cluttered else state
 
     def frames_at(self, glimpses: np.ndarray, size: int, device: Any = "cpu") -> Any:
         from dwm.tasks.render import render  # torch is slow to import, and states do not need it
@@ -81,7 +99,8 @@ class Task(Environment):
 
     def begin_episode(self, origin: np.ndarray) -> tuple[np.ndarray, Step]:
         """Here an episode's origin is its first state."""
-        return origin, self.start(origin)
+        step = self.start(origin)
+        return origin, Clocked(step, origin) if self.cluttered else step
 
     @cached_property
     def _state_size(self) -> int:
@@ -93,7 +112,7 @@ class Task(Environment):
             raise DwmArgumentError(
                 f"actions must have shape (T, {self.action_dim}), not {actions.shape}"
             )
-        step = self.start(state)
+        step = self.begin_episode(state)[1]
         return step, self._sound(np.array([state, *map(step, actions)]))
 
     def _sound(self, states: np.ndarray) -> np.ndarray:

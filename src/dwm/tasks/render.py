@@ -9,11 +9,13 @@ from functools import lru_cache
 
 import numpy as np
 import torch
+import torch.nn.functional as F
 from torch import Tensor
 
 from dwm.core.errors import DwmArgumentError
 from dwm.tasks.arguments import finite, frame_size
 from dwm.tasks.base import Task
+from dwm.tasks.clutter import KNOTS, LOOK, distractors, floor_colours
 from dwm.tasks.shapes import Shape, View
 
 SPOT_REACH = 3.6  # deviations beyond which a Gaussian spot rounds to nothing in 8 bits
@@ -63,17 +65,30 @@ def _paint(frames: Tensor, shape: Shape, view: View) -> None:
     index = (y.long()[:, :, None] * size + x.long()[:, None, :]).view(n, 1, -1).expand(-1, 3, -1)
     flat = frames.view(n, 3, -1)
     under = flat.gather(2, index).float()
-    colour = torch.tensor(shape.colour).float().to(frames.device, non_blocking=True)[:, None]
+    colour = torch.tensor(shape.colour).float().to(frames.device, non_blocking=True)[..., None]
     flat.scatter_(2, index, under.addcmul_(colour - under, alpha).round_().byte())
 
 
 @lru_cache(maxsize=32)
-def _backdrop(kind: type[Task], size: int, device: torch.device) -> Tensor:
-    frame = torch.tensor(kind.view.colour, dtype=torch.uint8, device=device)
+def _backdrop(kind: type[Task], size: int, device: torch.device, grey: int | None = None) -> Tensor:
+    floor = kind.view.colour if grey is None else (grey,) * 3
+    frame = torch.tensor(floor, dtype=torch.uint8, device=device)
     frame = frame.view(1, 3, 1, 1).repeat(1, 1, size, size)
     for shape in kind.view.backdrop:
         _paint(frame, shape, kind.view)
     return frame
+
+
+def _textured(kind: type[Task], size: int, device: torch.device, looks: np.ndarray) -> Tensor:
+    """The backdrop, on the floor of each look."""
+    looks, which = np.unique(looks, return_inverse=True)
+    colours = torch.from_numpy(floor_colours(kind.view, looks)).float().to(device)
+    knots = torch.eye(KNOTS, device=device)[None, None]
+    spread = F.interpolate(knots, (size, KNOTS), mode="bicubic")[0, 0]
+    floors = (spread @ colours @ spread.T).clamp_(0, 255)
+    black, white = (_backdrop(kind, size, device, grey).float() for grey in (0, 255))
+    frames = black.addcmul(floors, (white - black) / 255).round_().byte()
+    return frames.index_select(0, torch.from_numpy(which).to(device))
 
 
 def _pose_size(task: Task) -> int | None:
@@ -83,11 +98,16 @@ def _pose_size(task: Task) -> int | None:
 
 
 def render(task: Task, states: np.ndarray, size: int, device: torch.device | str = "cpu") -> Tensor:
-    """Frames (..., 3, size, size), uint8, of `states` (..., S), or of `from_quantities`' poses."""
+    """Frames (..., 3, size, size), uint8, of `states` (..., S), or of `from_quantities`' poses.
+
+    Only `glimpses` show a task's clutter, since a state does not say which episode it is from.
+    """
     if not isinstance(task, Task):
         raise DwmArgumentError(f"task must be a Task, as make_task gives, not {task!r}")
     states, size = finite("states", states), frame_size("size", size)
-    if states.shape[-1:] != (task._state_size,) and states.shape[-1:] != (_pose_size(task),):
+    last = states.shape[-1:]
+    cluttered = task.cluttered and last == (task._state_size + LOOK,)
+    if not cluttered and last != (task._state_size,) and last != (_pose_size(task),):
         raise DwmArgumentError(
             f"states must have shape (..., {task._state_size}), not {states.shape}"
         )
@@ -97,6 +117,11 @@ def render(task: Task, states: np.ndarray, size: int, device: torch.device | str
         raise DwmArgumentError(f"cannot draw on device {device!r}: {error}") from error
     flat = np.asarray(states, np.float64).reshape(-1, states.shape[-1])
     frames = _backdrop(type(task), size, device).repeat(len(flat), 1, 1, 1)
-    for shape in task.scene(flat) if len(flat) else ():
+    behind: list[Shape] = []
+    if cluttered and len(flat):
+        flat, (looks, steps) = flat[:, :-LOOK], flat[:, -LOOK:].T
+        frames = _textured(type(task), size, device, looks) if task.textured_floor else frames
+        behind = distractors(task.view, task.distractors, looks, steps)
+    for shape in [*behind, *task.scene(flat)] if len(flat) else ():
         _paint(frames, shape, task.view)
     return frames.view(*states.shape[:-1], 3, size, size)

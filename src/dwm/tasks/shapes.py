@@ -12,7 +12,7 @@ class Shape:
     """A rounded box in each of N frames: it covers discs, capsules and rectangles alike."""
 
     centre: np.ndarray  # (N, 2)
-    colour: Colour
+    colour: Colour | np.ndarray  # or (N, 3)
     half: tuple[float | np.ndarray, float] = (0.0, 0.0)  # half length, () or (N,); half width
     radius: float = 0.0  # rounding added all around
     angle: float | np.ndarray = 0.0  # () or (N,)
