@@ -59,6 +59,7 @@ class Encoder(Settings):
     heads: Size = 1
     background: bool = unless_default(False)  # a ViT subtracts it, as the other kinds always do
     moments: Annotated[int, Field(ge=0, le=256)] = unless_default(0)  # maps, which give half of z
+    bodies: Annotated[int, Field(ge=0, le=64)] = unless_default(0)  # at most; in place of `kind`
     name: str = unless_default("")  # of a timm model
     pretrained: bool = unless_default(False)
     frozen: bool = unless_default(False)  # the backbone; its projector is still trained
@@ -68,7 +69,7 @@ class Encoder(Settings):
     @property
     def keeps_features(self) -> bool:
         """Whether a training can do with a frozen backbone's features, in place of the frames."""
-        return self.frozen and not self.moments
+        return bool(self.bodies) or (self.frozen and not self.moments)
 
     @validator(mode="after")
     def _divisible(self) -> Self:
@@ -76,6 +77,8 @@ class Encoder(Settings):
             raise ValueError(f"patch ({self.patch}) must divide image_size ({self.image_size})")
         if self.width % self.heads:
             raise ValueError(f"heads ({self.heads}) must divide width ({self.width})")
+        if self.moments and self.bodies:
+            raise ValueError("bodies leave no room for moments; set one of the two to 0")
         if self.moments and self.latent < 4:
             raise ValueError(f"with moments, latent ({self.latent}) must be at least 4")
         if self.proprio and self.latent < 8:
@@ -111,12 +114,17 @@ class Loss(Settings):
     temperature: PositiveFloat
 
 
+Optimiser = Literal["adamw", "soap"]
+
+
 class Refit(Settings):
     """A fit on frozen latents."""
 
     updates: Annotated[int, Field(ge=0, le=MOST_COUNT)]
     batch_size: Count = 512
     lr: PositiveFloat = 0.003
+    optimiser: Optimiser = unless_default("adamw")
+    weight_decay: NonNegativeFloat = unless_default(0.0)
 
 
 class Train(Settings):
@@ -128,6 +136,7 @@ class Train(Settings):
     schedule: Literal["step", "epoch"]
     precision: Literal["fp32", "bf16"]
     compile: bool
+    optimiser: Optimiser = unless_default("adamw")
     refit: Refit | None = unless_default(None)  # of the predictor, after the training
 
 

@@ -7,6 +7,7 @@ from torch import Tensor, nn
 
 from dwm.core.settings import Encoder
 from dwm.model.backbones import Projected
+from dwm.model.bodies import Bodies
 from dwm.model.convolutions import Convolutions
 from dwm.model.layers import Head, Linear, parts
 from dwm.model.moments import Moments, SteadyMoments
@@ -90,6 +91,8 @@ class SideBySide(nn.Sequential):
 def build_encoder(settings: Encoder, head_hidden: int) -> Any:
     """Pixels, a backbone, and the projector whose output is z."""
     size, width, patch = settings.image_size, settings.width, settings.patch
+    if settings.bodies:
+        return Bodies(settings)
     if settings.moments:
         half, moments = settings.latent // 2, Moments(size, settings.moments)
         other = build_encoder(settings.but(moments=0, latent=settings.latent - half), head_hidden)

@@ -180,10 +180,21 @@ class WorldModel(nn.Module):
 
     def encode(self, frames: Tensor, proprio: Any = None) -> Tensor:
         """z (..., D) of uint8 frames (..., 3, H, W), with any `proprio` (..., P)."""
-        if self.training and self.architecture.encoder.frozen and frames.is_floating_point():
-            z = self.encoder.projector(frames)  # they are features, which the training has kept
-        else:
-            z = self._see(frames)
+        kept = self.training and self.architecture.encoder.keeps_features
+        if kept and frames.is_floating_point():  # they are features, which the training has kept
+            return self.with_proprio(self.encoder.projector(frames), proprio)
+        return self.with_proprio(self._see(frames), proprio)
+
+    def anchor(self, frames: Tensor) -> Tensor | None:
+        """For `encoder.bodies`: what `encode` sees of the same frames, before its correction."""
+        if not self.architecture.encoder.bodies:
+            return None
+        if not frames.is_floating_point():
+            flat = frames.to(self.device).flatten(0, -4)
+            frames = self.encoder.features(flat).unflatten(0, frames.shape[:-3])
+        return self.encoder.anchor(frames)
+
+    def with_proprio(self, z: Tensor, proprio: Any) -> Tensor:
         if self.proprio is None:
             return z
         if np.shape(proprio) != (wanted := (*z.shape[:-1], self.architecture.proprio_dim)):
@@ -210,7 +221,7 @@ class WorldModel(nn.Module):
             found = f"{frames.dtype} {tuple(frames.shape)}"
             raise DwmArgumentError(f"frames must be uint8 and end in {expected}, not {found}")
         flat = frames.to(self.device).reshape(-1, *expected)
-        if self.training:
+        if self.training or self.architecture.encoder.bodies:
             return self.encoder(flat).view(*frames.shape[:-3], -1)
         pixels = next(layer for layer in self.encoder.modules() if isinstance(layer, Pixels))
         exact, blocks = self.architecture.drawn and pixels.background, flat.split(self.at_once)

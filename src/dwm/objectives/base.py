@@ -25,6 +25,7 @@ class Forward:
     z_future: Tensor  # (B, K, D), the objective's `frames_ahead` frames after the history
     chunks: Tensor  # (B, 2 + K, 5·A), all the window's actions, in the task's own units
     r_other: Tensor  # (B, V, W): the last `second_views` positions, under another window's action
+    anchor: Tensor | None = None  # (B, 3 + K, D), the poses that `encoder.bodies` corrects into z
 
     def unroll(self, model: WorldModel) -> Tensor:
         """The prediction of `z_future` from the history alone, with gradients."""
@@ -75,7 +76,8 @@ class Objective(nn.Module, ABC):
         r, r_other = states.split([history, self.second_views], 1)
         z_hat = model.pred_head(r, z[:, :history])
         window = z if z.shape[1] == history + 1 else z[:, : history + 1]
-        batch = Forward(window, scored, r, z_hat, z[:, history:], actions, r_other)
+        anchor = model.anchor(frames)
+        batch = Forward(window, scored, r, z_hat, z[:, history:], actions, r_other, anchor)
         terms = self.terms(model, batch)
         where = f"{type(self).__name__}.terms"
         if not isinstance(terms, dict) or not terms:

@@ -1,8 +1,8 @@
 """Fitting what follows the encoder on frozen latents, where an update costs a fraction as much."""
 
 import math
-from collections.abc import Iterable
-from typing import NamedTuple, Self
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import torch
@@ -12,6 +12,7 @@ from dwm.core.records import over_no_change
 from dwm.core.settings import Refit
 from dwm.data.windows import Windows
 from dwm.model.fit import fit, mse
+from dwm.model.soap import build_optimiser
 from dwm.model.world_model import WorldModel
 
 MOST_NUMBERS = 2**26  # of latents; past it, a sample of the windows stands for them all
@@ -23,14 +24,24 @@ class Transitions(NamedTuple):
     actions: Tensor  # (N, history, 5·A)
 
     @classmethod
-    def of(cls, model: WorldModel, windows: Windows, rng: np.random.Generator, most: int) -> Self:
-        """Of up to `most` windows. A frame that several of them show is encoded once."""
+    def of(
+        cls,
+        model: WorldModel,
+        windows: Windows,
+        rng: np.random.Generator,
+        most: int,
+        kept: Any = None,
+    ) -> Self:
+        """Of up to `most` windows. A frame that several of them show is encoded once.
+
+        What a training has `kept` of the frames stands in for them, if it is exact.
+        """
         room = MOST_NUMBERS // ((windows.chunks + 1) * model.architecture.encoder.latent)
         index = np.sort(windows.sample(rng, min(most, room)))
         episode, row = windows.rows(index)
         rows = int(row.max()) + 1
         places, which = np.unique(episode * rows + row, return_inverse=True)
-        z = model.encode_at(windows.episodes, *np.divmod(places, rows))
+        z = getattr(kept, "encode_at", model.encode_at)(windows.episodes, *np.divmod(places, rows))
         return cls(z[torch.from_numpy(which)], model.tensor(windows[index][1]))
 
     @torch.no_grad()
@@ -39,6 +50,20 @@ class Transitions(NamedTuple):
         blocks = zip(self.z.split(1024), self.actions.split(1024), strict=True)
         predicted = torch.cat([model.along(z[:, :-1], actions)[:, 0] for z, actions in blocks])
         return over_no_change(mse(predicted, self.z[:, -1]), mse(self.z[:, -2], self.z[:, -1]))
+
+
+def descend(
+    what: str, parts: Iterable[nn.Module], settings: Refit, loss: Callable[[int], Tensor]
+) -> None:
+    """Train frozen `parts`, at a rate that warms up and then falls along a cosine."""
+    parameters = [p.requires_grad_() for part in parts for p in part.parameters()]
+    optimiser = build_optimiser(settings.optimiser, parameters, 1.0, settings.weight_decay)
+
+    def rate(step: int) -> float:
+        rise = min(1.0, (step + 1) / (WARMUP * (end := max(settings.updates, 1))))
+        return settings.lr * rise * (1 + math.cos(math.pi * step / end)) / 2
+
+    fit(what, torch.optim.lr_scheduler.LambdaLR(optimiser, rate), settings.updates, loss)
 
 
 def refit(
@@ -52,17 +77,11 @@ def refit(
 
     The distance is not squared, so that a few contacts do not drown the precision of all else.
     """
-    parameters = [p.requires_grad_() for part in parts for p in part.parameters()]
-    optimiser = torch.optim.AdamW(parameters, 1.0, weight_decay=0.0, fused=True)
-    count, size = settings.updates, min(settings.batch_size, len(data.z))
-
-    def rate(step: int) -> float:
-        rise = min(1.0, (step + 1) / (WARMUP * (end := max(count, 1))))
-        return settings.lr * rise * (1 + math.cos(math.pi * step / end)) / 2
+    size = min(settings.batch_size, len(data.z))
 
     def loss(step: int) -> Tensor:
         rows = torch.from_numpy(rng.integers(len(data.z), size=size)).to(model.device)
         z, actions = data.z.index_select(0, rows), data.actions.index_select(0, rows)
         return (model.along(z[:, :-1], actions) - z[:, -1:]).norm(dim=-1).mean()
 
-    fit("the predictor", torch.optim.lr_scheduler.LambdaLR(optimiser, rate), count, loss)
+    descend("the predictor", parts, settings, loss)

@@ -1,0 +1,123 @@
+"""Fitting a `Bodies` encoder to episodes, and keeping the moments of all their frames."""
+
+import math
+import tempfile
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from dwm.core.settings import Refit
+from dwm.data.windows import Windows
+from dwm.model.bodies import PATCH, Bodies, Cover, centres, distances, padded, poses, resized
+from dwm.model.world_model import WorldModel
+from dwm.training.colours import SOLID, body_colours, covers
+from dwm.training.features import KeptFeatures
+from dwm.training.refit import descend
+
+CLIPS, COLOUR_CLIPS, SAMPLE = 400, 100, 20_000  # for the covers, the colours and the statistics
+UPDATES, UPDATES_PER_CLIP, BATCH, RATE = 2000, 20, 1024, 0.01
+MARGIN = 0.05  # below 0, where the cover of a pixel with no body should be
+EXPOSURE, TINT, NOISE, BLUR = 0.1, 0.03, 3.0, 0.15  # the most that a camera is made to be off by
+TURN = 0.6  # the spread in z of a body's turning, where that of its place is 1
+JITTER = (1.0, 0.1, 0.25)  # spreads of the three parts of a pose that may be no more than aliasing
+
+
+def _spoiled(frames: Tensor, rng: np.random.Generator) -> Tensor:
+    """Each of the float frames as another imperfect camera would have seen it."""
+
+    def each(low: float, high: float, channels: int = 1) -> Tensor:
+        return torch.from_numpy(rng.uniform(low, high, (len(frames), channels, 1, 1))).float()
+
+    spread = each(-BLUR, BLUR).relu()
+    wide = F.pad(frames, [1] * 4, mode="replicate")
+    wide = wide[..., 1:-1].lerp((wide[..., 2:] + wide[..., :-2]) / 2, 2 * spread)
+    frames = wide[:, :, 1:-1].lerp((wide[:, :, 2:] + wide[:, :, :-2]) / 2, 2 * spread)
+    gain = 1 + each(-EXPOSURE, EXPOSURE) + each(-TINT, TINT, 3)
+    noise = each(0, NOISE) * torch.from_numpy(rng.standard_normal(frames.shape, np.float32))
+    return (gain * frames + noise).clamp(0, 255)
+
+
+def _fit_cover(
+    cover: Cover, clips: Tensor, labels: Tensor, busy: Tensor, rng: np.random.Generator
+) -> None:
+    """On patches, of which half are from where something happens."""
+    frames = padded(_spoiled(clips.flatten(0, 1).movedim(-1, 1), rng))
+    patches = frames.unfold(2, PATCH, 1).unfold(3, PATCH, 1).movedim(1, 3)
+    labels, device = labels.flatten(0, 1), cover.first.weight.device
+    sure = ~labels.isnan().any(-1)
+    pools = [pool for pool in ((sure & busy.flatten(0, 1)).nonzero(), sure.nonzero()) if len(pool)]
+
+    def loss(step: int) -> Tensor:
+        places = tuple(torch.cat([p[rng.integers(len(p), size=BATCH // 2)] for p in pools]).T)
+        wanted = labels[places].to(device)
+        given = cover(patches[places].flatten(1).to(device))[:, : wanted.shape[1]]
+        return torch.where(wanted > 0, (given - wanted).abs(), (given + MARGIN).relu()).mean()
+
+    updates = min(UPDATES, UPDATES_PER_CLIP * len(clips))
+    descend("the bodies", [cover], Refit(updates=updates, lr=RATE, optimiser="soap"), loss)
+
+
+def _fit_axes(bodies: Bodies, features: Tensor) -> None:
+    """The principal axes of the poses, once places and turns have spreads that compare."""
+    bodies.mean.copy_(features.mean(0))
+    bodies.deviation.copy_(features.std(0) + 1e-3)
+    found = poses(features - bodies.mean)
+    spread = found.square().mean((0, -1)).sqrt()
+    weight = 1 / (spread + spread.new_tensor(JITTER))
+    weight[:, 1:] *= TURN
+    # A long axis is the same after half a turn, which misleads a search. It stands in for no skew.
+    weight[:, 2] *= 1 - spread[:, 1] * weight[:, 1] / TURN
+    weight = weight.flatten().repeat_interleave(2)
+    axes = torch.linalg.eigh((found.flatten(1) * weight).T.cov())[1].flip(1)
+    latent = bodies.axes.shape[1]
+    bodies.axes.copy_(F.pad(weight[:, None] * axes, (0, latent))[:, :latent])
+
+
+class KeptBodies(KeptFeatures):
+    """Fits the model's encoder, all but its correction, and then looks at each frame once."""
+
+    def __init__(self, model: WorldModel, windows: Windows, rng: np.random.Generator) -> None:
+        bodies, episodes, size = model.encoder, windows.episodes, model.image_size
+        seen = [resized(windows.frames(i, size)[0]) for i in windows.sample(rng, CLIPS)[:, None]]
+        clips = torch.stack(seen).movedim(2, -1).contiguous()
+        labels, busy = covers(clips, body_colours(clips[:COLOUR_CLIPS], len(bodies.reach), rng))
+        _fit_cover(bodies.cover, clips, labels, busy, rng)
+        maps = labels.flatten(0, 1).movedim(-1, 1).nan_to_num()
+        reach = (distances(*centres(maps)) * (maps > SOLID)).amax((-2, -1))
+        reach = reach.where(reach > 0, torch.nan).nanmedian(0).values.nan_to_num(1)
+        bodies.reach.copy_(F.pad(reach, (0, len(bodies.reach) - len(reach))))
+
+        self.model, self.windows = model, windows
+        self.every = math.gcd(windows.hold, windows.stride)
+        self.firsts = np.r_[0, (episodes.lengths // self.every + 1).cumsum()]
+        count = int(self.firsts[-1])
+        with tempfile.TemporaryFile() as file:
+            self.features = np.memmap(file, np.float32, "w+", shape=(count, bodies.size))
+        for first in range(0, count, model.at_once):
+            numbers = np.arange(first, min(first + model.at_once, count))
+            episode = self.firsts.searchsorted(numbers, "right") - 1
+            row = self.every * (numbers - self.firsts[episode])
+            frames = episodes.frames_at(episode, row, size, model.device)
+            self.features[numbers] = bodies.features(frames).cpu().numpy()
+        _fit_axes(bodies, model.tensor(self.features[rng.integers(count, size=SAMPLE)]))
+
+    def _at(self, episode: np.ndarray, row: np.ndarray) -> Tensor:
+        return self.model.tensor(self.features[self.firsts[episode] + row // self.every])
+
+    def __getitem__(self, index: np.ndarray) -> Tensor:
+        return self._at(*self.windows.rows(index))
+
+    @torch.no_grad()
+    def encode_at(self, episodes: object, episode: np.ndarray, row: np.ndarray) -> Tensor:
+        """What the model's `encode_at` gives for these places (N,)."""
+        model, blocks = self.model, (np.array_split(x, 1 + len(x) // 4096) for x in (episode, row))
+        return torch.cat(
+            [
+                model.with_proprio(
+                    model.encoder.projector(self._at(*at)), model.sensed(episodes, *at)
+                )
+                for at in zip(*blocks, strict=True)
+            ]
+        )
