@@ -20,8 +20,10 @@ CLIPS, COLOUR_CLIPS, SAMPLE = 400, 100, 20_000  # for the covers, the colours an
 UPDATES, UPDATES_PER_CLIP, BATCH, RATE = 2000, 20, 1024, 0.01
 MARGIN = 0.05  # below 0, where the cover of a pixel with no body should be
 EXPOSURE, TINT, NOISE, BLUR = 0.1, 0.03, 3.0, 0.15  # the most that a camera is made to be off by
-TURN = 0.6  # the spread in z of a body's turning, where that of its place is 1
-JITTER = (1.0, 0.1, 0.25)  # spreads of the three parts of a pose that may be no more than aliasing
+SPOILED = 0.25  # of the frames whose moments are kept
+# A centre, a skew or a long axis of spread s has one of SIZE · s / (s + SMALL) in z. A small body's
+# skew is mostly aliasing. An axis repeats after half a turn, which misleads a search.
+SIZE, SMALL = (1.0, 0.6, 1.0), (1.0, 0.1, 8.0)
 
 
 def _spoiled(frames: Tensor, rng: np.random.Generator) -> Tensor:
@@ -65,10 +67,7 @@ def _fit_axes(bodies: Bodies, features: Tensor) -> None:
     bodies.deviation.copy_(features.std(0) + 1e-3)
     found = poses(features - bodies.mean)
     spread = found.square().mean((0, -1)).sqrt()
-    weight = 1 / (spread + spread.new_tensor(JITTER))
-    weight[:, 1:] *= TURN
-    # A long axis is the same after half a turn, which misleads a search. It stands in for no skew.
-    weight[:, 2] *= 1 - spread[:, 1] * weight[:, 1] / TURN
+    weight = spread.new_tensor(SIZE) / (spread + spread.new_tensor(SMALL))
     weight = weight.flatten().repeat_interleave(2)
     axes = torch.linalg.eigh((found.flatten(1) * weight).T.cov())[1].flip(1)
     latent = bodies.axes.shape[1]
@@ -99,7 +98,10 @@ class KeptBodies(KeptFeatures):
             numbers = np.arange(first, min(first + model.at_once, count))
             episode = self.firsts.searchsorted(numbers, "right") - 1
             row = self.every * (numbers - self.firsts[episode])
-            frames = episodes.frames_at(episode, row, size, model.device)
+            frames = resized(episodes.frames_at(episode, row, size, model.device))
+            # Or the correction would lean on details of this camera's that another lacks.
+            some = torch.from_numpy(np.flatnonzero(rng.random(len(frames)) < SPOILED))
+            frames[some] = _spoiled(frames[some].cpu(), rng).to(model.device)
             self.features[numbers] = bodies.features(frames).cpu().numpy()
         _fit_axes(bodies, model.tensor(self.features[rng.integers(count, size=SAMPLE)]))
 
