@@ -78,6 +78,10 @@ class Task(Environment):
         }
         return {"steps", "states", *(name for name, value in found.items() if value is not None)}
 
+    def describe(self) -> tuple[str, str]:
+        options = ", ".join(f"{key} = {getattr(self, key)}" for key in self.model_dump())
+        return super().describe()[0], options or "Default"
+
     @property
     def cluttered(self) -> bool:
         return self.textured_floor or self.distractors > 0
