@@ -23,7 +23,7 @@ EXPOSURE, TINT, NOISE, BLUR = 0.1, 0.03, 3.0, 0.15  # the most that a camera is 
 SPOILED = 0.25  # of the frames whose moments are kept
 # A centre, a skew or a long axis of spread s has one of SIZE · s / (s + SMALL) in z. A small body's
 # skew is mostly aliasing. An axis repeats after half a turn, which misleads a search.
-SIZE, SMALL = (1.0, 0.6, 1.0), (1.0, 0.1, 8.0)
+SIZE, SMALL = (1.0, 0.4, 1.0), (1.0, 0.1, 8.0)
 
 
 def _spoiled(frames: Tensor, rng: np.random.Generator) -> Tensor:
