@@ -45,11 +45,18 @@ class Transitions(NamedTuple):
         return cls(z[torch.from_numpy(which)], model.tensor(windows[index][1]))
 
     @torch.no_grad()
+    def _predicted(self, model: WorldModel) -> Tensor:
+        blocks = zip(self.z.split(1024), self.actions.split(1024), strict=True)
+        return torch.cat([model.along(z[:, :-1], actions)[:, 0] for z, actions in blocks])
+
     def error(self, model: WorldModel) -> float:
         """The model's one-step MSE, over that of predicting no change."""
-        blocks = zip(self.z.split(1024), self.actions.split(1024), strict=True)
-        predicted = torch.cat([model.along(z[:, :-1], actions)[:, 0] for z, actions in blocks])
-        return over_no_change(mse(predicted, self.z[:, -1]), mse(self.z[:, -2], self.z[:, -1]))
+        last = self.z[:, -1]
+        return over_no_change(mse(self._predicted(model), last), mse(self.z[:, -2], last))
+
+    def distance(self, model: WorldModel) -> float:
+        """From each prediction to the next latent, summed."""
+        return (self._predicted(model) - self.z[:, -1]).norm(dim=-1).sum().item()
 
 
 def descend(
