@@ -28,5 +28,5 @@ def test_idle_clips_of_a_new_drift_give_a_push_and_never_a_tuning():
     choice = choose(run, data, 200)
     assert (choice.method, list(choice.errors)) == ("push", ["push"])
     assert choice.run.recipe.adapted == ["push"] and str(choice).startswith("Chose `push`")
-    assert data.distance(choice.run.model) < 0.7 * data.distance(run.model)
+    assert data.distance(choice.run.model) < 0.6 * data.distance(run.model)
     assert "too few windows" in str(choose(run, Transitions(data.z[:3], data.actions[:3])))

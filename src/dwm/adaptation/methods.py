@@ -17,7 +17,7 @@ from dwm.training.refit import Transitions, refit
 UPDATES, BATCH = 500, 128
 RATES: dict[Adaptation, float] = {"tune": 1e-3, "push": 1e-2, "world": 3e-3}
 AUTO, FOLDS = "auto", 4  # the name of `choose`, and the parts that it holds out in turn
-WORTH = 0.7  # of the model's own error, at most; an adaptation that gains less can plan worse
+WORTH = 0.6  # of the model's own error, at most; an adaptation that gains less can plan worse
 
 
 def methods_of(run: Checkpoint) -> list[Adaptation]:
