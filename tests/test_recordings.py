@@ -107,17 +107,17 @@ def without(name):
     [
         (
             without("action"),
-            "no column 'action'; set options.columns.action to one of pixels, ep_len",
+            "no column 'action'; set options.columns.action to one of pixels",
         ),
-        (without("ep_len"), "no column 'episode_idx'"),
+        (without("ep_len"), "NaN or infinite in row 39"),
         (lambda c: c | {"action": c["action"][1:]}, f"{ROWS} frames, but {ROWS - 1} actions"),
         (lambda c: c | {"action": np.roll(c["action"], 3, 0)}, "NaN or infinite in row 2"),
         (lambda c: c | {"action": c["action"].astype(str)}, "'action' must hold numbers"),
         (lambda c: c | {"pixels": 0 * c["pixels"]}, "frames are blank"),
-        (lambda c: c | {"pixels": 1.0 * c["pixels"]}, "uint8, or floats from 0 to 1"),
+        (lambda c: c | {"pixels": 2.0 * c["pixels"]}, "go from 0 to 510"),
         (lambda c: c | {"pixels": c["action"]}, "must be a grey, RGB or RGBA image"),
         (lambda c: c | {"ep_len": 2 * LENGTHS}, "episodes overlap"),
-        (lambda c: c | {"ep_len": [ROWS], "ep_offset": [0]}, "it takes two to hold one out"),
+        (lambda c: c | {"ep_len": [30], "ep_offset": [0]}, "it takes two, or one of 34 rows"),
     ],
 )
 def test_a_bad_recording_is_named_and_leaves_nothing(tmp_path, harm, message):
@@ -143,7 +143,8 @@ def test_a_recording_with_no_simulator_gets_the_tables_and_a_checkpoint_of_its_o
     study = tmp_path / "runs/tworoom_npz/study"
     numbers = Numbers(study)
     assert [record["method"] for record in numbers.all("health")] == ["lewm", "dwm", "compact"]
-    assert 0 <= numbers.diagnostics("tworoom_npz", "dwm")["world_share"] <= 1
+    assert "not known" in (study / "paper/tables/world_share.csv").read_text()  # of noise
+    assert (study / "paper/report.json").exists() and said.count("On held-out episodes") == 3
     for table in ("table1", "table2", "world_share"):
         assert "tworoom_npz" in (study / f"paper/tables/{table}.csv").read_text()
     assert "the longest that is held out" in (study / "paper/tables/table2.md").read_text()

@@ -1,7 +1,6 @@
 """A little experience of a changed world: run in its simulator, or read from a recording."""
 
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,11 +11,10 @@ from dwm.core.errors import DwmError
 from dwm.core.seeds import seed_for
 from dwm.core.settings import CLIP_STEPS, MOST_CLIPS
 from dwm.data.collect import run_episode
-from dwm.data.external import numbers_in, run_environment
-from dwm.data.recordings import column, episode_rows, open_columns
+from dwm.data.external import run_environment
+from dwm.data.recordings import Recording, Stretch
 from dwm.model.world_model import WorldModel
-from dwm.tasks.external import Columns
-from dwm.tasks.images import to_frame
+from dwm.tasks.external import External
 from dwm.training.refit import Transitions
 
 MOST_FRAMES = MOST_CLIPS * (CLIP_STEPS + 1)
@@ -50,23 +48,16 @@ def simulated(
 
 
 def recorded(
-    path: Path, names: Columns, size: int, null: np.ndarray | None = None, count: int | None = None
+    source: External, size: int, null: np.ndarray | None = None, count: int | None = None
 ) -> Iterator[Clip]:
     """The first `count` episodes. If the `null` action is given, nobody acts in them."""
-    with open_columns(path) as columns:
-        pixels, table = column(columns, names, "pixels"), episode_rows(columns, names)[:count]
-        _within_limit(int(table[:, 1].sum()))
-        recorded = column(columns, names, "action") if null is None else pixels
-        if len(recorded) != len(pixels):
-            raise DwmError(f"it has {len(pixels)} frames, but {len(recorded)} actions")
-        for first, rows in table[table[:, 1] > 1].tolist():
-            frames = np.array([to_frame(image, size) for image in pixels[first : first + rows]])
-            if null is None:
-                taken = recorded[first : first + rows - 1]
-                actions = numbers_in(taken, names.action, first, rows - 1)
-            else:
-                actions = np.tile(null, (rows - 1, 1))
-            yield Clip(torch.from_numpy(frames), actions)
+    with Recording(source, acted=null is None) as recording:
+        lengths = recording.lengths[:count]
+        _within_limit(int(lengths.sum()))
+        for episode in np.flatnonzero(lengths > 1).tolist():
+            read = recording.read(Stretch(episode, 0, lengths[episode]), size)
+            actions = read["actions"] if null is None else np.tile(null, (lengths[episode], 1))
+            yield Clip(torch.from_numpy(read["frames"]), actions[:-1])
 
 
 def _starts(actions: np.ndarray, stride: int, span: int) -> np.ndarray:

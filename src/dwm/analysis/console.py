@@ -12,6 +12,7 @@ from dwm.analysis.numbers import Numbers
 from dwm.analysis.results import read_table
 from dwm.core.controls import SHOWN_CONTROLS
 from dwm.core.names import PROTOCOLS, label
+from dwm.core.share import has_share, share_in_words
 
 
 def _signed(value: float, low: float | None, high: float | None, **_: Any) -> str:
@@ -41,13 +42,13 @@ def summary(root: Path) -> str:
     }
     shares = {
         (label(task), label(method) + numbers.mark(task, method)): {
-            "world's share of motion %": 100 * d["world_share"],
+            "world's share of motion": share_in_words(d),
             "simulator's %": 100 * d.get("true_world_share", math.nan),
             "one-step error / no change": one_step_error(d),
         }
         for task in numbers.tasks
         for method in numbers.methods
-        if "world_share" in (d := numbers.diagnostics(task, method))
+        if has_share(d := numbers.diagnostics(task, method))
     }
     tables = (pd.DataFrame.from_dict(rows, orient="index") for rows in (success, shares) if rows)
     texts = (table.to_string(float_format="{:.3g}".format, na_rep="-") for table in tables)
@@ -65,5 +66,10 @@ def describe_folder(folder: Path) -> str:
         lines.append(table.round(3).to_string())
     if (folder / "diagnostics.csv").exists():
         metrics = read_table(folder / "diagnostics.csv")[["shift", "metric", "value"]]
-        lines.append(metrics.to_string(index=False))
+        if has_share(found := dict(zip(metrics.metric, metrics.value, strict=True))):
+            lines.append(f"The world's share of the motion is {share_in_words(found)}.")
+            if "true_world_share" in found:
+                lines.append(f"In the simulator it is {found['true_world_share']:.1%}.")
+        else:
+            lines.append(metrics.to_string(index=False))
     return "\n".join(lines)

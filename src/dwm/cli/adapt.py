@@ -36,8 +36,12 @@ def adapt(args: Namespace) -> None:
         source = External.parse(task.options) if is_external(task) else External()
         null = source.idle_action(run.model.architecture.action_dim)
         idle = args.idle or args.clips is not None
+        source = source.but(
+            recording=str(args.recording), columns=source.columns.but(state=None), reset_option=None
+        )
+        # Where actions are targets, the recording's own are what keeps the position.
         clips = experience.recorded(
-            args.recording, source.columns, size, null if idle else None, count
+            source, size, null if idle and not run.recipe.holds else None, count
         )
     else:
         if own is None or args.shift not in own.shifts:
@@ -68,7 +72,7 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("model", type=Path, help="a model.safetensors")
     source = parser.add_mutually_exclusive_group(required=True)
     source.add_argument("--shift", help="a key of tasks.TASK.shifts, to simulate")
-    source.add_argument("--recording", type=Path, help="an HDF5, Lance or .npz file")
+    source.add_argument("--recording", type=Path, help="in any format that `dwm inspect` reads")
     amount = parser.add_mutually_exclusive_group()
     amount.add_argument(
         "--clips", type=positive, help=f"in which nobody acts (a shift's default: {CLIPS})"

@@ -6,7 +6,7 @@ from argparse import Namespace
 from functools import partial
 from typing import Any
 
-from dwm.cli.options import add_output, add_settings, command, settings
+from dwm.cli.options import add_output, add_settings, add_task, command, settings
 
 STAGES = {
     "collect": "Collect a task's episodes.",
@@ -47,14 +47,23 @@ def run_by_hand(kind: str, args: Namespace) -> None:
     for key in (key for key in asked_for if key.partition(".")[0] in OF_THE_STUDY):
         print(f"dwm: {key} has no effect here; see --method, --seed and --output", file=sys.stderr)
     for job in jobs:
-        run_alone(job, args.output, asked_for)
+        folders = run_alone(job, args.output, asked_for)
         print(describe_folder(args.output / job.folder))
+    if kind in ("train", "diagnose") and "checksum" in jobs[0].inputs["episodes"].settings:
+        from dwm.core.layout import MODEL_FILE
+        from dwm.core.names import label
+        from dwm.data.store import Store
+        from dwm.diagnostics.assessment import Assessment
+        from dwm.training.checkpoint import Checkpoint
+
+        run = Checkpoint.load(folders["model" if kind == "diagnose" else kind] / MODEL_FILE)
+        print(Assessment.of(run, Store(folders["episodes"])).line(label(args.method)))
 
 
 def add_commands(commands: Any) -> None:
     for kind, text in STAGES.items():
         parser = command(commands, kind, partial(run_by_hand, kind), text)
-        parser.add_argument("task", help="a name, a recording's path, or a Gymnasium id")
+        add_task(parser, "a name, a Gymnasium id, or the paths of one or more recordings")
         if kind not in PER_TASK:
             parser.add_argument(
                 "--method", default="dwm", help="lewm, dwm (the default), compact or a plug-in"

@@ -5,7 +5,7 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from dwm.cli import adapt, benchmark, by_hand, paper, study
+from dwm.cli import adapt, benchmark, by_hand, paper, recordings, study
 from dwm.core.errors import DwmError
 from dwm.core.processes import end_with_dvc
 
@@ -15,7 +15,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         "dwm", description="Train, plan with and compare LeWM, DWM and Compact."
     )
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
-    for group in (study, by_hand, adapt, benchmark, paper):
+    for group in (study, recordings, by_hand, adapt, benchmark, paper):
         group.add_commands(commands)
     args = parser.parse_args(arguments)
     signal.signal(signal.SIGTERM, signal.default_int_handler)

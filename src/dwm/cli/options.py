@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dwm.config.scales import SCALES
+from dwm.core.errors import DwmError
+from dwm.core.names import is_recording, task_name
 
 if TYPE_CHECKING:
     from dwm.config.params import Params
@@ -27,9 +29,10 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def add_output(parser: ArgumentParser, default: str = ".") -> None:
+def add_output(parser: ArgumentParser, default: str | None = ".") -> None:
+    said = default or "., or where a recording's models were last trained"
     parser.add_argument(
-        "--output", type=Path, default=Path(default), help=f"root folder (default: {default})"
+        "--output", type=Path, default=default, help=f"root folder (default: {said})"
     )
 
 
@@ -47,8 +50,40 @@ def add_settings(parser: ArgumentParser) -> None:
     )
 
 
-def settings(args: Namespace, *more: str, task: str | None = None) -> "Params":
+def add_camera(parser: ArgumentParser) -> None:
+    parser.add_argument("--camera", help="of a recording that has several (default: the first)")
+
+
+def add_task(parser: ArgumentParser, text: str) -> None:
+    parser.add_argument("task", nargs="+", help=text)
+    add_camera(parser)
+
+
+def named(task: str | list[str]) -> tuple[str, Any]:
+    """The task's name, and the recording if that is what was given. Several are read as one."""
+    first, *more = texts = [task] if isinstance(task, str) else task
+    if not first.strip():
+        raise DwmError("the task's name is empty")
+    if not more:
+        return task_name(first), first if is_recording(first) else None
+    for text in (text for text in texts if not is_recording(text)):
+        raise DwmError(f"{text} is not a recording, and only those can be given together")
+    return f"{task_name(first)[-48:].lstrip('_0123456789')}_and_{len(more)}", texts
+
+
+def settings(args: Namespace, *more: str, task: str | list[str] | None = None) -> "Params":
     from dwm.config.load import load_params
 
-    narrowed = [f"study.tasks=[{json.dumps(task)}]"] if task else []
+    narrowed = []
+    if task is not None:
+        name, recording = named(task)
+        text = task if isinstance(task, str) else task[0]
+        if isinstance(recording, list):
+            narrowed, text = (
+                [f"tasks.{name}.recording={json.dumps(recording, ensure_ascii=False)}"],
+                name,
+            )
+        if camera := getattr(args, "camera", None):
+            narrowed.append(f"tasks.{name}.options.columns.pixels={json.dumps(camera)}")
+        narrowed.append(f"study.tasks=[{json.dumps(text, ensure_ascii=False)}]")
     return load_params(args.params, args.scale, [*args.overrides, *more, *narrowed])

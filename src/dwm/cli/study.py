@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from dwm.cli.options import add_output, add_settings, command, positive, settings
+from dwm.cli.options import add_camera, add_output, add_settings, command, positive, settings
 from dwm.config.scales import SCALES, switch_scale
 from dwm.core.errors import DwmError
 from dwm.core.layout import PREPARED
@@ -70,14 +70,14 @@ def repro(args: Namespace) -> None:
         params = params.alone(params.study.tasks[0])
         if any(text.startswith(("output=", "variants", "study.tasks")) for text in args.overrides):
             raise DwmError(f"--task runs that task alone, with no variants, under {params.output}")
-    elif args.overrides or args.params or args.scale:
-        raise DwmError("-S, --params and --scale need --task; for the study, use `dvc exp run -S`")
+    elif args.overrides or args.params or args.scale or args.camera:
+        raise DwmError("-S, --params, --scale and --camera need --task; or use `dvc exp run -S`")
     else:
         _require_checkout()
         link_recordings(params := settings(args))
     from dwm.analysis.baselines import compare
     from dwm.analysis.console import summary
-    from dwm.cli import paper
+    from dwm.cli import paper, recordings
     from dwm.config.documents import override
     from dwm.core.files import write_text
     from dwm.pipeline.checks import checked_study
@@ -96,8 +96,15 @@ def repro(args: Namespace) -> None:
         write_text(root.parent / ".gitignore", "*\n")
     run_stages(study, STAGES, root, lambda jobs: cluster or _local(jobs, args.jobs), not args.force)
     if args.task:
-        for stage in (paper.stats, paper.figures, paper.tables, paper.report):
+        for stage in (paper.stats, paper.figures, paper.tables):
             stage(Namespace(output=root))
+        if not study.tasks[name := params.study.tasks[0]].plans:
+            from dwm.viewing.learned import Learned
+
+            recordings.write_report(Learned(root, name), root / "paper/report.pdf")
+            print(f"The report is {root / 'paper/report.pdf'}.")
+            return
+        paper.report(Namespace(output=root, task=[], to=None))
     elif _call("dvc", "repro", "--quiet", *["--force"] * args.force):
         raise DwmError("`dvc repro` failed; run it to see why")
     else:
@@ -193,7 +200,10 @@ def stage(args: Namespace) -> None:
 
 def add_commands(commands: Any) -> None:
     parser = command(commands, "repro", repro)
-    parser.add_argument("--task", help="train this task alone, with one seed, under runs/TASK")
+    parser.add_argument(
+        "--task", nargs="+", help="train this task or recording alone, under runs/TASK"
+    )
+    add_camera(parser)
     parser.add_argument("-j", "--jobs", type=positive, help="jobs at a time (default: what fits)")
     parser.add_argument("-f", "--force", action="store_true", help="trust nothing: recompute all")
     parser.add_argument(

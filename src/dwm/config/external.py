@@ -1,9 +1,7 @@
 """The settings of a recording or a Gymnasium environment, where params.yaml gives few or none."""
 
-import re
-
 from dwm.core.documents import Document, merge
-from dwm.core.names import is_recording
+from dwm.core.names import GYMNASIUM_ID, is_recording
 from dwm.core.settings import WINDOW_STEPS
 from dwm.tasks.external import SOURCES
 
@@ -16,7 +14,7 @@ def source_of(text: str) -> Document:
     """The entry under `tasks` that a path or an id stands for. Empty for any other name."""
     if is_recording(text):
         return {"recording": text}
-    return {"environment": text} if re.search(r"-v\d+$|:", text) else {}
+    return {"environment": text} if GYMNASIUM_ID.search(text) else {}
 
 
 def external_task(entry: Document, like: Document, batch_size: int) -> Document:

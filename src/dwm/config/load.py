@@ -24,7 +24,13 @@ PACKAGED = "compact"  # the method whose settings come with each scale
 def _name_tasks(study: Document, tasks: Document) -> None:
     """Labels, paths and ids in `study.tasks` become names, the last two with an entry each."""
     for i, text in enumerate(study["tasks"]):
-        if isinstance(text, str) and ((source := source_of(text)) or task_name(text) in BUILT_IN):
+        if not isinstance(text, str) or _is_external(tasks.get(text)):
+            continue
+        if (
+            text.isidentifier() and (PLUGINS / f"{text}.py").is_file()
+        ):  # though a folder be so named
+            continue
+        if (source := source_of(text)) or task_name(text) in BUILT_IN:
             name = study["tasks"][i] = task_name(text)
             if source and isinstance(entry := tasks.get(name, {}), dict):
                 if name in BUILT_IN or any(entry.get(k, v) != v for k, v in source.items()):

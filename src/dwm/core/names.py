@@ -1,6 +1,9 @@
 """How tasks and methods are written for readers."""
 
+import os
 import re
+import unicodedata
+import zlib
 from pathlib import PurePath
 from typing import Literal
 
@@ -17,19 +20,37 @@ METHOD_LABELS = {"lewm": "LeWM", "dwm": "DWM", "compact": "Compact"}
 BASELINE = "lewm"
 PROTOCOLS: tuple[Literal["paper", "strict"], ...] = ("paper", "strict")
 RECORDING_SUFFIXES = (".h5", ".hdf5", ".npz", ".lance")
+GYMNASIUM_ID = re.compile(r"-v\d+$|:")
+
+
+def _plain(text: str) -> str:
+    return re.sub("[^a-z0-9]+", "_", text.lower()).strip("_")
 
 
 def is_recording(text: str) -> bool:
-    return PurePath(text).suffix.lower() in RECORDING_SUFFIXES
+    """A file's name, a glob, or a path. A built-in task comes before a folder of its name."""
+    if PurePath(text).suffix.lower() in RECORDING_SUFFIXES or "*" in text:
+        return True
+    if "/" not in text:
+        return _plain(text) not in TASK_LABELS and os.path.exists(text)
+    return os.path.exists(text) or not GYMNASIUM_ID.search(text)
 
 
 def task_name(text: str) -> str:
     """The name that folders and records have for a label, a recording's path or a Gymnasium id."""
-    text = PurePath(text).name if is_recording(text) else text.rpartition(":")[2]
-    name = re.sub("[^a-z0-9]+", "_", text.lower()).strip("_")[-59:]
-    if re.fullmatch(r"\w+", text, re.ASCII) and name not in TASK_LABELS:
+    if recording := is_recording(text):
+        path = PurePath(os.path.abspath(text))
+        text = f"{path.parent.name}_{path.name}" if "*" in path.name else path.name
+    else:
+        text = text.rpartition(":")[2]
+    name = _plain(text)[-59:]
+    if recording and name in TASK_LABELS:
+        return f"{name}_data"
+    if re.fullmatch(r"\w+", text, re.ASCII) and name not in TASK_LABELS and not recording:
         return text
-    return name if name[:1].isalpha() else f"task_{name}"
+    if any(c.isalnum() and not unicodedata.normalize("NFKD", c)[0].isascii() for c in text):
+        name = f"{name[-50:]}_{zlib.crc32(unicodedata.normalize('NFC', text).encode()):08x}"
+    return name if name[:1].isalpha() else f"task_{name.lstrip('_')}"
 
 
 def label(name: str) -> str:

@@ -43,6 +43,10 @@ def verified(folder: Path) -> dict[str, Any]:
     return provenance
 
 
+def made_from(folder: Path, source: Path) -> bool:
+    return sha256(source / PROVENANCE) in verified(folder)["inputs"].values()
+
+
 def over_no_change(error: float, still: float) -> float:
     """A prediction's error, over that of predicting that nothing moves."""
     return float(max(error, 1e-12) / max(still, 1e-12))

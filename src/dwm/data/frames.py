@@ -12,7 +12,7 @@ from torch import Tensor
 from dwm.core.errors import DwmError
 
 SPLITS = ("train", "validation", "tuning")
-ARRAYS = ("frames", "actions", "states")
+ARRAYS, OPTIONAL = ("frames", "actions", "states"), ("proprio", "held")
 
 
 @dataclass(frozen=True)
@@ -55,6 +55,10 @@ class FrameEpisodes:
         if not (file := self.folder / "proprio.npy").exists():
             raise DwmError(f"{self.folder} was collected with no encoder.proprio; collect it again")
         return np.load(file, mmap_mode="r")[self.table[episode, 0] + step]
+
+    def held_at(self, episode: Any, step: Any) -> np.ndarray:
+        """The action that keeps the position, where actions are targets for one."""
+        return np.load(self.folder / "held.npy", mmap_mode="r")[self.table[episode, 0] + step]
 
     def actions_at(self, episode: Any, step: Any) -> np.ndarray:
         return self.all_actions[self.table[episode, 0] + step].astype(float)

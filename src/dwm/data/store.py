@@ -15,7 +15,7 @@ from dwm.core.errors import DwmError
 from dwm.core.files import as_path, damaged, read_json, sha256, write_json
 from dwm.core.schema import unknown
 from dwm.core.settings import Component
-from dwm.data.frames import ARRAYS, FrameEpisodes
+from dwm.data.frames import ARRAYS, OPTIONAL, FrameEpisodes
 from dwm.tasks.arguments import check_proprio
 from dwm.tasks.registry import build_environment
 
@@ -104,6 +104,7 @@ class Store:
         self.hold: int = manifest["hold"]
         self.stored_frames: dict[str, Any] = manifest.get("footage", {})  # how they were made
         self._sums: dict[str, str] = manifest["sha256"]
+        self.holds = "held.npy" in self._sums  # whether doing nothing is to hold a position
         self._checked: set[str] = set()
         self.identity = sha256(self.folder / "manifest.json")  # which has every file's checksum
 
@@ -131,13 +132,13 @@ class Store:
 
     def split(self, name: str) -> Any:
         """`Episodes`, or an external task's `FrameEpisodes`."""
-        splits = sorted({file.partition(".")[0] for file in self._sums} - {*ARRAYS, "proprio"})
+        splits = sorted({file.partition(".")[0] for file in self._sums} - {*ARRAYS, *OPTIONAL})
         if name not in splits:
             raise DwmError(f"{self.folder}: {unknown('split', name, splits)}")
         stems = (
             [*ARRAYS, f"{name}.episodes"] if self.stored_frames else [f"{name}.{f}" for f in FIELDS]
         )
-        stems += ["proprio"] * ("proprio.npy" in self._sums)
+        stems += [stem for stem in OPTIONAL if f"{stem}.npy" in self._sums]
         paths = [self.folder / f"{stem}.npy" for stem in stems]
         for path in paths:
             if path.name not in self._checked and sha256(path) != self._sums.get(path.name):

@@ -75,7 +75,8 @@ def action_statistics(episodes: Episodes | FrameEpisodes) -> tuple[np.ndarray, n
     count = sum(map(len, blocks))
     mean = np.sum([block.sum(0, np.float64) for block in blocks], 0) / count
     variance = np.sum([((block - mean) ** 2).sum(0) for block in blocks], 0) / count
-    return mean, np.sqrt(variance).clip(min=1e-6)
+    # One that never varies keeps its unit, or any other value of it would be a million deviations.
+    return mean, np.where(variance > 1e-12, np.sqrt(variance), 1.0)
 
 
 def action_range(episodes: Episodes | FrameEpisodes) -> np.ndarray:

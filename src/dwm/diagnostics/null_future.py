@@ -3,7 +3,7 @@
 import numpy as np
 from torch import Tensor
 
-from dwm.diagnostics.probes import Ridge
+from dwm.data.ridge import Ridge
 from dwm.diagnostics.sample import Metrics, Sample, needs
 from dwm.model.fit import mse
 from dwm.training.checkpoint import Checkpoint
@@ -20,9 +20,8 @@ def true_null_future(run: Checkpoint, sample: Sample) -> Tensor:
 
 
 def predicted_null_future(run: Checkpoint, sample: Sample) -> Tensor:
-    nulled, stride = sample.actions.clone(), run.model.stride
-    null = run.task.idle_action(run.model.architecture.action_dim)
-    nulled[:, -1] = run.model.tensor(null).tile(stride)
+    nulled = sample.actions.clone()
+    nulled[:, -1] = sample.null
     return run.model.predict(sample.history, nulled)[:, -1]
 
 

@@ -3,37 +3,11 @@
 import numpy as np
 from torch import Tensor
 
-from dwm.core.seeds import rng_for
+from dwm.data.ridge import Ridge, rows_of
 from dwm.diagnostics.sample import Metrics, Sample
 from dwm.tasks.environment import Environment
 
-RANDOM_FEATURES, RIDGE = 512, 1e-5
-
-
-def _numpy(z: Tensor) -> np.ndarray:
-    return z.flatten(0, -2).double().cpu().numpy()
-
-
-class Ridge:
-    """Ridge regression on standardised inputs and, if `features`, on random tanh units of them."""
-
-    def __init__(self, x: Tensor, y: np.ndarray, features: int = 0) -> None:
-        inputs, rng = _numpy(x), rng_for("probe")
-        self.centre, self.scale = inputs.mean(0), inputs.std(0) + 1e-9
-        self.mixing = rng.normal(0, inputs.shape[1] ** -0.5, (inputs.shape[1], features))
-        self.phase = rng.normal(size=features)
-        design, self.offset = self._design(x), y.mean(0)
-        gram = design.T @ design + RIDGE * len(design) * np.eye(design.shape[1])
-        self.weights = np.linalg.solve(gram, design.T @ (y - self.offset))
-
-    def _design(self, x: Tensor) -> np.ndarray:
-        inputs = (_numpy(x) - self.centre) / self.scale
-        return np.column_stack(
-            [np.ones(len(inputs)), inputs, np.tanh(inputs @ self.mixing + self.phase)]
-        )
-
-    def __call__(self, x: Tensor) -> np.ndarray:
-        return self._design(x) @ self.weights + self.offset
+RANDOM_FEATURES = 512
 
 
 class Probe:
@@ -61,7 +35,7 @@ class Probe:
 
 def effective_rank(z: Tensor) -> float:
     """exp of the entropy of the centred latents' singular values: from 0 (constant) to D."""
-    centred = _numpy(z) - _numpy(z).mean(0)
+    centred = rows_of(z) - rows_of(z).mean(0)
     values = np.linalg.svd(centred, compute_uv=False) / np.sqrt(len(centred))
     shares = values[values > 1e-6] / values.sum()
     return float(np.exp(-(shares * np.log(shares)).sum())) if len(shares) else 0.0

@@ -12,12 +12,14 @@ from torch import Tensor
 from dwm.core.layout import DIAGNOSTICS_FILE
 from dwm.core.records import write_csv
 from dwm.core.seeds import rng_for
+from dwm.core.settings import Model
 from dwm.data.store import Store
-from dwm.data.windows import Windows
+from dwm.data.windows import Windows, action_range
 from dwm.tasks.environment import Capability
 from dwm.training.checkpoint import Checkpoint
 
 Metrics = dict[str, float]
+LEAST_EPISODES, RESAMPLES = 8, 400
 COLUMNS = ("task", "method", "train_seed", "variant", "shift", "metric", "value")
 
 
@@ -29,15 +31,56 @@ class Sample:
     z: Tensor  # (B, T + 1, D)
     actions: Tensor  # (B, T, 5·A)
     history: Tensor  # the first of `z`, as many as the model sees
+    null: Tensor  # (B, 5·A): doing nothing, after the history
+
+    def resamples(self) -> np.ndarray:
+        """Bootstrap weights (R, B), over episodes or, where those are few, over parts of them."""
+        episode, start = self.windows.locate(self.index)
+        part = start // self.windows.stride * (len(set(episode)) < LEAST_EPISODES)
+        group = np.unique(np.c_[episode, part], axis=0, return_inverse=True)[1].ravel()
+        count = group.max() + 1
+        return rng_for("resamples").multinomial(count, [1 / count] * count, RESAMPLES)[:, group]
+
+
+def null_chunks(run: Checkpoint, store: Store, episodes: Any, episode: Any, step: Any) -> Tensor:
+    """Doing nothing from each of these rows, (..., 5·A).
+
+    Where actions are targets, it is the position there. A dimension that a recording never varies
+    keeps its value, since no model can know what another would do.
+    """
+    null = run.task.idle_action(size := run.model.architecture.action_dim)
+    null = (
+        episodes.held_at(episode, step)
+        if store.holds
+        else np.broadcast_to(null, (*np.shape(step), size))
+    )
+    if getattr(run.task, "recording", None) and run.task.null_action in (None, "hold"):
+        low, high = action_range(store.split("train"))
+        null = np.where(low == high, low, null)
+    return run.model.tensor(np.array(null)).tile(run.model.stride)
 
 
 def draw_sample(
-    run: Checkpoint, store: Store, count: int, split: str = "validation", ahead: int = 1
+    run: Checkpoint,
+    store: Store,
+    count: int,
+    split: str = "validation",
+    ahead: int = 1,
+    ordered: bool = False,
 ) -> Sample:
     model, windows = run.model, Windows.of(store, split, run.recipe.model, ahead)
     index = windows.sample(rng_for("diagnostics", windows.chunks), count)
+    index = np.sort(index) if ordered else index
     (states, actions), z = windows[index], model.encode_at(windows.episodes, *windows.rows(index))
-    return Sample(windows, index, states, z, model.tensor(actions), z[:, : model.history])
+    now = (place[:, model.history - 1] for place in windows.rows(index))
+    null = null_chunks(run, store, windows.episodes, *now)
+    return Sample(windows, index, states, z, model.tensor(actions), z[:, : model.history], null)
+
+
+def longest_rollout(store: Store, timing: Model, split: str = "validation") -> int:
+    """In chunks. Enough of the episodes must be that long to give a few windows."""
+    lengths = np.sort(store.split(split).lengths)
+    return max(int(lengths[-min(len(lengths), 4)]) // timing.stride - timing.history + 1, 1)
 
 
 def needs(capability: Capability) -> Callable[[Callable[..., Metrics]], Callable[..., Metrics]]:

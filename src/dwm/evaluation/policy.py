@@ -35,8 +35,8 @@ def _usual_cem(of: Recipe) -> Cem:
 class Policy:
     """It keeps the history, plans at the start of each chunk, and hands out one action a call."""
 
-    def __init__(self, planner: Planner, task: Any) -> None:
-        self.planner, self.model, self.task = planner, planner.model, task
+    def __init__(self, planner: Planner, task: Any, holds: bool = False) -> None:
+        self.planner, self.model, self.task, self.holds = planner, planner.model, task, holds
         self._offsets: dict[int, np.ndarray] = {}
         self._seen: deque | None = None
 
@@ -66,7 +66,7 @@ class Policy:
                 for end in limits
             )
         planner = Planner(run.model, cem or run.recipe.cem or _usual_cem(run.recipe), head, limits)
-        return cls(planner, run.task)
+        return cls(planner, run.task, run.recipe.holds)
 
     def reset(
         self, goal: Any = None, steps: int | None = None, proprio: Any = None, seed: Any = 0
@@ -124,10 +124,11 @@ class Policy:
         seen, now, stride = self._history(), self._sense(frame, proprio), self.model.stride
         if not self._chunk:
             # Until there is a whole history, time stood still before the first frame.
-            still = (
-                *(seen[0][:2] if seen else now),
-                self.task.idle_action(self.model.architecture.action_dim),
-            )
+            size = self.model.architecture.action_dim
+            null = self.task.idle_action(size)
+            if self.holds:  # 0 would be a violent move, and the position may not be known
+                null = seen[0][2] if seen else self.model.action_mean[:size].cpu().numpy()
+            still = (*(seen[0][:2] if seen else now), null)
             steps = [still] * ((self.model.history - 1) * stride - len(seen)) + list(seen)
             frames, felt = (
                 np.array([[step[i] for step in (*steps[::stride], now)]]) for i in (0, 1)

@@ -3,8 +3,6 @@
 import sys
 from pathlib import Path
 
-import numpy as np
-
 from dwm.core.errors import DwmError
 from dwm.core.settings import ROLLOUT, Diagnostics
 from dwm.data.store import Store
@@ -12,17 +10,15 @@ from dwm.diagnostics.loss_terms import loss_terms
 from dwm.diagnostics.null_future import null_future_error
 from dwm.diagnostics.prediction import prediction_error
 from dwm.diagnostics.probes import Probe, latent_health
-from dwm.diagnostics.sample import Metrics, draw_sample, write_metrics
+from dwm.diagnostics.sample import Metrics, draw_sample, longest_rollout, write_metrics
 from dwm.diagnostics.sensitivity import action_sensitivity
 from dwm.training.checkpoint import Checkpoint
 
 
 def measure(run: Checkpoint, store: Store, sizes: Diagnostics, horizon: int) -> Metrics:
-    training, timing = draw_sample(run, store, sizes.windows, "train"), run.recipe.model
+    training = draw_sample(run, store, sizes.windows, "train")
     probe, metrics = Probe(run.task, training), Metrics()
-    # Held-out episodes may be short. Enough of them must be that long to give a few windows.
-    lengths = np.sort(store.split("validation").lengths)
-    longest = max(int(lengths[-min(len(lengths), 4)]) // timing.stride - timing.history + 1, 1)
+    longest = longest_rollout(store, run.recipe.model)
     for name, ahead in (("rollout20", ROLLOUT), ("horizon", horizon), ("one_step", 1)):
         if ahead > longest:
             print(f"Held-out episodes allow a rollout of {longest}, not {ahead}.", file=sys.stderr)

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from dwm.data.store import Store
-from dwm.diagnostics.sample import draw_sample, write_metrics
+from dwm.diagnostics.sample import write_metrics
 from dwm.diagnostics.world_share import world_share
 from dwm.training.checkpoint import Checkpoint
 
 
 def share(out: Path, episodes: Store, model: Checkpoint, windows: int) -> None:
-    write_metrics(out, model, "", {"": world_share(model, draw_sample(model, episodes, windows))})
+    write_metrics(out, model, "", {"": world_share(model, episodes, windows)})

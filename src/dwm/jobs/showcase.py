@@ -12,6 +12,7 @@ from dwm.core.layout import DECODER_FILE, MODEL_FILE
 from dwm.data.store import Episodes
 from dwm.diagnostics.action_sweep import ActionSweep
 from dwm.diagnostics.decoder import Decoder
+from dwm.diagnostics.nearest import NearestFrames
 from dwm.diagnostics.readout import PoseReadout
 from dwm.tasks.base import Task
 from dwm.tasks.goals import background, with_goal
@@ -43,12 +44,13 @@ def showcase(out: Path, methods: list[str], **inputs: Any) -> None:
         e = int(np.argsort(effects, kind="stable")[len(nulls) // 2])
         rows["null"], content["candidates"] = task.frames_at(nulls[e], SIZE), len(nulls)
     else:
-        e = int(episodes.lengths.argmax())
+        e, content["nearest"] = int(episodes.lengths.argmax()), True
     rows["truth"] = episodes.frames_at(e, steps[last:], SIZE)
     for method, run in runs.items():
         z = run.model.encode_at(episodes, np.full(last + 1, e), steps[: last + 1])
         readout, actions = PoseReadout.of(run), episodes.actions_at(e, np.arange(steps[-1]))
-        painter = readout or Decoder.load(inputs[f"decoder@{method}"] / DECODER_FILE)
+        painter: Any = readout if drawn else NearestFrames(run, store)
+        painter = painter or Decoder.load(inputs[f"decoder@{method}"] / DECODER_FILE)
         rows[method] = painter.decode(run.model.foresee(z, actions), SIZE)
         content["probed"] = readout is not None
     if drawn:

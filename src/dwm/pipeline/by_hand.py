@@ -4,19 +4,19 @@ import sys
 from pathlib import Path
 from typing import Any
 
+from filelock import FileLock
 from pydantic_core import to_jsonable_python
 
 from dwm.core.arrays import read_arrays
 from dwm.core.documents import leaves
 from dwm.core.errors import DwmError
-from dwm.core.files import sha256
 from dwm.core.layout import MODEL_FILE, SCRATCH
-from dwm.core.records import PROVENANCE, verified
+from dwm.core.records import made_from
 from dwm.data.store import Store
 from dwm.pipeline.cache import Cache
 from dwm.pipeline.execute import execute
 from dwm.pipeline.jobs import Job
-from dwm.pipeline.runner import publish
+from dwm.pipeline.runner import publish, tell_notes
 
 
 def _made_with(job: Job, folder: Path) -> dict[str, Any]:
@@ -43,16 +43,27 @@ def _compare(job: Job, folder: Path, asked_for: list[str]) -> None:
         print(f"dwm: {said}; using it as it is", file=sys.stderr)
 
 
-def run_alone(job: Job, root: Path, asked_for: list[str]) -> None:
-    folders = {role: root / other.folder for role, other in job.inputs.items()}
+def run_alone(job: Job, root: Path, asked_for: list[str]) -> dict[str, Path]:
+    """Returns the folders that it read, by role, and under its kind the one that it wrote."""
+    cache, folders, made = Cache(root / SCRATCH), dict[str, Path](), dict[Job, Path]()
     for role, other in job.inputs.items():
-        if other.settings.get("checksum"):  # a recording needs no command of its own
-            run_alone(other, root, asked_for)
-        if not folders[role].exists():
-            raise DwmError(f"{folders[role]} is missing; run `dwm {other.kind}` first")
-        _compare(other, folders[role], asked_for)
-    if "model" in folders:
-        episodes, model = folders["episodes"], folders["model"]
-        if sha256(episodes / PROVENANCE) not in verified(model)["inputs"].values():
-            raise DwmError(f"{model} was trained on other episodes than {episodes}; train it again")
-    publish(execute(job, folders, Cache(root / SCRATCH)), root / job.folder)
+        if other.settings.get("checksum"):
+            # A recording needs no command of its own. It is read where the cache has it, since
+            # another of the same name may take its place under the root at any time.
+            folders[role] = execute(other, {}, cache)
+            if job.kind == "train":
+                tell_notes(made.setdefault(other, folders[role]))
+        elif not (folder := folders.setdefault(role, root / other.folder)).exists():
+            raise DwmError(f"{folder} is missing; run `dwm {other.kind}` first")
+        else:
+            _compare(other, folder, asked_for)
+    if "model" in folders and not made_from(folders["model"], folders["episodes"]):
+        raise DwmError(
+            f"{folders['model']} was trained on other episodes than these; train it again"
+        )
+    made[job] = folders[job.kind] = execute(job, folders, cache)
+    tell_notes(made[job])
+    with FileLock(root / SCRATCH / "publish.lock"):
+        for done, entry in made.items():
+            publish(entry, root / done.folder)
+    return folders

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 import time
 from collections.abc import Callable, Iterable
 from concurrent.futures import BrokenExecutor
@@ -13,6 +14,8 @@ from dwm.core import layout
 from dwm.core.errors import DwmError
 from dwm.core.files import atomic, atomic_folder, remove, sha256
 from dwm.core.records import PROVENANCE
+from dwm.data.intake import worded
+from dwm.data.store import Store
 from dwm.pipeline.cache import Cache, has_files, provenance_of
 from dwm.pipeline.estimate import duration
 from dwm.pipeline.execute import execute
@@ -26,6 +29,12 @@ Workers = Callable[[list[Job]], Local | Cluster]  # for the jobs that must run
 def publish(entry: Path, folder: Path) -> None:
     with atomic(folder) as draft:
         shutil.copytree(entry, draft)
+
+
+def tell_notes(folder: Path) -> None:
+    """What reading a recording found, if these are its episodes."""
+    if (folder / "manifest.json").exists() and (notes := Store(folder).stored_frames.get("notes")):
+        print(worded(notes), file=sys.stderr, flush=True)
 
 
 class Runner:
@@ -105,6 +114,7 @@ class Runner:
                     continue
                 publish(entry, self.root / job.folder)
                 print(f"{said}: ran in {duration(time.monotonic() - began)}", flush=True)
+                tell_notes(entry)
                 if job.kind == "plan":
                     from dwm.analysis.baselines import beside_baselines  # slow to import
 

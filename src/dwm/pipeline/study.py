@@ -13,6 +13,7 @@ from dwm.core.controls import CONTROLS, controls_of
 from dwm.core.layout import SHOWCASE
 from dwm.core.names import BASELINE, PROTOCOLS
 from dwm.data import collect, external
+from dwm.data.sources import reader_plugins
 from dwm.jobs.adapt import adapt
 from dwm.jobs.audit import audit
 from dwm.jobs.controls import controls
@@ -66,7 +67,8 @@ class TaskJobs:
         more = {"history": model.history, "checksum": checksum(file) if file else ""}
         if named := [key for key in self.settings.encoder.proprio if isinstance(key, str)]:
             more["proprio"] = named
-        return job(external.collect, settings | sizes | more)
+        readers = tuple(reader_plugins()) if file else ()
+        return job(external.collect, settings | sizes | more, sources=readers)
 
     def _judged_by(self) -> tuple[str, ...]:
         metric = "" if "states" in self.capabilities else self.task.metric

@@ -2,22 +2,19 @@
 
 import json
 import re
-import shutil
-import tempfile
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from dwm.analysis.numbers import Numbers
-from dwm.core.errors import DwmError
 from dwm.core.files import require, write_bytes, write_text
 from dwm.report import beyond_prose, prose, regime_prose, setup_prose
 from dwm.report.escapes import for_markdown
 from dwm.report.formats import listing
 from dwm.report.study_tables import planning
 from dwm.report.tables import all_tables
+from dwm.report.typeset import typeset
 
-TEMPLATE = Path(__file__).parent / "report.typ"
 SENTENCES = (
     *(prose.answer, prose.main_result, prose.by_task, prose.tally, prose.baselines, prose.no_model),
     *(prose.new_gravities, prose.ablation, prose.curves, prose.null_future, prose.later_is_easier),
@@ -46,18 +43,12 @@ def headline(numbers: Numbers) -> str:
 
 
 def _typeset(numbers: Numbers, figures: Path) -> bytes:
-    try:
-        import typst
-    except ImportError:
-        raise DwmError("the report needs typst: `pip install typst`, or `make setup`") from None
     content: dict[str, Any] = {make.__name__: make(numbers) for make in SENTENCES}
     content |= {"machines": listing(numbers.content["machines"])}
     tables = {table.name: asdict(table) for table in all_tables(numbers)}
-    with tempfile.TemporaryDirectory() as folder:
-        shutil.copytree(require(figures), Path(folder) / "figures")
-        source = shutil.copy(TEMPLATE, folder)
-        inputs = {"text": json.dumps(content), "tables": json.dumps(tables)}
-        return typst.compile(source, sys_inputs=inputs, ignore_system_fonts=True)
+    inputs = {"text": json.dumps(content), "tables": json.dumps(tables)}
+    files = {f"figures/{p.name}": p.read_bytes() for p in require(figures).iterdir() if p.is_file()}
+    return typeset("report.typ", inputs, files)
 
 
 def write_report(root: Path) -> None:

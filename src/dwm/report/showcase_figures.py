@@ -59,6 +59,7 @@ def figure1(numbers: Numbers, folder: Path) -> Figure:
             f"of the first {count}, the one whose actions change the outcome by the median amount"
         )
     drawn = "the poses of the encodings nearest to" if shown.get("probed") else "decoded from"
+    drawn = "the training frames nearest to" if shown.get("nearest") else drawn
     footnote(
         figure,
         f"{label(task)}, held-out episode {shown['episode']}: {chosen}. Expected frames are "

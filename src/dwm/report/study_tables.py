@@ -9,6 +9,7 @@ from dwm.analysis.regimes import changes_of, in_words
 from dwm.analysis.success import POOLED
 from dwm.core.controls import SHOWN_CONTROLS
 from dwm.core.names import PROTOCOLS, label
+from dwm.core.share import has_share, share_in_words
 from dwm.report.formats import (
     DASH,
     Table,
@@ -234,16 +235,18 @@ def world_share(numbers: Numbers) -> Table:
         [
             label(task),
             label(method) + numbers.mark(task, method),
-            *(number(d.get(key), ".1%") for key in ("world_share", "true_world_share")),
+            share_in_words(d).partition(" (")[0],
+            number(d.get("true_world_share"), ".1%"),
         ]
         for task in numbers.tasks
         for method in numbers.methods
-        if "world_share" in (d := numbers.diagnostics(task, method))
+        if has_share(d := numbers.diagnostics(task, method))
     ]
     caption = (
         "The squared change of the latent under the null action, over that plus the squared change "
-        "that the action adds. The simulator's is measured in the same model's latents. Held-out "
-        f"windows, and the first training seed. {numbers.scale_note}"
+        "that the action adds. Intervals allow for the episodes and for the model's error. The "
+        "simulator's is measured in the same model's latents. Held-out windows, and the first "
+        f"training seed. {numbers.scale_note}"
     )
     columns = ["Task", "Model", "As predicted", "In the simulator"]
     return Table("world_share", "The world's share of the motion", caption, columns, rows, labels=2)

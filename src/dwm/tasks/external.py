@@ -4,7 +4,7 @@ import contextlib
 import json
 from functools import cached_property
 from pathlib import PurePath
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
 from pydantic import Field
@@ -34,9 +34,10 @@ class Columns(Settings):
 class External(Environment):
     """Its state is the environment's flattened observation, and an episode's origin is a seed."""
 
-    recording: str | None = None
+    recording: str | Annotated[list[str], Field(min_length=1)] | None = None
     columns: Columns = Columns()
-    null_action: float | list[float] = 0.0
+    action_row: Literal["same", "next"] | None = None  # by default, that of the format
+    null_action: float | list[float] | Literal["hold"] | None = None  # by default 0, or hold
     environment: str | None = None
     arguments: dict[str, Any] = {}  # for `gymnasium.make`
     metric: Annotated[str, Field(pattern=r"^(scaled|euclidean|plugins/\w+\.py)$")] = "scaled"
@@ -73,7 +74,11 @@ class External(Environment):
         return low, np.where(np.isfinite(high), high, np.maximum(low, 0) + 1)
 
     def idle_action(self, size: int | None = None) -> np.ndarray:
-        size, null = size or self.action_dim, np.array(self.null_action, float)
+        """To hold a position is no one action: see `diagnostics.sample.null_chunks`."""
+        if self.null_action == "hold" and self.environment:
+            raise DwmError("with an `environment`, options.null_action must be numbers, not hold")
+        given = 0 if self.null_action in (None, "hold") else self.null_action
+        size, null = size or self.action_dim, np.array(given, float)
         if null.shape not in ((), (size,)):
             raise DwmError(f"options.null_action must be one number or {size}, not {null.size}")
         return np.broadcast_to(null, size).copy()
@@ -120,6 +125,8 @@ class External(Environment):
         return {"state": states} if states.shape[-1] else {}
 
     def describe(self) -> tuple[str, str]:
-        file = f"Recording {PurePath(self.recording).name}" if self.recording else ""
+        paths = [self.recording] if isinstance(self.recording, str) else self.recording or []
+        file = f"Recording {PurePath(paths[0]).name}" if paths else ""
+        file += f" and {len(paths) - 1} more" * (len(paths) > 1)
         arguments = (f"{key} = {value}" for key, value in self.arguments.items())
         return "Not known", ", ".join(filter(None, [file, self.environment, *arguments]))

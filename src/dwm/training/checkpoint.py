@@ -64,7 +64,7 @@ class Checkpoint:
         """A checkpoint in evaluation mode, with gradients off."""
         header, arrays = read_arrays(as_path(path), "checkpoint")
         recipe = Recipe.parse(header.get("recipe"), f"{path}: recipe")
-        recipe = recipe.but(cem=header.get("cem"))
+        recipe = recipe.but(cem=header.get("cem"), holds=header.get("holds", False))
         chunk = len(arrays.get("model.action_mean", ()))
         checkpoint = cls.untrained(
             recipe,
@@ -92,7 +92,8 @@ class Checkpoint:
 
     def save(self, path: str | Path) -> None:
         cem = self.recipe.cem and self.recipe.cem.model_dump()
-        header = {"recipe": self.recipe.model_dump(mode="json"), "cem": cem}
+        header: dict[str, Any] = {"recipe": self.recipe.model_dump(mode="json"), "cem": cem}
+        header |= {"holds": True} if self.recipe.holds else {}
         write_arrays(as_path(path), "checkpoint", header, self.arrays())
 
     @property

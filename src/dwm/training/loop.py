@@ -91,6 +91,7 @@ def train(
     if store.task.name != recipe.task.name:
         raise DwmError(f"{store.folder} holds {store.task.name}, not {recipe.task.name}")
     action_dim, which = store.split("train").actions_at(0, 0).size, recipe.encoder.proprio
+    recipe = recipe.but(holds=store.holds)
     run = Checkpoint.untrained(recipe, device, action_dim, store.proprio_size(which))
     batches = Batches(store, recipe, frames_ahead(run, store))
     kept = KeptFeatures(run.model, batches.windows) if recipe.encoder.keeps_features else None

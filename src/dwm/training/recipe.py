@@ -36,6 +36,7 @@ class Recipe(Settings):
     adapted: list[Adaptation] = unless_default([])  # since its training, in this order
     # Not in a job's key, so that another planner trains nothing. The first checkpoints have none.
     cem: Cem | None = Field(None, exclude=True)
+    holds: bool = Field(False, exclude=True)  # its episodes' actions were targets for a position
 
     @property
     def plugins(self) -> list[str]:

@@ -1,64 +1,94 @@
-"""The world effect in a recording, as a model that was trained on it by hand has it."""
+"""What a model has learned of a recording, and the world effect in it as the model has it."""
 
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+import torch
+from torch import Tensor
 
-from dwm.analysis.health import flag, one_step_error
+from dwm.analysis.health import flag
 from dwm.analysis.results import read_table
 from dwm.core.errors import DwmError
-from dwm.core.layout import DECODER_FILE, DIAGNOSTICS_FILE, MODEL_FILE
+from dwm.core.layout import DIAGNOSTICS_FILE, MODEL_FILE
+from dwm.core.records import made_from
+from dwm.core.share import doubt
 from dwm.data.store import Store
-from dwm.diagnostics.decoder import Decoder
+from dwm.diagnostics.assessment import Assessment
+from dwm.diagnostics.nearest import NearestFrames
 from dwm.diagnostics.null_future import predicted_null_future
-from dwm.diagnostics.sample import draw_sample
+from dwm.diagnostics.sample import Metrics, draw_sample, null_chunks
 from dwm.diagnostics.world_share import world_share
 from dwm.training.checkpoint import Checkpoint
 from dwm.viewing.film import SIZE, Picture, strip
 from dwm.viewing.models import flagged
 
-WINDOWS, CHUNKS = 1000, 6
+WINDOWS, CHUNKS = 2000, 6
 
 
 class WorldEffect:
-    """From what `dwm train`, `dwm diagnose` and `dwm decode` left under `root`."""
+    """From what `dwm train` left under `root`; after `dwm diagnose` it has a health flag too."""
 
     def __init__(self, root: str | Path, task: str, method: str, seed: int = 0) -> None:
         data, place = Path(root, "data"), Path(task, method)
-        self.run = Checkpoint.load(data / "models" / place / f"seed{seed}" / MODEL_FILE)
-        self.decoder = Decoder.load(data / "decoders" / place / DECODER_FILE)
-        measured = read_table(data / "records" / place / "diagnose" / DIAGNOSTICS_FILE)
-        self.metrics = measured.set_index("metric").value
-        self.sample = draw_sample(self.run, Store(data / "episodes" / task), WINDOWS)
-        self.flag = flag(self.metrics)
+        model, self.store = data / "models" / place / f"seed{seed}", Store(data / "episodes" / task)
+        self.run = Checkpoint.load(model / MODEL_FILE)
+        if not made_from(model, self.store.folder):
+            raise DwmError(f"{model} was trained on other episodes than {self.store.folder}")
+        measured, self.flag = data / "records" / place / "diagnose", ""
+        if measured.exists() and made_from(measured, model):
+            self.flag = flag(read_table(measured / DIAGNOSTICS_FILE).set_index("metric").value)
         self.label = flagged(method, self.flag)
 
+    @cached_property
+    def assessment(self) -> Assessment:
+        return Assessment.of(self.run, self.store)
+
+    @cached_property
+    def share(self) -> Metrics:
+        return world_share(self.run, self.store, WINDOWS)
+
+    @cached_property
+    def decoder(self) -> NearestFrames:
+        return NearestFrames(self.run, self.store)
+
     def summary(self) -> dict[str, float | str]:
-        share = world_share(self.run, self.sample)["world_share"]
         return {
             "health flag": self.flag or "none",
-            "one-step error / no change": round(one_step_error(self.metrics), 3),
-            "world's share of the motion": round(share, 3),
+            "one-step error / no change": round(self.assessment.error[0].value, 3),
+            "world's share of the motion": doubt(self.share) or round(self.share["world_share"], 3),
         }
 
+    def film(
+        self, episode: int = 0, start: int = 0, chunks: int = CHUNKS
+    ) -> tuple[list[Tensor], list[str]]:
+        """A held-out episode's frames: true, imagined for its actions, and for the null action."""
+        model, splits = self.run.model, [self.store.split(s) for s in ("validation", "tuning")]
+        held_out = [(episodes, e) for episodes in splits for e in range(len(episodes))]
+        if not 0 <= episode < len(held_out):
+            raise DwmError(f"the held-out episodes are 0 to {len(held_out) - 1}, not {episode}")
+        (episodes, e), last, stride = held_out[episode], model.history - 1, model.stride
+        if not 0 <= start <= (latest := episodes.lengths[e] - model.history * stride):
+            raise DwmError(f"that episode can be started at steps 0 to {latest}, not {start}")
+        count = min(last + chunks, (episodes.lengths[e] - start) // stride)
+        steps = start + stride * np.arange(count + 1)
+        z = model.encode_at(episodes, np.full(last + 1, e), steps[: last + 1])
+        taken = model.tensor(episodes.actions_at(e, np.arange(start, steps[-1]))).view(count, -1)
+        null = null_chunks(self.run, self.store, episodes, e, steps[last])
+        nulled = torch.cat([taken[:last], null.expand(count - last, -1)])
+        imagined = (self.decoder.decode(model.foresee(z, a), SIZE) for a in (taken, nulled))
+        rows = [episodes.frames_at(e, steps[last:], SIZE), *imagined]
+        return rows, [f"step {step}" for step in steps[last:]]
+
     def frames(self, episode: int = 0) -> Picture:
-        model, episodes = self.run.model, self.sample.windows.episodes
-        if not 0 <= episode < len(episodes):
-            raise DwmError(f"episode must be from 0 to {len(episodes) - 1}, not {episode}")
-        last, stride = model.history - 1, model.stride
-        steps = stride * np.arange(min(last + CHUNKS, episodes.lengths[episode] // stride) + 1)
-        z = model.encode_at(episodes, np.full(last + 1, episode), steps[: last + 1])
-        taken = episodes.actions_at(episode, np.arange(steps[-1]))
-        nulled = taken.copy()
-        nulled[last * stride :] = self.run.task.idle_action(taken.shape[1])
-        rows = {"recorded": episodes.frames_at(episode, steps[last:], SIZE)}
-        for name, actions in (("its actions", taken), ("null action", nulled)):
-            rows[f"{self.label},\n{name}"] = self.decoder.decode(model.foresee(z, actions), SIZE)
-        return strip(rows, [f"step {step}" for step in steps[last:] - steps[last]])
+        rows, titles = self.film(episode)
+        names = ("recorded", f"{self.label},\nits actions", f"{self.label},\nnull action")
+        return strip(dict(zip(names, rows, strict=True)), titles)
 
     def figure(self) -> Picture:
-        history, idle = self.sample.history, predicted_null_future(self.run, self.sample)
-        acted = self.run.model.predict(history, self.sample.actions)[:, -1]
+        sample = draw_sample(self.run, self.store, WINDOWS)
+        history, idle = sample.history, predicted_null_future(self.run, sample)
+        acted = self.run.model.predict(history, sample.actions)[:, -1]
         figure = Picture((5.5, 3), layout="constrained")
         axes = figure.subplots()
         moves = [(idle - history[:, -1]).norm(dim=-1).numpy(), (acted - idle).norm(dim=-1).numpy()]

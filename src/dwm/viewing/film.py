@@ -21,12 +21,13 @@ def pixels(frame: Tensor) -> np.ndarray:
 class Picture(Figure):
     """A figure that a notebook shows without pyplot."""
 
-    def png(self) -> bytes:
+    def png(self, dpi: int = 90, small: bool = True) -> bytes:
         content = io.BytesIO()
-        self.savefig(content, format="png", dpi=90)
-        image, small = Image.open(content).convert("RGB"), io.BytesIO()
-        image.quantize(dither=Image.Dither.NONE).save(small, "PNG", optimize=True)  # git keeps some
-        return small.getvalue()
+        self.savefig(content, format="png", dpi=dpi)
+        if small:  # git keeps some
+            image, content = Image.open(content).convert("RGB"), io.BytesIO()
+            image.quantize(dither=Image.Dither.NONE).save(content, "PNG", optimize=True)
+        return content.getvalue()
 
     _repr_png_ = png
 
@@ -41,7 +42,7 @@ def draw_strip(figure: Figure | SubFigure, rows: Rows, titles: Sequence[str]) ->
         for axes, column in zip(row, columns, strict=True):
             axes.imshow(pixels(frames[column]))
             axes.set(xticks=[], yticks=[])
-        row[0].set_ylabel(name)
+        row[0].set_ylabel(name, parse_math=False)
     for axes, column in zip(grid[0], columns, strict=True):
         axes.set_title(titles[column], fontsize=9)
 

@@ -1,0 +1,93 @@
+"""Commands on a recording: a look before any training, and what its models have learned."""
+
+import contextlib
+from argparse import Namespace
+from pathlib import Path
+from typing import Any
+
+from dwm.cli.options import add_settings, add_task, command, named, settings
+from dwm.core.errors import DwmError
+
+RANGE_EPISODES, SHOWN, SIDE = 100, 6, 192
+
+
+def inspect(args: Namespace) -> None:
+    """Say what a recording holds and how it would be used, and draw a few of its frames."""
+    params = settings(args, task=args.task)
+    import numpy as np
+    import torch
+
+    from dwm.config.recipes import task_component
+    from dwm.core.files import write_bytes
+    from dwm.data.intake import Intake, worded
+    from dwm.data.recordings import Recording, Stretch
+    from dwm.tasks.registry import build_environment
+    from dwm.viewing.film import strip
+
+    (name,), model = params.study.tasks, params.model
+    task, own = build_environment(task_component(params, name)), params.tasks[name]
+    if not getattr(task, "recording", None):
+        raise DwmError(f"{name} is not a recording")
+    if args.to.suffix.lower() != ".png":
+        raise DwmError(f"{args.to} must end in .png")
+    with Recording(task, [key for key in own.encoder.proprio if isinstance(key, str)]) as recording:
+        intake = Intake(recording, own.data, model.history * model.stride)
+        used = list(intake.splits)[:: 1 + (len(intake.splits) - 1) // RANGE_EPISODES]
+        actions = np.concatenate([recording.read(s, None)["actions"][:-1] for s in used])
+        notes = intake.notes(actions.min(0), actions.max(0))
+        notes["actions"] += f", in {len(used)} of the episodes" * (len(used) < len(intake.splits))
+        print(worded(notes))
+        episode, first, end = used[0]
+        steps = np.unique(np.linspace(first, end - 1, SHOWN).astype(int))
+
+        def frames(size: int) -> Any:
+            read = (recording.read(Stretch(episode, t, t + 1), size)["frames"] for t in steps)
+            return torch.from_numpy(np.concatenate(list(read)))
+
+        rows = {f"the model's {own.encoder.image_size}²": frames(own.encoder.image_size)}
+        for camera in recording.cameras[:4]:
+            recording.camera = camera
+            with contextlib.suppress(DwmError):  # one that is not used may not have been fetched
+                rows[camera.replace(".", ".\n").replace("/", "/\n")] = frames(SIDE)
+    write_bytes(args.to, strip(rows, [f"row {t}" for t in steps]).png(small=False))
+    print(f"wrote {args.to}")
+
+
+def _learned(args: Namespace, *which: Any) -> Any:
+    from dwm.viewing.learned import Learned
+
+    return Learned.find(*named(args.task), args.output, *which)
+
+
+def write_report(learned: Any, path: Path) -> None:
+    from dwm.report.recording import write_recording_report
+
+    write_recording_report(path, learned.numbers(), learned.pictures())
+    print(*(model.assessment.line(model.label) for model in learned.models), sep="\n")
+
+
+def report(args: Namespace) -> None:
+    if args.to and args.to.suffix.lower() != ".pdf":
+        raise DwmError(f"{args.to} must end in .pdf")
+    learned = _learned(args)
+    write_report(learned, path := args.to or learned.root / "reports" / f"{learned.name}.pdf")
+    print(f"wrote {path}")
+
+
+def rollout(args: Namespace) -> None:
+    from dwm.core.settings import ROLLOUT
+    from dwm.viewing.film import animate, strip
+    from dwm.viewing.rollouts import save_either
+
+    learned = _learned(args, args.method, args.train_seed)
+    rows, titles = learned.film(args.case, args.start, ROLLOUT)
+    save_either(args.to, lambda: animate(rows, titles, 500), lambda: strip(rows, titles))
+    print(f"Held-out episode {args.case}, beside the nearest training frames to what is imagined.")
+    print(f"wrote {args.to}")
+
+
+def add_commands(commands: Any) -> None:
+    parser = command(commands, "inspect", inspect)
+    add_task(parser, "a recording: a file, a folder, a glob, or several")
+    parser.add_argument("--to", type=Path, default=Path("inspect.png"), help="a .png file")
+    add_settings(parser)

@@ -1,0 +1,95 @@
+"""All the models that were trained on one recording, side by side."""
+
+import os
+import sys
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, Self
+
+from dwm.core.errors import DwmError
+from dwm.core.layout import MODEL_FILE
+from dwm.core.names import METHOD_LABELS
+from dwm.core.share import share_in_words
+from dwm.data.store import Store
+from dwm.viewing.effect import CHUNKS, WorldEffect
+from dwm.viewing.film import Picture, Rows, strip
+
+
+def _paths(recording: str | list[str]) -> list[str]:
+    return [os.path.realpath(p) for p in ([recording] if isinstance(recording, str) else recording)]
+
+
+class Learned:
+    def __init__(
+        self, root: Path, name: str, method: str | None = None, seed: int | None = None
+    ) -> None:
+        self.root, self.name, found = root, name, dict[str, WorldEffect]()
+        pattern = f"*/seed{'*' if seed is None else seed}/{MODEL_FILE}"
+        for file in sorted(root.joinpath("data/models", name).glob(pattern)):
+            if (own := file.parts[-3]) not in found and method in (None, own):
+                try:
+                    found[own] = WorldEffect(root, name, own, int(file.parent.name[4:]))
+                except DwmError as error:
+                    print(f"dwm: {error}; it is left out", file=sys.stderr)
+        if not found:
+            raise DwmError(
+                f"{root} has no {method or 'such'} model of {name}; run `dwm train` first"
+            )
+        self.models = [found[m] for m in dict.fromkeys([*METHOD_LABELS, *found]) if m in found]
+
+    @classmethod
+    def find(cls, name: str, recording: Any, output: Path | None, *which: Any) -> Self:
+        """Under `output`, or else wherever a model of it was trained last."""
+        roots = [output] if output else [Path("runs/manual"), Path("runs", name, "study"), Path()]
+        files = [
+            (f, r) for r in roots for f in r.joinpath("data/models", name).glob("*/*/curve.csv")
+        ]
+        for _, root in sorted(files, key=lambda found: -found[0].stat().st_mtime):
+            read = Store(root / "data/episodes" / name).task.options.get("recording")
+            if not recording or _paths(read or []) == _paths(recording):
+                return cls(root, name, *which)
+        where = " or ".join(map(str, roots))
+        raise DwmError(f"no model of that data is under {where}; run `dwm train` on it first")
+
+    def film(
+        self, episode: int = 0, start: int = 0, chunks: int = CHUNKS, null: bool = False
+    ) -> tuple[Rows, list[str]]:
+        rows = {}
+        for model in self.models:
+            (rows["recorded"], rows[model.label], idle), titles = model.film(episode, start, chunks)
+            rows |= {f"{model.label},\nnull action": idle} if null else {}
+        return rows, titles
+
+    def errors(self) -> Picture:
+        figure = Picture((min(3 + 2 * len(self.models), 8), 2.3), layout="constrained")
+        grid = figure.subplots(1, len(self.models), sharey=True, squeeze=False)[0]
+        for model, axes in zip(self.models, grid, strict=True):
+            of = model.assessment
+            for name, errors in (("the model", of.error), ("action ignored", of.blind_error)):
+                value, low, high = zip(*errors, strict=True)
+                axes.plot(of.steps, value, "o-", label=name, markersize=3)
+                axes.fill_between(of.steps, low, high, alpha=0.2, linewidth=0)
+            axes.axhline(1, color="gray", linestyle="--", linewidth=1, label="no change")
+            axes.set(title=model.label, xlabel="steps ahead", xticks=of.steps)
+        grid[0].set(ylabel="error / no change's", ylim=(0, min(grid[0].get_ylim()[1], 2.5)))
+        figure.legend(*axes.get_legend_handles_labels(), loc="outside right center", frameon=False)
+        return figure
+
+    def numbers(self) -> dict[str, Any]:
+        models = [
+            {"label": m.label, "verdict": m.assessment.verdict, "share": m.share}
+            | {"share_in_words": share_in_words(m.share), "seed": m.run.recipe.seed}
+            | asdict(m.assessment)
+            for m in self.models
+        ]
+        notes = self.models[0].store.stored_frames.get("notes", {})
+        return {
+            "name": self.name,
+            "notes": notes,
+            "models": models,
+            "size": self.models[0].run.model.image_size,
+        }
+
+    def pictures(self) -> dict[str, bytes]:
+        pictures = {"errors": self.errors(), "frames": strip(*self.film(null=True))}
+        return {name: picture.png(dpi=160, small=False) for name, picture in pictures.items()}
