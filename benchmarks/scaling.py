@@ -34,10 +34,21 @@ def of_recording(stage: str, factor: int, folder: str) -> tuple[float, float]:
     return measure(stage, file, f"--output={folder}/{factor}", "-Stasks.mine_h5.updates=200")
 
 
+def of_lerobot(stage: str, factor: int, folder: str) -> tuple[float, float]:
+    """Another process writes it, since a child's peak memory starts at its parent's."""
+    path = f"{folder}/{factor}/arm"
+    if stage == "collect":
+        code = "import pathlib; from tests.recorded import episodes, lerobot; "
+        code += f"lerobot(pathlib.Path({path!r}), episodes([50] * {RECORDED * factor}))"
+        subprocess.run([sys.executable, "-c", code], check=True)
+    return measure(stage, path, f"--output={folder}/{factor}", "-Stasks.arm.updates=200")
+
+
 def main() -> None:
     parts = {
         "task": (of_task, ("collect", "train", "plan"), MAX_GROWTH),
         "recording": (of_recording, ("collect", "train"), MAX_MEMORY_GROWTH),
+        "lerobot": (of_lerobot, ("collect", "train"), MAX_MEMORY_GROWTH),
     }
     failed = False
     with tempfile.TemporaryDirectory() as folder:

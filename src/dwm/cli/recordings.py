@@ -16,6 +16,7 @@ def inspect(args: Namespace) -> None:
     params = settings(args, task=args.task)
     import numpy as np
     import torch
+    from threadpoolctl import threadpool_limits
 
     from dwm.config.recipes import task_component
     from dwm.core.files import write_bytes
@@ -24,6 +25,7 @@ def inspect(args: Namespace) -> None:
     from dwm.tasks.registry import build_environment
     from dwm.viewing.film import strip
 
+    threadpool_limits(1)  # the fits are too small to share out
     (name,), model = params.study.tasks, params.model
     task, own = build_environment(task_component(params, name)), params.tasks[name]
     if not getattr(task, "recording", None):

@@ -43,8 +43,16 @@ def verified(folder: Path) -> dict[str, Any]:
     return provenance
 
 
-def made_from(folder: Path, source: Path) -> bool:
-    return sha256(source / PROVENANCE) in verified(folder)["inputs"].values()
+def made_from(folder: Path, source: Path, scratch: Path) -> bool:
+    """Or from the same arrays: a later version that reads a recording again files it anew."""
+    inputs = verified(folder)["inputs"].values()
+
+    def arrays(of: Path) -> set[tuple[str, str]]:
+        files = read_json(of / PROVENANCE, "provenance")["files"].items()
+        return {item for item in files if item[0] not in ("manifest.json", "held.npy")}
+
+    earlier = (entry for sum_ in inputs for entry in scratch.glob(f"cache/*-{sum_[:16]}"))
+    return sha256(source / PROVENANCE) in inputs or arrays(source) in map(arrays, earlier)
 
 
 def over_no_change(error: float, still: float) -> float:

@@ -54,7 +54,8 @@ class Intake:
 
     def _episodes(self) -> str:
         lengths, names = self.recording.lengths, list(self.splits.values())
-        text = f"{len(lengths)}, of {lengths.min()} to {lengths.max()} rows"
+        span = " to ".join(map(str, sorted({lengths.min(), lengths.max()})))
+        text = f"{len(lengths)}, of {span} rows"
         if short := int((lengths <= self.window).sum()):
             text += f"; {short} are too short for a window"
         if len({stretch.episode for stretch in self.splits}) == 1:
@@ -68,7 +69,11 @@ class Intake:
     def notes(self, low: np.ndarray, high: np.ndarray) -> dict[str, str]:
         """Given the least and the greatest of the actions. A warning's topic begins so."""
         of, fits = self.recording, self.survey.fit_of_rows()
-        others = [name for name in of.cameras if name != of.camera]
+        constant = (of.task.null_action is None) & (low == high)
+        null, others = (
+            np.where(constant, low, self.null),
+            [name for name in of.cameras if name != of.camera],
+        )
         ranges = ", ".join(
             f"always {a:.3g}" if a == b else f"{a:.3g} to {b:.3g}"
             for a, b in zip(low, high, strict=True)
@@ -87,7 +92,7 @@ class Intake:
             + " or ".join(ROWS[row] for row in sorted(of.rows)),
             "null action": f"hold the position, as read from {self.hold.by}"
             if self.hold
-            else np.array2string(self.null, 1000, 3, separator=", "),
+            else ", ".join(f"{value:g}" for value in null),
             "state": of.state or "none",
             "ignored": ", ".join(name for name in of.ignored if name not in others) or "nothing",
         }
@@ -98,9 +103,7 @@ class Intake:
                 f"{fits[shift]:.0%} of it, against {fits[0]:.0%}. If that is right, set "
                 f"options.action_row={other}"
             )
-        chosen = of.task.null_action is None
-        outside = (self.null < low) | (self.null > high)
-        if not self.hold and (outside & ~(chosen & (low == high))).any():
+        if not self.hold and ((null < low) | (null > high)).any():
             notes["warning: null action"] = (
                 "it lies outside the recorded actions, so the world's share cannot be known; set "
                 "options.null_action to numbers, or to hold"

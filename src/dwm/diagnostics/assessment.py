@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 import torch
+from threadpoolctl import threadpool_limits
 
 from dwm.core.seeds import rng_for
 from dwm.data.ridge import Ridge, rows_of
@@ -75,6 +76,7 @@ class Assessment:
 
     @classmethod
     @torch.no_grad()
+    @threadpool_limits.wrap(1)  # as in a job, so that its numbers repeat
     def of(cls, run: Checkpoint, store: Store) -> Self:
         model, splits = run.model, {"train": FITTED, "validation": WINDOWS}
         longest = min(longest_rollout(store, run.recipe.model, split) for split in splits)

@@ -57,7 +57,7 @@ def run_alone(job: Job, root: Path, asked_for: list[str]) -> dict[str, Path]:
             raise DwmError(f"{folder} is missing; run `dwm {other.kind}` first")
         else:
             _compare(other, folder, asked_for)
-    if "model" in folders and not made_from(folders["model"], folders["episodes"]):
+    if "model" in folders and not made_from(folders["model"], folders["episodes"], cache.scratch):
         raise DwmError(
             f"{folders['model']} was trained on other episodes than these; train it again"
         )

@@ -5,12 +5,13 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from threadpoolctl import threadpool_limits
 from torch import Tensor
 
 from dwm.analysis.health import flag
 from dwm.analysis.results import read_table
 from dwm.core.errors import DwmError
-from dwm.core.layout import DIAGNOSTICS_FILE, MODEL_FILE
+from dwm.core.layout import DIAGNOSTICS_FILE, MODEL_FILE, SCRATCH
 from dwm.core.records import made_from
 from dwm.core.share import doubt
 from dwm.data.store import Store
@@ -33,10 +34,10 @@ class WorldEffect:
         data, place = Path(root, "data"), Path(task, method)
         model, self.store = data / "models" / place / f"seed{seed}", Store(data / "episodes" / task)
         self.run = Checkpoint.load(model / MODEL_FILE)
-        if not made_from(model, self.store.folder):
+        if not made_from(model, self.store.folder, scratch := Path(root, SCRATCH)):
             raise DwmError(f"{model} was trained on other episodes than {self.store.folder}")
         measured, self.flag = data / "records" / place / "diagnose", ""
-        if measured.exists() and made_from(measured, model):
+        if measured.exists() and made_from(measured, model, scratch):
             self.flag = flag(read_table(measured / DIAGNOSTICS_FILE).set_index("metric").value)
         self.label = flagged(method, self.flag)
 
@@ -46,7 +47,8 @@ class WorldEffect:
 
     @cached_property
     def share(self) -> Metrics:
-        return world_share(self.run, self.store, WINDOWS)
+        with threadpool_limits(1):
+            return world_share(self.run, self.store, WINDOWS)
 
     @cached_property
     def decoder(self) -> NearestFrames:
