@@ -9,11 +9,12 @@ stages:
   collect:
     desc: Training, validation and tuning episodes of each task
     cmd: ${dwm} run collect
-    params: [study.tasks, study.methods, tasks, variants]
+    params: [study, tasks, variants, model]
     deps:
       - requirements.txt
       - plugins
       - recordings
+      - src/dwm/__init__.py
       - src/dwm/config
       - src/dwm/core
       - src/dwm/data
@@ -36,6 +37,7 @@ stages:
       - plugins
       - recordings
       - src/dwm/adaptation
+      - src/dwm/__init__.py
       - src/dwm/config
       - src/dwm/core
       - src/dwm/data
@@ -76,6 +78,7 @@ stages:
       - plugins
       - recordings
       - src/dwm/adaptation
+      - src/dwm/__init__.py
       - src/dwm/config
       - src/dwm/core
       - src/dwm/data

@@ -78,3 +78,17 @@ def test_the_papers_model_takes_a_step():
     states = np.array([[run.task.initial_state(rng) for _ in range(4)] for _ in range(4)])
     frames = dwm.render(run.task, states, 224, "cuda")
     assert Learner(run).step(frames, torch.rand(4, 3, 10, device="cuda"), 5e-5)["loss"].isfinite()
+
+
+def test_a_step_does_not_wait_for_the_device():
+    planned = recipe(load_params(scale="paper"), "pusht_w", "dwm", 0)
+    learner = Learner(dwm.Checkpoint.untrained(planned, "cuda"))
+    frames = torch.randint(256, (4, 4, 3, 224, 224), dtype=torch.uint8, device="cuda")
+    batch = frames, torch.rand(4, 3, 10, device="cuda"), 5e-5
+    learner.step(*batch)
+    torch.cuda.set_sync_debug_mode("error")
+    try:
+        loss = learner.step(*batch)["loss"]
+    finally:
+        torch.cuda.set_sync_debug_mode("default")
+    assert loss.isfinite()

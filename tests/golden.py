@@ -75,8 +75,9 @@ def _read(folder):
                 yield f"{name}: {method}", rows.distance * (1 + rows.success)
         elif path.name == "diagnostics.csv":
             rows = pd.read_csv(path)
-            yield name, rows.value[~rows.metric.str.contains("r2|physical|mapped|pose")]
-            yield f"{name}: fitted", rows.value[rows.metric.str.contains("r2|physical|mapped|pose")]
+            fitted = rows.metric.str.contains("r2|physical|mapped|pose|unseen|unforeseen")
+            yield name, rows.value[~fitted]
+            yield f"{name}: fitted", rows.value[fitted]
         elif path.stem.startswith(("decoder", "success_head")):
             arrays = read_arrays(path, "decoder" if path.stem == "decoder" else "success head")[1]
             yield name, [np.linalg.norm(arrays[k]) for k in sorted(arrays) if arrays[k].ndim == 2]

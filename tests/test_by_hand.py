@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from helpers import dwm
+from helpers import copy_files, dwm
 
 STILL = "-Stasks.tworoom_w.options.drift=[0,0]"
 
@@ -56,3 +56,17 @@ def test_episodes_collected_again_are_not_taken_for_the_old_ones(trained, tmp_pa
     run(folder, "collect", "-Stasks.tworoom_w.data.episodes=17")
     with pytest.raises(SystemExit, match="trained on other episodes"):
         run(folder, "plan")
+
+
+def test_episodes_of_a_plug_in_that_was_edited_since_are_refused(tmp_path):
+    copy_files(tmp_path, ["plugins/windy.py"])
+    dwm(tmp_path, "collect", "windy", "--scale=smoke")
+    with (tmp_path / "plugins/windy.py").open("a") as file:
+        file.write("\nEDITED = 1\n")
+    with pytest.raises(SystemExit, match=r"windy\.py has changed since .* run `dwm collect` again"):
+        dwm(tmp_path, "train", "windy", "--scale=smoke")
+
+
+def test_a_setting_of_another_task_is_said_to_have_no_effect(trained, capsys):
+    run(trained, "collect", "-Stasks.tworoom.epochs=9")
+    assert "tasks.tworoom.epochs has no effect on tworoom_w" in capsys.readouterr().err

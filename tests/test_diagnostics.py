@@ -1,3 +1,5 @@
+import weakref
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -69,7 +71,7 @@ def test_a_probe_recovers_only_what_the_latent_holds():
         (lambda s: torch.tensor(s) ** 0.5, 0.999, 1),
         (lambda s: torch.randn(len(s), 2), -0.1, 0.02),
     ):
-        probe = Probe(task, Sample(None, None, train, encode(train), None, None))
+        probe = Probe(task, Sample(None, None, train, encode(train), None, None, None))
         assert low < probe.r_squared(encode(test), test)["agent"] < high
 
 
@@ -101,3 +103,18 @@ def test_collapsed_and_untrained_models_are_flagged(smoke, store_of):
     assert (flag(metrics), flag(metrics, ["angle"])) == ("", "misses angle")
     run.model.encoder[-1][-1].weight.zero_()
     assert flag(pd.Series(measure(run, store, smoke.diagnostics, 5))) == "collapsed"
+
+
+def test_no_batchs_graph_outlives_it(smoke, store_of):
+    run, made = lively(smoke), []
+    terms = run.objective.terms
+
+    def watched(model, batch):
+        assert not any(value() is not None for value in made)
+        found = terms(model, batch)
+        made.extend(weakref.ref(term.value) for term in found.values())
+        return found
+
+    run.objective.terms = watched
+    loss_terms(run, store_of("tworoom_w"))
+    assert len(made) > 8

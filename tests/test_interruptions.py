@@ -11,8 +11,7 @@ import psutil
 import pytest
 from helpers import ENV, dwm, smoke_project, wait_for
 
-from dwm.core.errors import DwmError
-from dwm.pipeline.workers import Cluster, _Queued, _Remote
+from dwm.pipeline.cluster import Cluster, _Remote
 
 pytestmark = pytest.mark.pipeline
 SLOW = ("study.tasks=[tworoom]", "tasks.tworoom.epochs=10000")
@@ -56,20 +55,6 @@ def test_a_cluster_job_outlives_the_signals_of_pre_emption(tmp_path, monkeypatch
     queued = cluster.submit(SimpleNamespace(name="a", kind="train"), work)
     wait_for(queued.done)
     assert queued.result() == "finished" and not old.exists()
-
-
-def test_a_job_that_is_cut_short_is_queued_again_and_one_that_fails_is_not(tmp_path):
-    paths = SimpleNamespace(result_pickle=tmp_path / "absent", stderr="its.log")
-    states = iter(["PREEMPTED", "NODE_FAIL", "OUT_OF_MEMORY"])
-    queued = _Queued(
-        lambda: SimpleNamespace(
-            state=next(states), paths=paths, cancel=lambda check: None, done=lambda: True
-        )
-    )
-    assert [queued.done() for _ in range(4)] == [False, False, True, True]
-    with pytest.raises(DwmError, match=r"ended as OUT_OF_MEMORY; see its\.log"):
-        queued.result()
-    assert _Remote().checkpoint(lambda: "resumed", 0, None).result() == "resumed"
 
 
 def test_a_job_that_asked_for_a_gpu_and_finds_none_stops(monkeypatch):

@@ -1,6 +1,7 @@
 """A job's key changes with what the job uses and with nothing else, and dvc.yaml lists all that."""
 
 import shutil
+import sys
 from functools import reduce
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from dwm.core.errors import DwmError
 from dwm.pipeline import fingerprint
 from dwm.pipeline.cache import Cache
 from dwm.pipeline.execute import execute
+from dwm.pipeline.recordings import link_inputs
 from dwm.pipeline.study import Study
 
 pytestmark = pytest.mark.usefixtures("in_checkout")
@@ -53,7 +55,7 @@ def test_every_stage_has_work_even_in_a_narrowed_study():
 
 def test_each_stage_lists_the_code_and_the_pins_of_its_jobs():
     for stage, modules in {(job.stage, job.modules) for job in Study(load_params()).jobs.values()}:
-        files = [f"src/{name.replace('.', '/')}.py" for name in fingerprint.fingerprint(modules)]
+        files = [file.relative_to(ROOT) for file in fingerprint.reached(modules).values()]
         for file in (*files, "requirements.txt", "src/dwm/pipeline/accepted.json"):
             assert any(Path(file).is_relative_to(dep) for dep in STAGES[stage]["deps"]), file
 
@@ -139,8 +141,9 @@ def test_another_torch_is_noticed_whether_it_is_pinned_or_installed(tmp_path, mo
     monkeypatch.chdir(tmp_path)
     Path("requirements.txt").write_text(pins.replace("ruff==", "ruff==9"))
     assert keys() == before
-    Path("requirements.txt").write_text(pins.replace("mujoco==", "mujoco==9"))
-    assert len(changed(before, keys())) == len(before) - 1
+    for package in ("mujoco", "gymnasium", "pillow"):
+        Path("requirements.txt").write_text(pins.replace(f"{package}==", f"{package}==9"))
+        assert len(changed(before, keys())) == len(before) - 1
     Path("requirements.txt").write_text(pins)
     installed = fingerprint.versions() | {"torch": "99"}
     monkeypatch.setattr(fingerprint, "versions", lambda: installed)
@@ -154,3 +157,54 @@ def test_a_job_whose_code_is_edited_while_it_runs_is_not_kept(edit, smoke, tmp_p
     with pytest.raises(DwmError, match="edited while it ran"):
         execute(job, {}, Cache(tmp_path / "scratch"))
     assert not (tmp_path / "scratch/cache").exists()
+
+
+def test_a_packages_init_and_a_relative_import_are_followed(edit):
+    edit("adaptation/more.py")
+    edit("adaptation/__init__.py", "from . import more")
+    before = keys()
+    edit("adaptation/more.py", "EDITED = 2")
+    assert kinds(changed(before, keys())) == {"adapt"}
+
+
+@pytest.mark.parametrize(
+    "file",
+    [
+        "mine/__init__.py",
+        "mine/env.py",
+        "mine/physics.py",
+        "mine/assets/arm.xml",
+        "plugins/helper.py",
+    ],
+)
+def test_every_file_behind_a_users_environment_or_plug_in_is_followed(tmp_path, monkeypatch, file):
+    files = {
+        "mine/__init__.py": "import gymnasium; gymnasium.register('Mine-v0', 'mine.env:Mine')",
+        "mine/env.py": "from .physics import Slider as Mine",
+        "mine/physics.py": "from toy_environments import Slider; MODEL = 'arm.xml'",
+        "mine/assets/arm.xml": "<mujoco/>",
+        "plugins/helper.py": "",
+        "plugins/far.py": "from plugins import helper\ndef distance(a, b): return a[..., 0]",
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.syspath_prepend(tmp_path)
+    for name in [name for name in sys.modules if name.split(".")[0] in ("mine", "plugins")]:
+        monkeypatch.delitem(sys.modules, name)
+    settings = ["study.tasks=['mine:Mine-v0']", "tasks.mine_v0.options.metric=plugins/far.py"]
+
+    def planning():
+        return Study(load_params(scale="smoke", overrides=settings)).jobs["plan@mine_v0-dwm-0"]
+
+    before = (job := planning()).key
+    link_inputs([job, job.inputs["episodes"]])
+    linked = {link.readlink() for link in Path("recordings/links").iterdir()}
+    assert (tmp_path / file in linked) == file.startswith("mine")  # DVC follows plugins itself
+    (tmp_path / file).write_text(files[file] + "\nEDITED = 1")
+    assert planning().key != before
+
+
+def test_collect_runs_again_for_the_timing_that_a_recording_is_cut_by():
+    assert "model" in STAGES["collect"]["params"]

@@ -5,6 +5,7 @@ import pytest
 import torch
 from helpers import RELEASE, ROOT, lively
 from pydantic import ValidationError
+from safetensors.torch import save_file
 
 import dwm
 from dwm.core.files import write_json
@@ -81,3 +82,15 @@ def test_a_document_that_lacks_a_part_is_named(tmp_path):
     write_json(tmp_path / "data/results/provenance.json", "provenance", {})
     with pytest.raises(dwm.DwmError, match="it lists no files"):
         dwm.Results(tmp_path)
+
+
+@pytest.mark.parametrize("kind", [torch.bfloat16, torch.float8_e4m3fn])
+@pytest.mark.parametrize("header", [None, '{"format": "checkpoint", "format_version": 1}', "[]"])
+def test_a_foreign_safetensors_file_is_named(tmp_path, kind, header):
+    save_file(
+        {"w": torch.ones(2, dtype=kind)},
+        file := tmp_path / "a.safetensors",
+        header and {"dwm": header},
+    )
+    with pytest.raises(dwm.DwmError, match=r"a\.safetensors is (not a checkpoint|damaged)"):
+        dwm.Checkpoint.load(file)

@@ -1,18 +1,25 @@
 """The `paper` scale against §5.1 and Appendix A."""
 
+import os
+import time
+
 import numpy as np
 import pytest
 import torch
+from helpers import dwm
 
 from dwm.config.load import load_params
 from dwm.config.recipes import recipe
 from dwm.core.errors import DwmError
 from dwm.core.settings import HISTORY, STRIDE
-from dwm.data.collect import run_episode
-from dwm.model.device import default_device
+from dwm.data.collect import collect, run_episode
+from dwm.data.store import Store
+from dwm.model.device import default_device, driver_trouble
 from dwm.pipeline.estimate import Cost, Machine
 from dwm.pipeline.study import Study
+from dwm.pipeline.workers import Local
 from dwm.planning.planner import Planner
+from dwm.planning.trials import Evaluation
 from dwm.tasks.registry import make_task
 from dwm.tasks.render import render
 from dwm.training.checkpoint import Checkpoint
@@ -107,10 +114,11 @@ def test_physics_and_the_two_exceptions():
         500,
         200,
     )
-    # Along z the gravity would be inert, and 100 steps are too few for Rollout@20.
+    # Along z the gravity would be inert, 100 steps are too few for Rollout@20,
+    # and 60 episodes for the strict cases.
     assert tasks["reacher_w"].options == {"gravity": 8.5, "gravity_axis": "plane"}
     assert (tasks["tworoom_w"].data.held_out_episodes, tasks["tworoom_w"].data.held_out_steps) == (
-        60,
+        6000,
         115,
     )
 
@@ -177,7 +185,7 @@ def test_a_run_that_cannot_fit_is_refused_with_the_reason():
 
 def test_jobs_that_share_a_gpu_share_its_time():
     costs = [Cost(10), Cost(20), Cost(30), Cost(40)]
-    assert [Machine(8, 80e9, 1e12, gpu).seconds(costs, 2) for gpu in (False, True)] == [50, 100]
+    assert [Machine(8, 80e9, 1e12, gpu).seconds(costs, 4) for gpu in (0, 1, 2)] == [40, 100, 50]
 
 
 def test_measured_memory_grows_with_the_batch_and_a_huge_model_is_never_built(smoke):
@@ -188,3 +196,77 @@ def test_measured_memory_grows_with_the_batch_and_a_huge_model_is_never_built(sm
     small, large, larger = (memory(f"train.batch_size={size}") for size in (100, 1100, 2100))
     assert larger - large == pytest.approx(large - small, rel=0.1) and large - small > 4e6
     assert memory("model.width=16384", "model.depth=256") > 16 * 256 * 6 * 16384**2
+
+
+def test_it_trains_what_the_papers_figures_and_tables_need_and_no_more():
+    trainings = [job for job in Study(PAPER).jobs.values() if job.kind == "train"]
+    variants = {PAPER.variants[j.name.partition("@")[2][:-2]].experiment for j in trainings[14:]}
+    assert len(trainings) == 7 * 2 + 6 and variants == {"ablation", "zero_action"}
+    assert trainings[0].task == "pusht_w"
+
+
+@pytest.mark.parametrize("task", PAPER.study.tasks)
+def test_every_trial_finds_its_cases_at_starts_of_their_own(task, tmp_path):
+    """With a 32nd of the held-out episodes and of the cases, and with every experiment on."""
+    study = Study(PAPER.but(study=PAPER.study.but(experiments=None, tasks=[task])))
+    of = study.tasks[task].episodes.settings
+    few = {
+        "episodes": 1,
+        "idle_episodes": 0,
+        "held_out_episodes": of["data"].held_out_episodes // 32,
+    }
+    collect(tmp_path, of["task"], of["data"].but(**few))
+    for job in (job for job in study.jobs.values() if job.name.startswith("controls@")):
+        for trial in job.settings["trials"]:
+            protocol = trial.protocol.but(cases=max(trial.protocol.cases // 32, 1))
+            cases = Evaluation.of(trial.but(protocol=protocol), Store(tmp_path)).cases
+            assert len({(case.episode, len(case.lead_in)) for case in cases}) >= 0.75 * len(cases)
+
+
+def test_years_on_a_cpu_are_refused_with_the_drivers_fault_unless_they_are_chosen(
+    monkeypatch, tmp_path
+):
+    def fail():
+        raise RuntimeError("The NVIDIA driver on your system is too old (found version 11040). Go")
+
+    assert not torch.cuda.is_available()
+    monkeypatch.setattr(torch.version, "cuda", "13.0")
+    monkeypatch.setattr(torch.cuda, "init", fail)
+    monkeypatch.setattr(torch.cuda, "is_available", bool)
+    monkeypatch.setattr("dwm.pipeline.estimate.driver_trouble", driver_trouble.__wrapped__)
+    monkeypatch.setattr(Machine, "cost", lambda self, job: Cost(1e9))
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES")
+    for command in (["train", "tworoom"], ["run", "baselines"]):
+        with pytest.raises(SystemExit, match=r"years .*CUDA 13\.0.*version 11040.* Add --cpu"):
+            dwm(tmp_path, *command, "--scale=smoke")
+    assert "wrote" in dwm(tmp_path, "collect", "tworoom", "--scale=smoke", "--cpu")
+
+
+def _device():
+    time.sleep(0.3)  # so that no worker takes two
+    return os.environ["CUDA_VISIBLE_DEVICES"]
+
+
+def test_workers_take_the_visible_gpus_in_turn(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", bool)
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "4,7")
+    pool = Local(2, gpus=2)
+    try:
+        assert {future.result() for future in [pool.submit(None, _device) for _ in range(8)]} == {
+            "4",
+            "7",
+        }
+    finally:
+        pool.stop()
+
+
+def test_a_label_does_not_make_a_study_the_papers_and_every_seed_asked_for_is_trained(
+    tmp_path, capsys
+):
+    settings = ("-Sscale=paper", "-Sstudy.seeds=[0, 1]", "-Sstudy.methods=[lewm]")
+    said = dwm(tmp_path, "repro", "--task=pusht", "--scale=smoke", *settings)
+    assert "train@pusht-lewm-1: ran" in said and "only a label" in capsys.readouterr().err
+    table = (tmp_path / "runs/pusht/study/paper/tables/planning_strict.md").read_text()
+    assert "not the paper's, but frames of" in table and "dwm scale paper" in table
+    with pytest.raises(SystemExit, match="no variants or adaptation"):
+        dwm(tmp_path, "repro", "--task=pusht", "--scale=smoke", "-Sstudy.adapt.cases=9")

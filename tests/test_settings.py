@@ -157,3 +157,12 @@ def test_switching_scale_keeps_other_edits_and_reports_those_it_replaces(params_
 def test_the_packaged_scale_agrees_with_params_yaml(tmp_path):
     copy = shutil.copyfile(ROOT / "params.yaml", tmp_path / "params.yaml")
     assert switch_scale(copy, load_params(copy).scale) == []
+
+
+@pytest.mark.parametrize("value", ["2026-13-45", "!!int x", "{[[1]]: 2}", "!!bool x", "[" * 500])
+def test_a_value_that_yaml_itself_fails_on_is_named(tmp_path, value):
+    (tmp_path / "params.yaml").write_text(f"a: {value}")
+    with pytest.raises(DwmError, match="is not valid YAML"):
+        load_params(tmp_path / "params.yaml")
+    with pytest.raises(DwmError, match=r"train\.lr: .* is not a YAML value"):
+        load_params(scale="smoke", overrides=[f"train.lr={value}"])

@@ -13,10 +13,11 @@ class Slider(gymnasium.Env):
     def __init__(self, render_mode=None, fault="", ends=False, wind=0.0):
         self.render_mode, self.fault, self.ends, self.wind = render_mode, fault, ends, wind
         self.action_space = Discrete(2) if fault == "discrete" else Box(100, 300, (1,))
-        self.observation_space = Dict({"x": Box(-np.inf, np.inf, (1,))})
+        self.observation_space, self.wear = Dict({"x": Box(-np.inf, np.inf, (1,))}), 0.0
 
     def reset(self, *, seed=None, options=None):
         super().reset(seed=seed)
+        options = None if self.fault == "deaf" else options
         self.x, self.over = (
             np.float32((options or {}).get("x", self.np_random.uniform(-1, 1, 1))),
             False,
@@ -26,7 +27,9 @@ class Slider(gymnasium.Env):
     def step(self, action):
         assert not self.over and self.action_space.contains(action)
         noise = np.random.normal() if self.fault == "noisy" else 0
-        self.x = np.float32(self.x + (action - 200) / 1000 + self.wind + noise).clip(-2, 2)
+        self.wear += 1e-3 * (self.fault == "wears")  # which no reset undoes
+        pushed = (action.item() - 200) / 1000 / {"weak": 1000, "raises": 0}.get(self.fault, 1)
+        self.x = np.float32(self.x + pushed + self.wind + noise + self.wear).clip(-2, 2)
         self.over = self.ends and abs(self.x[0]) > 1.2
         return {"x": self.x}, 0.0, bool(self.over), False, {}
 
@@ -38,3 +41,28 @@ class Slider(gymnasium.Env):
 
 
 gymnasium.register("Slider-v0", Slider)
+
+
+class Nested(gymnasium.Wrapper):
+    """Its action is a Dict, and it observes an image, with or without its place."""
+
+    def __init__(self, render_mode=None, place=False):
+        super().__init__(Slider(render_mode))
+        self.action_space = Dict({"push": self.env.action_space, "unused": Box(0, 1, (2,))})
+        self.observation_space = Dict({"image": Box(0, 255, (24, 80, 3), np.uint8)})
+        self.observation_space.spaces |= self.env.observation_space.spaces if place else {}
+
+    metadata = Slider.metadata
+
+    def _seen(self, place):
+        return {key: (place | {"image": self.render()})[key] for key in self.observation_space}
+
+    def reset(self, **arguments):
+        return self._seen(self.env.reset(**arguments)[0]), {}
+
+    def step(self, action):
+        place, *rest = self.env.step(action["push"])
+        return self._seen(place), *rest
+
+
+gymnasium.register("Nested-v0", Nested)

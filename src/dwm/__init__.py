@@ -33,6 +33,13 @@ def __getattr__(name: str) -> Any:
 
 
 for _task, _label in TASK_LABELS.items():
-    gymnasium.register(
-        f"dwm/{_label}-v0", "dwm.tasks.gym:TaskEnv", max_episode_steps=200, kwargs={"task": _task}
-    )
+    for _kind, _entry in (
+        ("", "tasks.gym:TaskEnv"),
+        ("-Study", "evaluation.environments:StudyEnv"),
+    ):
+        gymnasium.register(
+            f"dwm/{_label}{_kind}-v0",
+            f"dwm.{_entry}",
+            max_episode_steps=200,
+            kwargs={"task": _task},
+        )

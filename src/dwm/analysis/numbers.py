@@ -23,6 +23,7 @@ from dwm.core.controls import CONTROLS
 from dwm.core.files import read_json, write_json
 from dwm.core.layout import NUMBERS
 from dwm.core.names import BASELINE, label
+from dwm.core.sizes import has_papers_sizes
 
 Entry = dict[str, Any]
 CURVE_POINTS = 64  # at most
@@ -163,11 +164,19 @@ class Numbers:
     @property
     def scale_note(self) -> str:
         note = f"Scale: {self.scale}."
+        if self.scale == "paper" and not has_papers_sizes(self.params):
+            side = max(self.params["tasks"][task]["encoder"]["image_size"] for task in self.tasks)
+            note = (
+                "Scale: not the paper's, but frames of {side}² and {depth} blocks of width "
+                "{width}; `dwm scale paper` sets its sizes."
+            ).format(side=side, **self.params["model"])
         if self.scale == "smoke":
             note += " Smoke numbers mean nothing."
         lacking = [label(m) for m in ("lewm", "dwm") if m not in self.methods]
         lacking += [label(task) for task in self.study["left_out"]]
-        if len(self.params["study"]["seeds"]) < 3:
+        if (seeds := len(self.params["study"]["seeds"])) == 1:
+            note += " With one training seed, intervals are over cases alone."
+        elif seeds < 3:
             lacking.append("some training seeds")
         if lacking:
             note += f" Partial study, without {', '.join(lacking)}."

@@ -1,5 +1,6 @@
 """`dwm adapt`: a trained model and a little experience of a changed world, to a new checkpoint."""
 
+import contextlib
 from argparse import Namespace
 from pathlib import Path
 from typing import Any
@@ -9,6 +10,14 @@ from dwm.core.errors import DwmError
 from dwm.core.schema import unknown
 
 CLIPS = 32
+
+
+def _is_adapted(path: Path) -> bool:
+    from dwm.core.arrays import read_arrays
+
+    with contextlib.suppress(DwmError):
+        return "adapted" in read_arrays(path, "checkpoint")[0]["recipe"]
+    return False
 
 
 def adapt(args: Namespace) -> None:
@@ -22,7 +31,7 @@ def adapt(args: Namespace) -> None:
         raise DwmError("--idle contradicts --episodes; use --clips")
     from dwm.adaptation import experience, methods
     from dwm.core.documents import merge
-    from dwm.core.files import copy_file
+    from dwm.core.files import copy_file, sha256
     from dwm.core.layout import head_file
     from dwm.model.device import reproducible
     from dwm.tasks.external import External
@@ -31,7 +40,17 @@ def adapt(args: Namespace) -> None:
 
     run = Checkpoint.load(args.model, reproducible())
     task, size, count = run.recipe.task, run.model.image_size, args.episodes or args.clips
-    own = params.tasks.get(task.name)
+    own, head = params.tasks.get(task.name), args.model.with_name(head_file(run.recipe.seed))
+    if args.to.exists() and not _is_adapted(args.to):
+        raise DwmError(f"--to would overwrite {args.to}, which is no adapted model; name another")
+    beside = args.to.with_name(head.name)
+    same_head = head.exists() and beside.exists() and sha256(head) == sha256(beside)
+    others = set(args.to.parent.glob("*.safetensors")) - {
+        args.to,
+        *args.to.parent.glob("success_head_*"),
+    }
+    if head.exists() and beside.exists() and not same_head and others:
+        raise DwmError(f"{beside} is another model's, as {min(others)} may be; name another folder")
     if args.recording:
         source = External.parse(task.options) if is_external(task) else External()
         null = source.idle_action(run.model.architecture.action_dim)
@@ -57,8 +76,7 @@ def adapt(args: Namespace) -> None:
     way, data = args.way or methods.usual_method(idle), experience.transitions(run.model, clips)
     new = methods.adapt(run, data, way)
     Checkpoint(new.recipe.but(task=task), new.model, new.objective).save(args.to)
-    head = args.model.with_name(head_file(run.recipe.seed))
-    if head.exists() and not (beside := args.to.with_name(head.name)).exists():
+    if head.exists() and not same_head:
         copy_file(head, beside)
     before, after = (data.error(model) for model in (run.model, new.model))
     print(

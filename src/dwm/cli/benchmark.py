@@ -33,7 +33,7 @@ def export(args: Namespace) -> None:
         raise DwmError(f"{args.task} is not a built-in task or a plug-in, so it cannot be drawn")
     if path.suffix.lower() not in (".h5", ".hdf5"):
         raise DwmError(f"{path} must end in .h5 or .hdf5")
-    export(component, params.tasks[name].data, args.image_size, path)
+    export(component, params.tasks[name].data, args.image_size, path, args.force)
     print(f"wrote {path}")
 
 
@@ -51,5 +51,6 @@ def add_commands(commands: Any) -> None:
     parser = command(commands, "export", export)
     parser.add_argument("task")
     parser.add_argument("--to", type=Path, help="default: TASK.h5")
+    parser.add_argument("--force", action="store_true", help="replace a file that is there")
     parser.add_argument("--image-size", type=positive, default=64)
     add_settings(parser)

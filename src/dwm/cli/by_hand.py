@@ -42,7 +42,8 @@ def run_by_hand(kind: str, args: Namespace) -> None:
     if not jobs:
         lacks = "shifts" if kind == "ood" else "`environment` to plan in"
         raise DwmError(f"nothing to do: tasks.{params.study.tasks[0]} has no {lacks}")
-    Machine.here().slots(jobs)
+    machine = Machine.here()
+    machine.refuse_if_endless(jobs, machine.slots(jobs))
     asked_for = [assignment.partition("=")[0] for assignment in args.overrides]
     for key in (key for key in asked_for if key.partition(".")[0] in OF_THE_STUDY):
         print(f"dwm: {key} has no effect here; see --method, --seed and --output", file=sys.stderr)

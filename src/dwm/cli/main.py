@@ -1,6 +1,7 @@
 """The entry point: parse, run, and print a user's error as one line."""
 
 import argparse
+import os
 import signal
 import sys
 from collections.abc import Sequence
@@ -18,6 +19,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     for group in (study, recordings, by_hand, adapt, benchmark, paper):
         group.add_commands(commands)
     args = parser.parse_args(arguments)
+    if getattr(args, "cpu", False):
+        os.environ["CUDA_VISIBLE_DEVICES"] = ""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     end_with_dvc()
     try:

@@ -1,6 +1,7 @@
 """What the commands share."""
 
 import json
+import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from pathlib import Path
@@ -40,6 +41,7 @@ def add_settings(parser: ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group()
     source.add_argument("--params", type=Path, help="default: ./params.yaml, or else the cpu scale")
     source.add_argument("--scale", choices=SCALES, help="a packaged scale in place of params.yaml")
+    parser.add_argument("--cpu", action="store_true", help="use no GPU, however long it takes")
     parser.add_argument(
         "-S",
         dest="overrides",
@@ -72,7 +74,9 @@ def named(task: str | list[str]) -> tuple[str, Any]:
 
 
 def settings(args: Namespace, *more: str, task: str | list[str] | None = None) -> "Params":
+    from dwm.config.external import LIKE
     from dwm.config.load import load_params
+    from dwm.core.sizes import has_papers_sizes
 
     narrowed = []
     if task is not None:
@@ -86,4 +90,13 @@ def settings(args: Namespace, *more: str, task: str | list[str] | None = None) -
         if camera := getattr(args, "camera", None):
             narrowed.append(f"tasks.{name}.options.columns.pixels={json.dumps(camera)}")
         narrowed.append(f"study.tasks=[{json.dumps(text, ensure_ascii=False)}]")
-    return load_params(args.params, args.scale, [*args.overrides, *more, *narrowed])
+    params = load_params(args.params, args.scale, [*args.overrides, *more, *narrowed])
+    for key in (text.partition("=")[0] for text in args.overrides if task is not None):
+        if key.startswith("tasks.") and key.split(".")[1] not in (*params.study.tasks, LIKE):
+            print(f"dwm: {key} has no effect on {params.study.tasks[0]}", file=sys.stderr)
+    if params.scale == "paper" and not has_papers_sizes(params.model_dump()):
+        print(
+            "dwm: `scale` is only a label; `dwm scale paper` sets the paper's sizes",
+            file=sys.stderr,
+        )
+    return params

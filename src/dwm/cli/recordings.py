@@ -38,7 +38,7 @@ def inspect(args: Namespace) -> None:
         actions = np.concatenate([recording.read(s, None)["actions"][:-1] for s in used])
         notes = intake.notes(actions.min(0), actions.max(0))
         notes["actions"] += f", in {len(used)} of the episodes" * (len(used) < len(intake.splits))
-        print(worded(notes))
+        print(worded({"name": name} | notes))
         episode, first, end = used[0]
         steps = np.unique(np.linspace(first, end - 1, SHOWN).astype(int))
 

@@ -42,47 +42,55 @@ def _local(jobs: list["Job"], slots: int | None = None) -> "Local":
 
     machine = Machine.here()
     fitting = machine.slots(jobs)
+    machine.refuse_if_endless(jobs, slots or fitting)
     print(machine.notice(jobs, slots or fitting), flush=True)
-    return Local(min(slots or fitting, len(jobs)))
+    return Local(min(slots or fitting, len(jobs)), machine.gpu)
 
 
 def run(args: Namespace) -> None:
     """Run a stage of dvc.yaml, or one of its jobs, on every core. Finished jobs are reused."""
     params = settings(args)
     from dwm.pipeline.checks import checked_study
-    from dwm.pipeline.recordings import link_recordings
+    from dwm.pipeline.recordings import link_inputs
     from dwm.pipeline.stages import run_stages
 
     study = checked_study(params)
     if args.name == "collect":
-        link_recordings(params)
+        link_inputs(study.jobs.values())
     run_stages(study, [args.name], Path(params.output), _local)
 
 
 def repro(args: Namespace) -> None:
     """Bring the study up to date as `dvc repro` would, with all stages sharing the workers."""
-    if not args.cluster and (args.gpus or args.submitit):
-        raise DwmError("--gpus and --submitit need --cluster")
-    from dwm.pipeline.recordings import link_recordings
+    if not args.cluster and (args.gpus or args.submitit or args.cpu_partition):
+        raise DwmError("--gpus, --submitit and --cpu-partition need --cluster")
+    from dwm.pipeline.recordings import link_inputs
 
     if args.task:
         params = settings(args, task=args.task)
-        params = params.alone(params.study.tasks[0])
-        if any(text.startswith(("output=", "variants", "study.tasks")) for text in args.overrides):
-            raise DwmError(f"--task runs that task alone, with no variants, under {params.output}")
+        keys = [text.partition("=")[0] for text in args.overrides]
+        params = params.alone(params.study.tasks[0], every_seed="study.seeds" in keys)
+        if any(
+            k.startswith(("output", "variants", "study.tasks", "study.adapt")) or k == "study"
+            for k in keys
+        ):
+            raise DwmError(
+                f"--task runs that task alone, with no variants or adaptation, under "
+                f"{params.output}; of `study` it takes study.seeds and study.methods"
+            )
     elif args.overrides or args.params or args.scale or args.camera:
         raise DwmError("-S, --params, --scale and --camera need --task; or use `dvc exp run -S`")
     else:
         _require_checkout()
-        link_recordings(params := settings(args))
+        params = settings(args)
     from dwm.analysis.baselines import compare
     from dwm.analysis.console import summary
     from dwm.cli import paper, recordings
     from dwm.config.documents import override
     from dwm.core.files import write_text
     from dwm.pipeline.checks import checked_study
+    from dwm.pipeline.cluster import Cluster
     from dwm.pipeline.stages import STAGES, run_stages
-    from dwm.pipeline.workers import Cluster
 
     study, root = checked_study(params), Path(params.output)
     cluster: Cluster | None = None
@@ -91,9 +99,13 @@ def repro(args: Namespace) -> None:
         for assignment in args.submitit:
             override(parameters, assignment)
         slots, logs = args.jobs or CLUSTER_JOBS, root / ".scratch/logs"
-        cluster = Cluster(slots, args.cluster, args.gpus, parameters, logs)
+        asked = args.gpus is not None or any("gpus" in key or "gres" in key for key in parameters)
+        gpus = (args.gpus or 0) if asked else int(params.scale == "paper" and not args.cpu)
+        cluster = Cluster(slots, args.cluster, gpus, parameters, logs, args.cpu_partition)
     if args.task:
         write_text(root.parent / ".gitignore", "*\n")
+    else:
+        link_inputs(study.jobs.values())
     run_stages(study, STAGES, root, lambda jobs: cluster or _local(jobs, args.jobs), not args.force)
     if args.task:
         for stage in (paper.stats, paper.figures, paper.tables):
@@ -209,7 +221,10 @@ def add_commands(commands: Any) -> None:
     parser.add_argument(
         "--cluster", choices=("slurm", "local"), help="submit jobs through submitit"
     )
-    parser.add_argument("--gpus", type=int, default=0, help="for each job that runs a model")
+    parser.add_argument(
+        "--gpus", type=int, help="for each job with a model (default: 1 at the paper scale)"
+    )
+    parser.add_argument("--cpu-partition", help="for the others (default: Slurm's own default)")
     parser.add_argument(
         "--submitit",
         action="append",

@@ -8,6 +8,9 @@ from dwm.core.documents import Document
 from dwm.core.errors import DwmError
 from dwm.core.schema import unknown
 
+# A date that is none, `!!int x`, a list as a key, and nesting with no end.
+BAD_YAML = (YAMLError, ValueError, TypeError, LookupError, RecursionError)
+
 
 def read_document(path: Path, typ: str = "safe") -> Document:
     """YAML 1.2, in which 5e-5 is a number. A BOM and CRLF line ends are allowed."""
@@ -17,7 +20,7 @@ def read_document(path: Path, typ: str = "safe") -> Document:
         raise DwmError(f"cannot read {path}: {error.strerror}") from error
     except UnicodeDecodeError as error:
         raise DwmError(f"{path} must be saved as UTF-8") from error
-    except YAMLError as error:
+    except BAD_YAML as error:
         raise DwmError(f"{path} is not valid YAML: {' '.join(str(error).split())}") from error
     if not isinstance(document, dict):
         raise DwmError(f"{path} must hold a mapping of keys to values")
@@ -41,5 +44,5 @@ def override(document: Document, assignment: str) -> None:
         node = node[key]
     try:
         node[last] = YAML(typ="safe").load(text)
-    except YAMLError as error:
+    except BAD_YAML as error:
         raise DwmError(f"{path}: {text!r} is not a YAML value") from error

@@ -1,13 +1,16 @@
 """The settings of a recording or a Gymnasium environment, where params.yaml gives few or none."""
 
+import contextlib
+
 from dwm.core.documents import Document, merge
+from dwm.core.errors import DwmError
 from dwm.core.names import GYMNASIUM_ID, is_recording
-from dwm.core.settings import WINDOW_STEPS
-from dwm.tasks.external import SOURCES
+from dwm.core.settings import PAST_STEPS, WINDOW_STEPS
+from dwm.tasks.external import SOURCES, External
 
 LIKE = "reacher"
 MOST_EPISODES, MOST_HELD_OUT = 2000, 300  # of an environment, whose frames are slow to draw
-TOLERANCE = 0.2  # of the `scaled` metric
+TOLERANCE = 0.2  # where no environment is at hand to say
 
 
 def source_of(text: str) -> Document:
@@ -17,7 +20,16 @@ def source_of(text: str) -> Document:
     return {"environment": text} if GYMNASIUM_ID.search(text) else {}
 
 
-def external_task(entry: Document, like: Document, batch_size: int) -> Document:
+def _tolerance(task: Document) -> float:
+    """Half of what random actions change within a strict case, so that idling fails most."""
+    with contextlib.suppress(DwmError, ValueError, TypeError):  # later checks name what is wrong
+        source, offset = External.parse(task["options"]), min(task["strict"]["offset"], 1000)
+        if source.environment and (reach := source.reach(PAST_STEPS, offset, task["data"]["hold"])):
+            return float(f"{reach / 2:.2g}")
+    return TOLERANCE
+
+
+def external_task(entry: Document, like: Document, batch_size: int, used: bool) -> Document:
     """`like`'s settings and number of updates, with LeWM's protocol, and then the entry's own."""
     sources = {key: entry[key] for key in SOURCES if key in entry}
     entry = merge({"options": sources}, {k: v for k, v in entry.items() if k not in SOURCES})
@@ -28,11 +40,12 @@ def external_task(entry: Document, like: Document, batch_size: int) -> Document:
             "episodes": min(data["episodes"], MOST_EPISODES),
             "held_out_episodes": min(data["held_out_episodes"], MOST_HELD_OUT),
         },
-        "paper": {"budget": 50, "tolerance": TOLERANCE},
-        "strict": {"tolerance": TOLERANCE},
+        "paper": {"budget": 50},
     }
     if "recording" in entry["options"]:
         own["data"] = {"hold": 1}
     if "epochs" not in entry:
         own["updates"] = like["epochs"] * max(windows // batch_size, 1)
-    return merge(merge(like | {"options": {}, "shifts": {}}, own), entry)
+    usual = merge(like | {"options": {}, "shifts": {}}, own)
+    tolerance = {"tolerance": _tolerance(merge(usual, entry)) if used else TOLERANCE}
+    return merge(merge(usual, {"paper": tolerance, "strict": tolerance}), entry)

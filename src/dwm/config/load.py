@@ -59,7 +59,7 @@ def _complete_tasks(document: Document) -> None:
             like = tasks.get(LIKE) or scale_document(document.get("scale", "cpu"))["tasks"][LIKE]
             like = TaskParams.parse(like, f"tasks.{LIKE}").model_dump()
             batch_size = Train.parse(document.get("train"), "train").batch_size
-            tasks[name] = external_task(tasks[name], like, batch_size)
+            tasks[name] = external_task(tasks[name], like, batch_size, name in study["tasks"])
             continue
         path = plugin_file("task", name, list(BUILT_IN))
         if path is None:

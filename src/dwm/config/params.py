@@ -33,6 +33,7 @@ KEPT_NAMES = {
     "task": ("variants", "format", "format_version"),
     "shift": ("pooled", "training"),
 }
+EXPERIMENTS = ("ablation", "zero_action", "search", "regime", "parts", "adapt")
 T = TypeVar("T")
 
 
@@ -59,6 +60,10 @@ class Study(Settings):
     methods: Distinct[Name]
     seeds: Distinct[Seed]
     adapt: Adapt | None = unless_default(None)
+    experiments: list[Name] | None = unless_default(None)  # of variants, and adapt; or else all
+
+    def runs(self, experiment: str) -> bool:
+        return self.experiments is None or experiment in self.experiments
 
 
 class TaskParams(Settings):
@@ -156,6 +161,13 @@ class Params(Settings):
                 raise ValueError(f"study.adapt.shifts.{task}: {unknown('shift', shift, known)}")
         return self
 
+    @model_validator(mode="after")
+    def _known_experiments(self) -> Self:
+        known = sorted({*EXPERIMENTS, *(variant.experiment for variant in self.variants.values())})
+        for name in (name for name in self.study.experiments or () if name not in known):
+            raise ValueError(f"study.experiments: {unknown('experiment', name, known)}")
+        return self
+
     def adapted_to(self, task: str) -> list[str]:
         return self.study.adapt.shifts.get(task, []) if self.study.adapt else []
 
@@ -163,14 +175,13 @@ class Params(Settings):
         own = self.tasks[task]
         return self.study.seeds[: own.most_seeds if own.every_seed else 1]
 
-    def alone(self, task: str) -> Self:
-        """The task's main runs of the first seed, under runs/."""
+    def alone(self, task: str, every_seed: bool = False) -> Self:
+        """The task's main runs, of the first seed or of every one, under runs/."""
         own, adapted = self.tasks[task], self.adapted_to(task)
         own = own.but(shifts={k: v for k, v in own.shifts.items() if k not in adapted})
-        study, tasks = (
-            self.study.but(seeds=self.study.seeds[:1], adapt=None),
-            self.tasks | {task: own},
-        )
+        own = own.but(every_seed=True, most_seeds=None) if every_seed else own
+        study = self.study.but(seeds=self.study.seeds[: None if every_seed else 1], adapt=None)
+        tasks = self.tasks | {task: own}
         return self.but(study=study, tasks=tasks, variants={}, output=f"runs/{task}/study")
 
     def for_variant(self, name: str) -> Self:

@@ -14,6 +14,7 @@ from dwm.core.files import write_text
 from dwm.core.schema import unknown
 
 SCALES = ("smoke", "cpu", "paper")
+NARROWED = [("study", key) for key in ("methods", "seeds", "experiments")]  # by `paper` alone
 FOLDER = Path(__file__).parent / "scale_files"
 
 
@@ -52,7 +53,10 @@ def switch_scale(path: Path, scale: str) -> list[str]:
     before = dict(leaves(scale_document(current))) if current in SCALES else now
     replaced = []
     for key in dict.fromkeys(k for s in SCALES for k, _ in leaves(_overlay(s, base))):
-        if key[0] in ("objectives", "study") and not any(k[:3] == key[:3] for k in now):
+        if key[:2] in NARROWED:
+            if "paper" not in (current, scale):
+                continue
+        elif key[0] in ("objectives", "study") and not any(k[:3] == key[:3] for k in now):
             continue  # this file leaves that part to the packaged scale, or does without it
         if key in now and now[key] not in (before.get(key), target.get(key)):
             replaced.append(f"{'.'.join(key)} was {now[key]}")

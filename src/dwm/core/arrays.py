@@ -33,10 +33,10 @@ def read_arrays(path: Path, kind: str) -> tuple[dict[str, Any], dict[str, np.nda
     try:
         with safe_open(require(path), framework="numpy") as file:
             document = json.loads((file.metadata() or {}).get("dwm", "{}"))
+            header = unstamp(path, kind, document)  # first: a foreign file's types may not load
             arrays = {name: file.get_tensor(name) for name in list(file.keys())}
-    except (SafetensorError, OSError, ValueError) as error:
+    except (SafetensorError, OSError, ValueError, TypeError, AttributeError) as error:
         raise damaged(path, error) from error
-    header = unstamp(path, kind, document)
     if header.pop("sha256", None) != _checksum(header, arrays):
         raise damaged(path, "its checksum does not match")
     return header, arrays

@@ -10,6 +10,7 @@ import psutil
 from filelock import FileLock, Timeout
 
 from dwm.core.errors import DwmError
+from dwm.core.files import remove
 from dwm.core.layout import SCRATCH
 
 
@@ -19,6 +20,13 @@ def locked(root: Path, wait: bool = False) -> AbstractContextManager:
         return FileLock(root / SCRATCH / "lock").acquire(timeout=-1 if wait else 0)
     except Timeout:
         raise DwmError(f"another run is using {root.resolve()}; wait for it to end") from None
+
+
+def remove_abandoned_drafts(folder: Path) -> None:
+    """Those that `atomic` began in a process which was killed."""
+    for draft in folder.glob(".draft-*-*"):
+        if (pid := draft.name.split("-")[1]).isdecimal() and not psutil.pid_exists(int(pid)):
+            remove(draft)
 
 
 def end_with(pid: int) -> None:

@@ -1,11 +1,14 @@
 """A task's training episodes as HDF5, in the layout of stable-worldmodel."""
 
+import contextlib
 from pathlib import Path
 
 import h5py
 import numpy as np
 
+from dwm.core.errors import DwmError
 from dwm.core.files import atomic
+from dwm.core.processes import remove_abandoned_drafts
 from dwm.core.progress import progress
 from dwm.core.settings import Component, Data
 from dwm.data.collect import episode_seed, run_episode
@@ -13,8 +16,27 @@ from dwm.tasks.registry import build_environment
 from dwm.tasks.render import render
 
 
-def export(component: Component, data: Data, size: int, path: Path) -> None:
+def _is_this_export(path: Path, component: Component, data: Data, size: int) -> bool:
+    """Whether writing it again would lose nothing."""
+    task, rows = build_environment(component), data.steps + 1
+    seed = episode_seed(component.name, "train", data.episodes - 1)
+    with contextlib.suppress(OSError), h5py.File(path, "r") as file:
+        return (
+            set(file)
+            == {"ep_len", "ep_offset", "pixels", "action", "state", "episode_idx", "step_idx"}
+            and file["pixels"].shape == (data.episodes * rows, size, size, 3)
+            and np.array_equal(
+                file["state"][-rows:], run_episode(task, seed, data.steps, data.hold)[0]
+            )
+        )
+    return False
+
+
+def export(component: Component, data: Data, size: int, path: Path, force: bool = False) -> None:
     """They are run again from their seeds, so nothing need have been collected."""
+    if path.exists() and not (force or _is_this_export(path, component, data, size)):
+        raise DwmError(f"{path} holds something else; name another file, or add --force")
+    remove_abandoned_drafts(path.parent)
     task, rows = build_environment(component), data.steps + 1
     with atomic(path) as draft, h5py.File(draft, "w") as file:
         file["ep_len"] = np.full(data.episodes, rows, np.int32)

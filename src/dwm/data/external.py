@@ -15,12 +15,14 @@ from dwm.core.settings import Component, Data
 from dwm.data.collect import episode_seed
 from dwm.data.frames import ARRAYS, SPLITS
 from dwm.data.intake import Intake
-from dwm.data.recordings import Recording
+from dwm.data.recordings import Recording, Stretch
 from dwm.data.sketch import SIZE
 from dwm.data.store import ArrayWriter, write_manifest
-from dwm.tasks.check import check_environment
+from dwm.tasks.check import check_environment, check_reset
 from dwm.tasks.external import External
 from dwm.tasks.images import to_frame
+
+MOST_STATE = 1024  # numbers that are stored; more are an image that a user's metric was given
 
 
 def run_environment(
@@ -53,6 +55,8 @@ def _run_episodes(
             seed = episode_seed(name, split, number) % 2**31
             episode = run_environment(task, seed, steps, data.hold, size, every)
             _begin(out, split, len(episode["states"]) - 1, seed)
+            if episode["states"].shape[1] > MOST_STATE:
+                episode["states"] = episode["states"][:, :0]
             out.append(episode)
 
 
@@ -69,6 +73,12 @@ def _read_episodes(
     low, high = np.array(np.inf), np.array(-np.inf)
     with Recording(task, proprio) as recording:
         intake = Intake(recording, data, window)
+        if task.reset_option:
+            starts = (
+                recording.read(Stretch(s.episode, s.first, s.first + 1), SIZE)
+                for s in list(intake.splits)[:4]
+            )
+            check_reset(task, [(start["states"][0], start["frames"][0]) for start in starts])
         rows = sum(stretch.end - stretch.first for stretch in intake.splits)
         if (needed := 2 * rows * 3 * size**2) > (free := shutil.disk_usage(out.folder).free):
             raise DwmError(
@@ -104,6 +114,10 @@ def collect(
         check_environment(source)
     every = 1 if source.recording else math.gcd(data.hold, stride)
     made: dict[str, Any] = {"data": data.model_dump(), "image_size": image_size, "every": every}
+    if str(source.environment).startswith("Pendulum-") and not source.recording:
+        made["notes"] = {
+            "warning": "Pendulum draws the last action in its frames, which flatters a model"
+        }
     with ArrayWriter(out) as writer:
         writer.append({f"{split}.episodes": np.empty((0, 4), np.int64) for split in SPLITS})
         if source.recording:

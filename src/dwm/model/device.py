@@ -1,10 +1,12 @@
 """Where, and on how many threads, a stage computes."""
 
 import ctypes
+import os
 import platform
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 import torch
@@ -33,6 +35,21 @@ def default_device() -> torch.device:
             f"{min(built) / 10}; install an older torch, or set CUDA_VISIBLE_DEVICES= for the CPU"
         )
     return torch.device("cuda")
+
+
+@cache
+def driver_trouble() -> str:
+    """What torch says of an NVIDIA driver that is there, but that it cannot use."""
+    if not torch.version.cuda or os.environ.get("CUDA_VISIBLE_DEVICES") == "":
+        return ""
+    try:
+        torch.cuda.init()
+    except RuntimeError as error:
+        if re.search("too old|Error 80[34]", said := str(error)):
+            return (
+                f"torch {torch.__version__} needs CUDA {torch.version.cuda}: {said.split('. ')[0]}"
+            )
+    return ""
 
 
 def keep_freed_memory() -> None:

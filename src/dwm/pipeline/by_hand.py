@@ -13,10 +13,11 @@ from dwm.core.errors import DwmError
 from dwm.core.layout import MODEL_FILE, SCRATCH
 from dwm.core.records import made_from
 from dwm.data.store import Store
-from dwm.pipeline.cache import Cache
+from dwm.pipeline.cache import Cache, provenance_of
 from dwm.pipeline.execute import execute
 from dwm.pipeline.jobs import Job
 from dwm.pipeline.runner import publish, tell_notes
+from dwm.planning.trials import Evaluation
 
 
 def _made_with(job: Job, folder: Path) -> dict[str, Any]:
@@ -30,7 +31,7 @@ def _made_with(job: Job, folder: Path) -> dict[str, Any]:
 
 
 def _compare(job: Job, folder: Path, asked_for: list[str]) -> None:
-    """Other physics, or another value of a key that was set by name, is an error."""
+    """Other physics, an edited plug-in, or another value of a key set by name, is an error."""
     made, asked = (
         dict(leaves(to_jsonable_python(s))) for s in (_made_with(job, folder), job.settings)
     )
@@ -41,6 +42,18 @@ def _compare(job: Job, folder: Path, asked_for: list[str]) -> None:
         if "task" in key or named.intersection(key):
             raise DwmError(f"{said}; pass the same settings to both, or run `dwm {job.kind}` again")
         print(f"dwm: {said}; using it as it is", file=sys.stderr)
+    provenance, own = provenance_of(folder), job.code_now[1]
+    if edited := [
+        name for name, then in provenance.get("plugins", {}).items() if own.get(name, then) != then
+    ]:
+        raise DwmError(
+            f"{edited[0]} has changed since {folder} was made; run `dwm {job.kind}` again"
+        )
+    if own and "plugins" not in provenance:
+        print(
+            f"dwm: {folder} does not say which {min(own)} made it; using it as it is",
+            file=sys.stderr,
+        )
 
 
 def run_alone(job: Job, root: Path, asked_for: list[str]) -> dict[str, Path]:
@@ -61,6 +74,11 @@ def run_alone(job: Job, root: Path, asked_for: list[str]) -> dict[str, Path]:
         raise DwmError(
             f"{folders['model']} was trained on other episodes than these; train it again"
         )
+    for trial in (trial for control in job.after for trial in control.settings["trials"]):
+        try:
+            Evaluation.of(trial, Store(folders["episodes"]))
+        except DwmError as error:
+            print(f"dwm: this model will have nothing to plan: {error}", file=sys.stderr)
     made[job] = folders[job.kind] = execute(job, folders, cache)
     tell_notes(made[job])
     with FileLock(root / SCRATCH / "publish.lock"):

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -11,13 +12,14 @@ import torch
 
 from dwm.core.errors import DwmError
 from dwm.core.settings import STRIDE, WINDOW_STEPS, Cem, Protocol
-from dwm.model.device import default_device
+from dwm.model.device import default_device, driver_trouble
 from dwm.pipeline.jobs import Job
 from dwm.pipeline.measure import measure, simulator_step
 from dwm.planning.episodes import CASES_AT_ONCE
 from dwm.planning.planner import CPU_NUMBERS_AT_ONCE, CUDA_NUMBERS_AT_ONCE
 
 PROCESS_BYTES, ROW_BYTES = 0.9e9, 96  # the second is of the widest built-in state and its action
+LONGEST_ON_CPU = 7 * 86400
 
 
 class Cost(NamedTuple):
@@ -27,7 +29,7 @@ class Cost(NamedTuple):
 
 
 def duration(seconds: float) -> str:
-    for unit, size in (("days", 86400), ("h", 3600), ("min", 60)):
+    for unit, size in (("years", 365 * 86400), ("days", 86400), ("h", 3600), ("min", 60)):
         if seconds >= 2 * size:
             return f"{seconds / size:.{int(seconds < 10 * size)}f} {unit}"
     return f"{seconds:.0f} s"
@@ -44,7 +46,7 @@ class Machine:
     cores: int
     memory: float  # of the GPU, if there is one
     disk: float
-    gpu: bool
+    gpu: int  # how many
 
     @classmethod
     def here(cls) -> "Machine":
@@ -55,7 +57,9 @@ class Machine:
         elif limit.exists() and limit.read_text().strip().isdigit():  # a container's share
             memory = min(memory, int(limit.read_text()))
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-        return cls(cores or 1, memory, shutil.disk_usage(".").free, gpu)
+        if not gpu and (why := driver_trouble()):
+            print(f"dwm: the GPU cannot be used, since {why}", file=sys.stderr)
+        return cls(cores or 1, memory, shutil.disk_usage(".").free, gpu * torch.cuda.device_count())
 
     def cost(self, job: Job) -> Cost:
         of, source = job.settings, job.inputs.get("episodes", job).settings
@@ -92,9 +96,9 @@ class Machine:
         return Cost(2 * models + chunks * chunk.seconds, held + plans * chunk.memory)
 
     def seconds(self, costs: list[Cost], slots: int = 1) -> float:
-        """Cores work side by side, but the jobs of one machine share its GPU."""
+        """Cores work side by side, but jobs share the GPUs."""
         alone = [cost.seconds for cost in costs]
-        return max(sum(alone) / (1 if self.gpu else slots), *alone)
+        return max(sum(alone) / min(self.gpu or slots, slots), *alone)
 
     def slots(self, jobs: list[Job]) -> int:
         """How many of the jobs fit at a time. It refuses if memory or disk is short."""
@@ -111,7 +115,19 @@ class Machine:
                 f"the run needs about {disk / 1e9:.1f} GB of disk, and {self.disk / 1e9:.1f} GB is "
                 "free; make room, or narrow study.tasks"
             )
-        return max(1, min(self.cores, len(jobs), int(0.8 * self.memory / largest.memory)))
+        fitting = max(1, int(0.8 * self.memory / largest.memory)) * (self.gpu or 1)
+        return min(self.cores, len(jobs), fitting)
+
+    def refuse_if_endless(self, jobs: list[Job], slots: int) -> None:
+        """Nobody means to spend weeks on a CPU, unless they have chosen it."""
+        if self.gpu or os.environ.get("CUDA_VISIBLE_DEVICES") == "":
+            return
+        why, seconds = driver_trouble(), self.seconds(list(map(self.cost, jobs)), slots)
+        if seconds > LONGEST_ON_CPU:
+            raise DwmError(
+                f"with no GPU this takes roughly {duration(seconds)} ({why or 'none is here'}). "
+                "Add --cpu, or set CUDA_VISIBLE_DEVICES= for DVC, to run it all the same"
+            )
 
     def notice(self, jobs: list[Job], slots: int) -> str:
         seconds = self.seconds(list(map(self.cost, jobs)), slots)

@@ -63,6 +63,6 @@ def execute(job: Job, folders: dict[str, Path], cache: Cache) -> Path:
             "inputs": inputs,
             "files": checksums(out),
             "lineage": lineage,
-        }
+        } | ({"plugins": job.code_now[1]} if job.code_now[1] else {})
         write_json(out / PROVENANCE, "provenance", provenance)
         return cache.take(out)

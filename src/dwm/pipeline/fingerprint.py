@@ -1,19 +1,25 @@
-"""The code behind a job: its module, all that it imports from dwm, and the packages below."""
+"""The code behind a job: its module, all that it imports, and the packages below."""
 
 import ast
 import hashlib
 import json
-from collections.abc import Iterable
+import re
+import sys
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import packages_distributions, version
+from importlib.util import find_spec
 from pathlib import Path
 
 from pydantic_core import to_jsonable_python
 
-from dwm.core.files import require
+from dwm.core.errors import DwmError
+from dwm.core.files import require, sha256
 
 SOURCE = Path(__file__).parents[2]
-PACKAGES = ("dm_control", "mujoco", "numpy", "pymunk", "timm", "torch", "torchvision")
+PACKAGES = ["av", "dm_control", "gymnasium", "minari", "mujoco", "numpy", "pillow", "pymunk"]
+PACKAGES += ["timm", "torch", "torchvision"]
+ASSETS = "xml|urdf|yaml|yml|toml"  # that a user's code may name
 
 
 def digest(*parts: object) -> str:
@@ -21,27 +27,24 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
-def _path(name: str) -> Path:
-    """Of a module of dwm, or of a plug-in, which is named by its path."""
-    return Path(name) if name.endswith(".py") else SOURCE / f"{name.replace('.', '/')}.py"
-
-
 @cache
-def _parse(text: bytes) -> tuple[str, frozenset[str]]:
-    tree, imports = ast.parse(text), set()
+def _parse(text: bytes) -> tuple[str, frozenset[str], frozenset[str]]:
+    """A hash, the modules that it may import, with dots before a relative one, and its assets."""
+    tree, imports, assets = ast.parse(text), set(), set()
     for node in ast.walk(tree):
-        if isinstance(node, ast.ImportFrom) and node.module:
-            imports |= {node.module, *(f"{node.module}.{alias.name}" for alias in node.names)}
+        if isinstance(node, ast.ImportFrom):
+            above = "." * node.level + f"{node.module}." * bool(node.module)
+            imports |= {above + alias.name for alias in node.names}
         elif isinstance(node, ast.Import):
             imports |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
+            assets |= {node.value} if re.fullmatch(rf"[\w./-]+\.({ASSETS})", node.value) else set()
         elif isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(
             node
         ):
             del node.body[0]
     # Not ast.dump, whose text differs between versions of Python.
-    return digest(" ".join(_words(tree))), frozenset(
-        name for name in imports if name.startswith("dwm.")
-    )
+    return digest(" ".join(_words(tree))), frozenset(imports), frozenset(assets)
 
 
 def _words(node: object) -> Iterable[str]:
@@ -60,16 +63,71 @@ def _words(node: object) -> Iterable[str]:
         yield repr(node)
 
 
+@cache
+def _distributions() -> Mapping[str, list[str]]:
+    return packages_distributions()
+
+
+def _root(top: str, beside: Path) -> Path | str | None:
+    """The folder that holds a top-level module; or, if it is installed, its version."""
+    if top == "dwm":
+        return SOURCE
+    if top in sys.stdlib_module_names or top in (*PACKAGES, "PIL", "pydantic", "__main__"):
+        return None
+    if (spec := find_spec(top)) is None:  # its importer may add its own folder to the path
+        return beside
+    place = Path(next(iter(spec.submodule_search_locations or ()), spec.origin or ""))
+    if {"site-packages", "dist-packages"} & set(place.parts):
+        return " ".join(version(name) for name in _distributions().get(top, ()))
+    return place.parent
+
+
+def _imported(name: str, by: Path) -> Iterator[tuple[str, Path | str]]:
+    """Each file that importing `name` runs, packages' __init__.py too, by its module's name."""
+    dots, parts = len(name) - len(name.lstrip(".")), name.lstrip(".").split(".")
+    root = by.absolute().parents[dots - 1] if dots else _root(parts[0], by.parent)
+    if isinstance(root, str):
+        yield parts[0], root
+    elif root is not None:
+        ours = dots and root.is_relative_to(SOURCE / "dwm")
+        above = root.relative_to(SOURCE).parts if ours else (root.name,) * bool(dots)
+        for end in range(1, len(parts) + 1):
+            stem = root.joinpath(*parts[:end])
+            for file in filter(Path.is_file, (stem / "__init__.py", stem.with_suffix(".py"))):
+                yield ".".join([*above, *parts[:end]]), file
+
+
+def reached(names: Iterable[str]) -> dict[str, Path | str]:
+    """The files of these modules and plug-ins and of all they import; or an installed version."""
+    waiting: list[tuple[str, Path | str]] = []
+    for name in names:
+        waiting += [(name, Path(name))] if name.endswith(".py") else _imported(name, Path())
+    found: dict[str, Path | str] = {}
+    while waiting:
+        name, file = waiting.pop(0)
+        if found.setdefault(name, file) is file and isinstance(file, Path) and file.suffix == ".py":
+            try:
+                _, imports, assets = _parse(require(file).read_bytes())
+            except SyntaxError as error:
+                raise DwmError(f"{file} cannot be imported: {error}") from error
+            ours = name.partition(".")[0] == "dwm"  # whose packages are the pinned ones
+            for module in sorted(m for m in imports if not ours or m.startswith((".", "dwm."))):
+                waiting += [item for item in _imported(module, file) if item[0] not in found]
+            for asset in sorted(assets) if not ours else ():
+                places = [file.parent / asset, Path(asset), *file.parent.glob(f"*/{asset}")]
+                waiting += [(asset, place) for place in places if place.is_file()]
+    return found
+
+
+def _hash(file: Path | str) -> str:
+    if isinstance(file, str):
+        return file
+    return _parse(file.read_bytes())[0] if file.suffix == ".py" else sha256(file)
+
+
 def fingerprint(names: Iterable[str]) -> dict[str, str]:
     """A hash of each of `names` and what it imports, blind to comments, docstrings and layout."""
-    hashes: dict[str, str] = {}
-    waiting = list(names)
-    while waiting:
-        name = waiting.pop()
-        if name not in hashes:
-            hashes[name], imports = _parse(require(_path(name)).read_bytes())
-            waiting += [module for module in imports if _path(module).is_file()]
-    return hashes
+    return {name: _hash(file) for name, file in reached(names).items()}
 
 
 @cache
@@ -86,7 +144,7 @@ def packages() -> list[str]:
 
 
 def code_digests(modules: tuple[str, ...]) -> tuple[str, dict[str, str]]:
-    """One of our code and the packages, and one of each plug-in, as they are on disk."""
+    """One of our code and the packages, and one of each file of the user's, as they are on disk."""
     hashes = fingerprint(modules)
-    plugins = {name: hashes.pop(name) for name in modules if name.endswith(".py")}
+    plugins = {name: hashes.pop(name) for name in list(hashes) if name.partition(".")[0] != "dwm"}
     return digest(hashes, packages()), plugins

@@ -23,11 +23,16 @@ class Job:
     settings: dict[str, Any]
     inputs: dict[str, "Job"] = field(default_factory=dict)
     sources: tuple[str, ...] = ()  # modules and plug-ins that `run` loads by name
+    after: list["Job"] = field(default_factory=list)  # which show whether it is worth running
     baseline: "Job | None" = None  # whose result is printed beside its own
 
     @property
     def kind(self) -> str:
         return self.run.__name__
+
+    @property
+    def task(self) -> str:
+        return self.inputs.get("episodes", self).settings["task"].name
 
     @property
     def modules(self) -> tuple[str, ...]:

@@ -13,7 +13,7 @@ from torch import Tensor
 from dwm.core.errors import DwmError
 from dwm.core.settings import Component
 from dwm.data.collect import run_episode
-from dwm.model.device import default_device
+from dwm.model.device import cpu_facts, default_device
 from dwm.tasks.registry import build_environment, is_external
 from dwm.training.batches import noise
 from dwm.training.checkpoint import Checkpoint
@@ -72,7 +72,9 @@ def _trial(run: Checkpoint) -> tuple[Each, Each]:
     if run.recipe.encoder.keeps_features:  # each frame's one pass through the backbone is left out
         frames = model.tensor(torch.randn(*frames.shape[:2], model.encoder.size))
 
-    bf16 = run.recipe.train.precision == "bf16"
+    # A processor with no bf16 of its own would take minutes over this trial.
+    native = model.device.type == "cuda" or "bf16" in cpu_facts().get("flags", "bf16")
+    bf16 = run.recipe.train.precision == "bf16" and native
 
     def update(windows: int) -> Tensor:
         with torch.autocast(model.device.type, torch.bfloat16, bf16):

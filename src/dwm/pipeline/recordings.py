@@ -1,16 +1,15 @@
-"""How a job's key, and DVC, come to follow a recording."""
+"""How a job's key, and DVC, come to follow a user's files."""
 
-import contextlib
-import os
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from dwm.config.params import Params
-from dwm.core.errors import DwmError
 from dwm.core.files import remove, sha256
 from dwm.core.layout import RECORDINGS
+from dwm.core.plugins import PLUGINS
 from dwm.data.sources import files
-from dwm.pipeline.fingerprint import digest
+from dwm.pipeline.fingerprint import digest, reached
+from dwm.pipeline.jobs import Job
 
 
 @cache
@@ -23,12 +22,19 @@ def checksum(recording: str | list[str]) -> str:
     return digest([_sha256(file, stat.st_size, stat.st_mtime_ns) for file, stat in found])
 
 
-def link_recordings(params: Params) -> None:
-    """dvc.yaml cannot list paths that params.yaml may lack. It lists one folder, with links."""
+def link_inputs(jobs: Iterable[Job]) -> None:
+    """dvc.yaml cannot list paths that params.yaml may lack. It lists one folder, with links to
+    the recordings and to the user's code that lie elsewhere."""
     remove(links := Path(RECORDINGS, "links"))
-    for name in params.study.tasks:
-        with contextlib.suppress(DwmError):  # the job will say what is wrong
-            found = files(params.tasks[name].options.get("recording") or [])
-            for number, file in enumerate(f for f in found if Path(RECORDINGS) not in f.parents):
-                links.mkdir(parents=True, exist_ok=True)
-                (links / f"{name}-{number}").symlink_to(os.path.abspath(file))
+    found, sources = list[Path](), set[str]()
+    for job in jobs:
+        sources |= {name for name in job.sources if not name.startswith("dwm.")}
+        if job.settings.get("checksum"):
+            found += files(job.settings["task"].options["recording"])
+    code = reached(sorted(sources)).items()
+    found += [file for name, file in code if isinstance(file, Path) and name.split(".")[0] != "dwm"]
+    followed = [Path(RECORDINGS).absolute(), PLUGINS.absolute()]
+    elsewhere = (f for f in map(Path.absolute, found) if not any(map(f.is_relative_to, followed)))
+    for number, file in enumerate(dict.fromkeys(elsewhere)):
+        links.mkdir(parents=True, exist_ok=True)
+        (links / str(number)).symlink_to(file)

@@ -13,20 +13,23 @@ from typing import Any
 from dwm.core import layout
 from dwm.core.errors import DwmError
 from dwm.core.files import atomic, atomic_folder, remove, sha256
+from dwm.core.processes import remove_abandoned_drafts
 from dwm.core.records import PROVENANCE
 from dwm.data.intake import worded
 from dwm.data.store import Store
 from dwm.pipeline.cache import Cache, has_files, provenance_of
+from dwm.pipeline.cluster import Cluster
 from dwm.pipeline.estimate import duration
 from dwm.pipeline.execute import execute
 from dwm.pipeline.jobs import Job, with_inputs
 from dwm.pipeline.records import restore
-from dwm.pipeline.workers import Cluster, Local
+from dwm.pipeline.workers import Local
 
 Workers = Callable[[list[Job]], Local | Cluster]  # for the jobs that must run
 
 
 def publish(entry: Path, folder: Path) -> None:
+    remove_abandoned_drafts(folder.parent)
     with atomic(folder) as draft:
         shutil.copytree(entry, draft)
 
@@ -86,17 +89,28 @@ class Runner:
                 pool.stop()
 
     def _work_through(self, waiting: list[Job], pool: Local | Cluster) -> None:
-        """In the study's order, but a model is judged before another training starts."""
+        """Task by task, and a model is judged before another training starts.
+
+        Of jobs with one key, the first runs and the others take its result.
+        """
         running: dict[Job, tuple[Any, float]] = {}
-        failed, total = [], len(waiting)
+        failed, total, made = [], len(waiting), dict[tuple, Any]()
+        tasks, to_run = list(dict.fromkeys(job.task for job in waiting)), set(waiting)
         while True:
-            ready = [job for job in waiting if self.found.keys() >= set(job.inputs.values())]
-            ready.sort(key=lambda job: "model" not in job.inputs)
-            for job in ready[: pool.slots - len(running)]:
-                waiting.remove(job)
-                folders = {role: self.found[other] for role, other in job.inputs.items()}
-                work = partial(execute, job, folders, self.cache)
-                running[job] = pool.submit(job, work), time.monotonic()
+            ready = [
+                j
+                for j in waiting
+                if self.found.keys() >= {*j.inputs.values(), *to_run.intersection(j.after)}
+            ]
+            ready.sort(key=lambda job: ("model" not in job.inputs, tasks.index(job.task)))
+            for job in ready:
+                if len(running) < pool.slots and all(job.key != other.key for other in running):
+                    waiting.remove(job)
+                    folders = {role: self.found[other] for role, other in job.inputs.items()}
+                    work = partial(execute, job, folders, self.cache)
+                    if (same := (job.key, *folders.values())) not in made:
+                        made[same] = pool.submit(job, work)
+                    running[job] = made[same], time.monotonic()
             if not running:
                 break
             time.sleep(0.02)

@@ -30,6 +30,7 @@ from dwm.planning.planner import planner_plugins
 from dwm.planning.trials import Trial
 from dwm.tasks.check import check_task
 from dwm.tasks.registry import BUILT_IN, build_environment
+from dwm.tasks.simulation import modules_of
 from dwm.training.recipe import Recipe
 
 SHOWCASE_TASK = "pusht_w"
@@ -67,8 +68,8 @@ class TaskJobs:
         more = {"history": model.history, "checksum": checksum(file) if file else ""}
         if named := [key for key in self.settings.encoder.proprio if isinstance(key, str)]:
             more["proprio"] = named
-        readers = tuple(reader_plugins()) if file else ()
-        return job(external.collect, settings | sizes | more, sources=readers)
+        theirs = (*(reader_plugins() if file else ()), *modules_of(self.task.environment))
+        return job(external.collect, settings | sizes | more, sources=theirs)
 
     def _judged_by(self) -> tuple[str, ...]:
         metric = "" if "states" in self.capabilities else self.task.metric
@@ -97,7 +98,11 @@ class TaskJobs:
 
     def adapted_trials(self) -> list[Trial]:
         (trial,), study = self.trials("adapt"), self.params.study.adapt
-        shifts = self.params.adapted_to(self.name) if self.plans else []
+        shifts = (
+            self.params.adapted_to(self.name)
+            if self.plans and self.params.study.runs("adapt")
+            else []
+        )
         return [self._under(shift, trial, cases=study.cases) for shift in shifts if study]
 
     @cached_property
@@ -205,19 +210,25 @@ class Study:
         self.variants = {
             name: TaskJobs(params, variant.task, name)
             for name, variant in params.variants.items()
-            if variant.task in study.tasks and variant.method in study.methods
+            if variant.task in study.tasks
+            and variant.method in study.methods
+            and study.runs(variant.experiment)
         }
         jobs: list[Job] = []
         for name, task in self.tasks.items():
             paper, strict = task.trials()
             if count := task.settings.control_cases:
                 strict = strict.but(protocol=strict.protocol.but(simulator_cases=count))
-            jobs += [task.episodes, *task.controls([paper, strict, *task.shifted_trials()])]
+            first = list(task.controls([paper, strict, *task.shifted_trials()]))
+            jobs += [task.episodes, *first]
             for trial in task.adapted_trials():
                 jobs += task.controls([trial], f"-{trial.shift}")
             for method in study.methods:
                 runs = (task.run(method, s, s == study.seeds[0]) for s in params.seeds_of(name))
                 jobs += filter(None, chain(*zip_longest(*runs)))  # each kind's seeds together
+            for job in jobs if "states" not in task.capabilities else ():
+                if job.kind == "train" and job.inputs["episodes"] is task.episodes:
+                    job.after = first  # someone else's environment may have no cases
         for own in self.variants.values():
             jobs += _variant_jobs(self.tasks[own.name], own)
         self.jobs = {job.name: job for job in jobs}

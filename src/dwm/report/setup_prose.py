@@ -2,6 +2,7 @@
 
 from dwm.analysis.numbers import Numbers
 from dwm.core.names import label
+from dwm.core.sizes import has_papers_sizes
 from dwm.report.formats import listing, success
 from dwm.report.study_tables import loss_label, search_runs
 
@@ -160,7 +161,7 @@ def differences(numbers: Numbers) -> list[str]:
 
 
 def limits(numbers: Numbers) -> str:
-    if numbers.scale == "paper":
+    if has_papers_sizes(numbers.params):
         return (
             "This run starts from the paper's sizes, but its code, renderer and data are ours. "
             "A result "

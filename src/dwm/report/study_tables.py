@@ -50,7 +50,8 @@ def planning(numbers: Numbers, protocol: str) -> Table:
             single |= first["train_seeds"] == 1
     columns = ["Task", "Cases", *map(label, numbers.players), *map(str.capitalize, SHOWN_CONTROLS)]
     caption = (
-        "Success in percent, with 95% intervals over cases and training seeds. The blind and "
+        "Success in percent, with 95% intervals over cases"
+        f"{' and training seeds' * (len(numbers.params['study']['seeds']) > 1)}. The blind and "
         f"simulator controls run on the first of the cases. "
         f"{f'{ONE_SEED} ' * single}{numbers.scale_note}"
     )

@@ -90,3 +90,25 @@ def check_environment(task: External) -> None:
         raise DwmError(f"{name}'s frames are blank")
     if all((pair[0] == pair[1]).all() for pair in frames):
         raise DwmError(f"{name}'s frames never change")
+
+
+def check_reset(task: External, starts: list[tuple[np.ndarray, np.ndarray]]) -> None:
+    """That `reset_option` brings back recorded states, each of which comes with its frame."""
+    states, frames = (np.array(part, float) for part in zip(*starts, strict=True))
+    runs = [task.begin_episode(np.r_[0, state])[1] for state in states]
+    seen, drawn = (
+        np.array([run.state for run in runs]),
+        [run.frame(frames.shape[-1]) for run in runs],
+    )
+    if seen.shape == states.shape:
+        restored = np.allclose(seen, states, 1e-3, 1e-3 * np.ptp(states, axis=0).max() + 1e-6)
+    else:  # the observation is not the state, but it must at least depend on it
+        restored = np.ptp(seen, axis=0).any() or not np.ptp(states, axis=0).any()
+    looks_alike = (
+        np.abs(drawn - frames).mean() < 0.1 * np.abs(frames - np.roll(frames, 1, 0)).mean()
+    )
+    if not (restored or looks_alike):
+        raise DwmError(
+            f"{task.environment} does not restore the state that reset's option "
+            f"{task.reset_option!r} gives: for {states[0].round(3)} it observes {seen[0].round(3)}"
+        )

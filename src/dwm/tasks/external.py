@@ -7,6 +7,7 @@ from pathlib import PurePath
 from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
+from gymnasium.spaces import flatten_space
 from pydantic import Field
 
 from dwm.core.errors import DwmError
@@ -32,7 +33,7 @@ class Columns(Settings):
 
 
 class External(Environment):
-    """Its state is the environment's flattened observation, and an episode's origin is a seed."""
+    """Its state is the numbers of the environment's observation, and an origin is a seed."""
 
     recording: str | Annotated[list[str], Field(min_length=1)] | None = None
     columns: Columns = Columns()
@@ -86,7 +87,9 @@ class External(Environment):
     def begin_episode(self, origin: np.ndarray) -> tuple[np.ndarray, Simulation]:
         """`origin` is a seed, and then the recorded state if there is a `reset_option`."""
         options = {self.reset_option: origin[1:].copy()} if self.reset_option else None
-        simulation = Simulation(self.maker, int(origin[0]), options, self.endless)
+        simulation = Simulation(
+            self.maker, int(origin[0]), options, self.endless, self.metric.endswith(".py")
+        )
         return simulation.state, simulation
 
     def glimpse(self, step: Simulation, state: np.ndarray, size: int) -> np.ndarray:
@@ -100,10 +103,10 @@ class External(Environment):
     @cached_property
     def _spread(self) -> np.ndarray:
         """Half of each number's range: as its space has it, or as random episodes find it."""
-        from gymnasium.spaces import flatten_space
-
         box: Any = flatten_space(self._spaces[1])
-        half = box.high.astype(float) / 2 - box.low.astype(float) / 2
+        half = np.full(len(Simulation(self.maker, 0, None, self.endless).state), np.inf)
+        if len(half) == box.low.size:  # it has no images
+            half = box.high.astype(float) / 2 - box.low.astype(float) / 2
         if (half > 1e9).any():
             rng, (low, high) = np.random.default_rng(0), self.action_limits()
             runs = (Simulation(self.maker, s, None, self.endless) for s in range(SPREAD_EPISODES))
@@ -120,6 +123,20 @@ class External(Environment):
         if found.shape != (wanted := np.broadcast_shapes(states.shape, goals.shape)[:-1]):
             raise DwmError(f"{where} must give shape {wanted}, not {found.shape}")
         return found
+
+    def reach(self, past: int, steps: int, hold: int) -> float:
+        """The median distance at which random actions end from where idling does."""
+        rng, (low, high), task = (
+            np.random.default_rng(0),
+            self.action_limits(),
+            self.but(reset_option=None),
+        )
+        ends = []
+        for seed in range(SPREAD_EPISODES):
+            taken = rng.uniform(low, high, (past + steps, len(low))).repeat(hold, 0)[: past + steps]
+            idle = np.vstack([taken[:past], np.tile(self.idle_action(), (steps, 1))])
+            ends.append([task.replay(np.array([seed]), actions)[-1] for actions in (taken, idle)])
+        return float(np.median(self.distance(*np.swapaxes(ends, 0, 1))))
 
     def quantities(self, states: np.ndarray) -> dict[str, np.ndarray]:
         return {"state": states} if states.shape[-1] else {}

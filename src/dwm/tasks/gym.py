@@ -101,8 +101,8 @@ class TaskEnv(gymnasium.Env):
         observation, info = self._observe()
         return observation, -float(self.task.distance(self.state, self.goal)), False, False, info
 
-    def _frame(self) -> np.ndarray:
-        frame = self.task.frames_at(self.state, self.image_size)
+    def _frame(self, state: np.ndarray) -> np.ndarray:
+        frame = self.task.frames_at(state, self.image_size)
         return frame.permute(1, 2, 0).contiguous().numpy()
 
     def _solved(self) -> bool:
@@ -110,7 +110,7 @@ class TaskEnv(gymnasium.Env):
 
     def _observe(self) -> tuple[np.ndarray, dict[str, Any]]:
         info = {"state": self.state.copy(), "goal": self.goal.copy(), "is_success": self._solved()}
-        return self._frame() if self.pixels else self.state.copy(), info
+        return self._frame(self.state) if self.pixels else self.state.copy(), info
 
     def render(self) -> Any:
-        return self._frame() if self.render_mode == "rgb_array" else None
+        return self._frame(self.state) if self.render_mode == "rgb_array" else None

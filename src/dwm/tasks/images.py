@@ -93,4 +93,4 @@ def to_frame(image: np.ndarray, size: int, box: bool = False) -> np.ndarray:
     image = (Layout((0, 255)) if image.dtype == np.uint8 else Layout.of([image])).rgb(image)
     picture = Image.fromarray(image[..., 0] if image.shape[2] == 1 else image).convert("RGB")
     how, gap = (Image.Resampling.BOX, None) if box else (Image.Resampling.BILINEAR, 3)
-    return np.asarray(picture.resize((size, size), how, reducing_gap=gap)).transpose(2, 0, 1)
+    return np.array(picture.resize((size, size), how, reducing_gap=gap)).transpose(2, 0, 1)

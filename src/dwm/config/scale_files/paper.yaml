@@ -1,6 +1,8 @@
 # §5.1 and Appendix A. docs/differences.md lists the few exceptions.
 scale: paper
 output: runs/paper
+# What Figures 3–4 and Tables 1–5 need, and no more.
+study: {methods: [lewm, dwm], seeds: [0], experiments: [ablation, zero_action]}
 loss: {directions: 1024}
 model: {width: 192, depth: 6, heads: 16, head_dim: 64, mlp: 2048, head_hidden: 2048, dropout: 0.1, residual: false}
 train: {lr: 0.00005, batch_size: 128, warmup: 0.01, schedule: epoch, precision: bf16}
@@ -30,6 +32,6 @@ tasks:
     cem: {iterations: 30}
   reacher_w: {data: {episodes: 10000}, epochs: 20}
   reacher: {data: {episodes: 10000}, epochs: 20}
-  tworoom_w: {data: {episodes: 2000, held_out_episodes: 60, held_out_steps: 115}, epochs: 100}
-  tworoom: {data: {episodes: 2000, held_out_episodes: 60, held_out_steps: 115}, epochs: 100}
+  tworoom_w: {data: {episodes: 2000, held_out_episodes: 6000, held_out_steps: 115}, epochs: 100}
+  tworoom: {data: {episodes: 2000, held_out_episodes: 2000, held_out_steps: 115}, epochs: 100}
   ball_in_cup: {options: {two_tone: false, catcher_hold: 5}, data: {episodes: 800}, epochs: 20}
