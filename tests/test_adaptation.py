@@ -105,7 +105,7 @@ def test_a_recording_gives_what_the_same_simulated_experience_does(smoke, tmp_pa
         (["--shift=mild", "--to=new.pt"], {}, "must end in .safetensors"),
         (["--shift=mild", f"--to={SHIPPED}"], {}, "would overwrite"),
         (["--recording=r.npz", "--idle", "--episodes=1"], {}, "--idle contradicts --episodes"),
-        (["--recording=no.npz"], {}, "cannot read the recording"),
+        (["--recording=no.npz"], {}, "the recording no.npz is missing"),
         (["--recording=r.npz"], {"action": None}, "no column 'action'"),
         (["--recording=r.npz"], {"action": np.zeros((41, 3))}, r"shape \(40, 2\), not \(40, 3\)"),
         (["--recording=r.npz"], {"action": np.full((41, 2), np.nan)}, "NaN or infinite in row 0"),

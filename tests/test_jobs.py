@@ -5,6 +5,7 @@ import sys
 from functools import reduce
 from pathlib import Path
 
+import gymnasium
 import pytest
 from helpers import RELEASE, ROOT
 from ruamel.yaml import YAML
@@ -191,6 +192,7 @@ def test_every_file_behind_a_users_environment_or_plug_in_is_followed(tmp_path, 
         (tmp_path / name).write_text(text)
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)
+    gymnasium.registry.pop("Mine-v0", None)
     for name in [name for name in sys.modules if name.split(".")[0] in ("mine", "plugins")]:
         monkeypatch.delitem(sys.modules, name)
     settings = ["study.tasks=['mine:Mine-v0']", "tasks.mine_v0.options.metric=plugins/far.py"]

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -42,13 +43,17 @@ def headline(numbers: Numbers) -> str:
     return f"{bullets}\n\n{planning(numbers, 'strict').markdown()}"
 
 
+def _files(figures: Path) -> Iterator[tuple[str, bytes]]:
+    for path in filter(Path.is_file, require(figures).iterdir()):
+        yield f"figures/{path.name}", path.read_bytes()
+
+
 def _typeset(numbers: Numbers, figures: Path) -> bytes:
     content: dict[str, Any] = {make.__name__: make(numbers) for make in SENTENCES}
     content |= {"machines": listing(numbers.content["machines"])}
     tables = {table.name: asdict(table) for table in all_tables(numbers)}
     inputs = {"text": json.dumps(content), "tables": json.dumps(tables)}
-    files = {f"figures/{p.name}": p.read_bytes() for p in require(figures).iterdir() if p.is_file()}
-    return typeset("report.typ", inputs, files)
+    return typeset("report.typ", inputs, _files(figures))
 
 
 def write_report(root: Path) -> None:
