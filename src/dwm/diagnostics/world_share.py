@@ -32,15 +32,19 @@ def _in_the_simulator(run: Checkpoint, sample: Sample) -> Metrics:
 
 
 def _estimate(sample: Sample, idle: Tensor, acted: Tensor) -> Metrics:
-    """The prediction's error may be the world's motion or the action's: it widens the interval."""
+    """The prediction's error may be the world's motion, or may have been taken for it.
+
+    The doubt is narrower than that interval: a world effect that lowers the error is not in doubt.
+    """
     now, weights = sample.z[:, -2], sample.resamples()
-    moves = (idle - now, acted - idle, sample.z[:, -1] - acted)
-    world, action, error = (weights @ np.square(rows_of(move)).mean(1) for move in moves)
+    moves = [idle - now, acted - idle, sample.z[:, -1] - acted]
+    moves.append(moves[0] + moves[2])
+    world, action, error, without = (weights @ np.square(rows_of(move)).mean(1) for move in moves)
     value, total = share(now, idle, acted), world + action + error + 1e-12
-    low = min(np.quantile((world - error).clip(min=0) / total, 0.025), value)
+    low, earned = (np.quantile((x - error).clip(0, world) / total, 0.025) for x in (world, without))
     high = max(np.quantile((world + error) / total, 0.975), value)
-    found = {"world_share": value, "world_share_low": low, "world_share_high": high}
-    return found | {"share_doubt": max(high - value, value - low)}
+    found = {"world_share": value, "world_share_low": min(low, value), "world_share_high": high}
+    return found | {"share_doubt": max(high - value, value - earned)}
 
 
 def _views(*samples: Sample) -> list[Views]:
