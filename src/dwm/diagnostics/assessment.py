@@ -14,7 +14,7 @@ from dwm.data.store import Store
 from dwm.diagnostics.sample import Sample, draw_sample, longest_rollout
 from dwm.training.checkpoint import Checkpoint
 
-WINDOWS, FITTED, FEATURES = 500, 4000, 256
+WINDOWS, FITTED, FEATURES = 500, 1500, 256
 MOST_AHEAD, PLAN, RIVALS = 8, 5, 32  # chunks of a rollout and of a plan; other episodes' plans
 
 
