@@ -1,11 +1,12 @@
 """The entry point: parse, run, and print a user's error as one line."""
 
 import argparse
+import os
 import signal
 import sys
 from collections.abc import Sequence
 
-from dwm.cli import adapt, benchmark, by_hand, paper, study
+from dwm.cli import adapt, benchmark, by_hand, paper, recordings, study
 from dwm.core.errors import DwmError
 from dwm.core.processes import end_with_dvc
 
@@ -15,9 +16,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
         "dwm", description="Train, plan with and compare LeWM, DWM and Compact."
     )
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
-    for group in (study, by_hand, adapt, benchmark, paper):
+    for group in (study, recordings, by_hand, adapt, benchmark, paper):
         group.add_commands(commands)
     args = parser.parse_args(arguments)
+    if getattr(args, "cpu", False):
+        os.environ["CUDA_VISIBLE_DEVICES"] = ""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     end_with_dvc()
     try:

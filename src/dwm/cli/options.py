@@ -1,12 +1,15 @@
 """What the commands share."""
 
 import json
+import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dwm.config.scales import SCALES
+from dwm.core.errors import DwmError
+from dwm.core.names import is_recording, task_name
 
 if TYPE_CHECKING:
     from dwm.config.params import Params
@@ -27,9 +30,10 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def add_output(parser: ArgumentParser, default: str = ".") -> None:
+def add_output(parser: ArgumentParser, default: str | None = ".") -> None:
+    said = default or "., or where a recording's models were last trained"
     parser.add_argument(
-        "--output", type=Path, default=Path(default), help=f"root folder (default: {default})"
+        "--output", type=Path, default=default, help=f"root folder (default: {said})"
     )
 
 
@@ -37,6 +41,7 @@ def add_settings(parser: ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group()
     source.add_argument("--params", type=Path, help="default: ./params.yaml, or else the cpu scale")
     source.add_argument("--scale", choices=SCALES, help="a packaged scale in place of params.yaml")
+    parser.add_argument("--cpu", action="store_true", help="use no GPU, however long it takes")
     parser.add_argument(
         "-S",
         dest="overrides",
@@ -47,8 +52,51 @@ def add_settings(parser: ArgumentParser) -> None:
     )
 
 
-def settings(args: Namespace, *more: str, task: str | None = None) -> "Params":
-    from dwm.config.load import load_params
+def add_camera(parser: ArgumentParser) -> None:
+    parser.add_argument("--camera", help="of a recording that has several (default: the first)")
 
-    narrowed = [f"study.tasks=[{json.dumps(task)}]"] if task else []
-    return load_params(args.params, args.scale, [*args.overrides, *more, *narrowed])
+
+def add_task(parser: ArgumentParser, text: str) -> None:
+    parser.add_argument("task", nargs="+", help=text)
+    add_camera(parser)
+
+
+def named(task: str | list[str]) -> tuple[str, Any]:
+    """The task's name, and the recording if that is what was given. Several are read as one."""
+    first, *more = texts = [task] if isinstance(task, str) else task
+    if not first.strip():
+        raise DwmError("the task's name is empty")
+    if not more:
+        return task_name(first), first if is_recording(first) else None
+    for text in (text for text in texts if not is_recording(text)):
+        raise DwmError(f"{text} is not a recording, and only those can be given together")
+    return f"{task_name(first)[-48:].lstrip('_0123456789')}_and_{len(more)}", texts
+
+
+def settings(args: Namespace, *more: str, task: str | list[str] | None = None) -> "Params":
+    from dwm.config.external import LIKE
+    from dwm.config.load import load_params
+    from dwm.core.sizes import has_papers_sizes
+
+    narrowed = []
+    if task is not None:
+        name, recording = named(task)
+        text = task if isinstance(task, str) else task[0]
+        if isinstance(recording, list):
+            narrowed, text = (
+                [f"tasks.{name}.recording={json.dumps(recording, ensure_ascii=False)}"],
+                name,
+            )
+        if camera := getattr(args, "camera", None):
+            narrowed.append(f"tasks.{name}.options.columns.pixels={json.dumps(camera)}")
+        narrowed.append(f"study.tasks=[{json.dumps(text, ensure_ascii=False)}]")
+    params = load_params(args.params, args.scale, [*args.overrides, *more, *narrowed])
+    for key in (text.partition("=")[0] for text in args.overrides if task is not None):
+        if key.startswith("tasks.") and key.split(".")[1] not in (*params.study.tasks, LIKE):
+            print(f"dwm: {key} has no effect on {params.study.tasks[0]}", file=sys.stderr)
+    if params.scale == "paper" and not has_papers_sizes(params.model_dump()):
+        print(
+            "dwm: `scale` is only a label; `dwm scale paper` sets the paper's sizes",
+            file=sys.stderr,
+        )
+    return params

@@ -24,7 +24,13 @@ PACKAGED = "compact"  # the method whose settings come with each scale
 def _name_tasks(study: Document, tasks: Document) -> None:
     """Labels, paths and ids in `study.tasks` become names, the last two with an entry each."""
     for i, text in enumerate(study["tasks"]):
-        if isinstance(text, str) and ((source := source_of(text)) or task_name(text) in BUILT_IN):
+        if not isinstance(text, str) or _is_external(tasks.get(text)):
+            continue
+        if (
+            text.isidentifier() and (PLUGINS / f"{text}.py").is_file()
+        ):  # though a folder be so named
+            continue
+        if (source := source_of(text)) or task_name(text) in BUILT_IN:
             name = study["tasks"][i] = task_name(text)
             if source and isinstance(entry := tasks.get(name, {}), dict):
                 if name in BUILT_IN or any(entry.get(k, v) != v for k, v in source.items()):
@@ -53,7 +59,7 @@ def _complete_tasks(document: Document) -> None:
             like = tasks.get(LIKE) or scale_document(document.get("scale", "cpu"))["tasks"][LIKE]
             like = TaskParams.parse(like, f"tasks.{LIKE}").model_dump()
             batch_size = Train.parse(document.get("train"), "train").batch_size
-            tasks[name] = external_task(tasks[name], like, batch_size)
+            tasks[name] = external_task(tasks[name], like, batch_size, name in study["tasks"])
             continue
         path = plugin_file("task", name, list(BUILT_IN))
         if path is None:

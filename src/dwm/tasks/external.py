@@ -4,9 +4,10 @@ import contextlib
 import json
 from functools import cached_property
 from pathlib import PurePath
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Literal
 
 import numpy as np
+from gymnasium.spaces import flatten_space
 from pydantic import Field
 
 from dwm.core.errors import DwmError
@@ -32,11 +33,12 @@ class Columns(Settings):
 
 
 class External(Environment):
-    """Its state is the environment's flattened observation, and an episode's origin is a seed."""
+    """Its state is the numbers of the environment's observation, and an origin is a seed."""
 
-    recording: str | None = None
+    recording: str | Annotated[list[str], Field(min_length=1)] | None = None
     columns: Columns = Columns()
-    null_action: float | list[float] = 0.0
+    action_row: Literal["same", "next"] | None = None  # by default, that of the format
+    null_action: float | list[float] | Literal["hold"] | None = None  # by default 0, or hold
     environment: str | None = None
     arguments: dict[str, Any] = {}  # for `gymnasium.make`
     metric: Annotated[str, Field(pattern=r"^(scaled|euclidean|plugins/\w+\.py)$")] = "scaled"
@@ -73,7 +75,11 @@ class External(Environment):
         return low, np.where(np.isfinite(high), high, np.maximum(low, 0) + 1)
 
     def idle_action(self, size: int | None = None) -> np.ndarray:
-        size, null = size or self.action_dim, np.array(self.null_action, float)
+        """To hold a position is no one action: see `diagnostics.sample.null_chunks`."""
+        if self.null_action == "hold" and self.environment:
+            raise DwmError("with an `environment`, options.null_action must be numbers, not hold")
+        given = 0 if self.null_action in (None, "hold") else self.null_action
+        size, null = size or self.action_dim, np.array(given, float)
         if null.shape not in ((), (size,)):
             raise DwmError(f"options.null_action must be one number or {size}, not {null.size}")
         return np.broadcast_to(null, size).copy()
@@ -81,7 +87,9 @@ class External(Environment):
     def begin_episode(self, origin: np.ndarray) -> tuple[np.ndarray, Simulation]:
         """`origin` is a seed, and then the recorded state if there is a `reset_option`."""
         options = {self.reset_option: origin[1:].copy()} if self.reset_option else None
-        simulation = Simulation(self.maker, int(origin[0]), options, self.endless)
+        simulation = Simulation(
+            self.maker, int(origin[0]), options, self.endless, self.metric.endswith(".py")
+        )
         return simulation.state, simulation
 
     def glimpse(self, step: Simulation, state: np.ndarray, size: int) -> np.ndarray:
@@ -95,10 +103,10 @@ class External(Environment):
     @cached_property
     def _spread(self) -> np.ndarray:
         """Half of each number's range: as its space has it, or as random episodes find it."""
-        from gymnasium.spaces import flatten_space
-
         box: Any = flatten_space(self._spaces[1])
-        half = box.high.astype(float) / 2 - box.low.astype(float) / 2
+        half = np.full(len(Simulation(self.maker, 0, None, self.endless).state), np.inf)
+        if len(half) == box.low.size:  # it has no images
+            half = box.high.astype(float) / 2 - box.low.astype(float) / 2
         if (half > 1e9).any():
             rng, (low, high) = np.random.default_rng(0), self.action_limits()
             runs = (Simulation(self.maker, s, None, self.endless) for s in range(SPREAD_EPISODES))
@@ -116,10 +124,26 @@ class External(Environment):
             raise DwmError(f"{where} must give shape {wanted}, not {found.shape}")
         return found
 
+    def reach(self, past: int, steps: int, hold: int) -> float:
+        """The median distance at which random actions end from where idling does."""
+        rng, (low, high), task = (
+            np.random.default_rng(0),
+            self.action_limits(),
+            self.but(reset_option=None),
+        )
+        ends = []
+        for seed in range(SPREAD_EPISODES):
+            taken = rng.uniform(low, high, (past + steps, len(low))).repeat(hold, 0)[: past + steps]
+            idle = np.vstack([taken[:past], np.tile(self.idle_action(), (steps, 1))])
+            ends.append([task.replay(np.array([seed]), actions)[-1] for actions in (taken, idle)])
+        return float(np.median(self.distance(*np.swapaxes(ends, 0, 1))))
+
     def quantities(self, states: np.ndarray) -> dict[str, np.ndarray]:
         return {"state": states} if states.shape[-1] else {}
 
     def describe(self) -> tuple[str, str]:
-        file = f"Recording {PurePath(self.recording).name}" if self.recording else ""
+        paths = [self.recording] if isinstance(self.recording, str) else self.recording or []
+        file = f"Recording {PurePath(paths[0]).name}" if paths else ""
+        file += f" and {len(paths) - 1} more" * (len(paths) > 1)
         arguments = (f"{key} = {value}" for key, value in self.arguments.items())
         return "Not known", ", ".join(filter(None, [file, self.environment, *arguments]))
