@@ -25,10 +25,6 @@ def methods_of(run: Checkpoint) -> list[Adaptation]:
     return [method for method in RATES if method != "world" or has_head]
 
 
-def usual_method(idle: bool) -> Adaptation:
-    return "push" if idle else "tune"
-
-
 def adapt(
     run: Checkpoint, data: Transitions, method: Adaptation, updates: int = UPDATES
 ) -> Checkpoint:

@@ -73,16 +73,22 @@ def adapt(args: Namespace) -> None:
         world = build_environment(task)
         clips = experience.simulated(world, count or CLIPS, idle, own.data.hold, size, task.name)
 
-    way, data = args.way or methods.usual_method(idle), experience.transitions(run.model, clips)
-    new = methods.adapt(run, data, way)
+    way, data = args.way, experience.transitions(run.model, clips)
+    if way == methods.AUTO:
+        print(choice := methods.choose(run, data))
+        way, new = choice.method, choice.run
+    else:
+        new = methods.adapt(run, data, way)
     Checkpoint(new.recipe.but(task=task), new.model, new.objective).save(args.to)
     if head.exists() and not same_head:
         copy_file(head, beside)
     before, after = (data.error(model) for model in (run.model, new.model))
-    print(
-        f"By `{way}`, on {len(data.z)} windows: their one-step error went from {before:.3g} to "
-        f"{after:.3g} of that of no change.\nwrote {args.to}"
-    )
+    if way:
+        print(
+            f"By `{way}`, on {len(data.z)} windows: their one-step error went from {before:.3g} "
+            f"to {after:.3g} of that of no change."
+        )
+    print(f"wrote {args.to}")
 
 
 def add_commands(commands: Any) -> None:
@@ -99,8 +105,9 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--idle", action="store_true", help="nobody acts in the recording")
     parser.add_argument(
         "--way",
-        choices=("tune", "push", "world"),
-        help="default: push if nobody acts, or else tune",
+        choices=("auto", "tune", "push", "world"),
+        default="auto",
+        help="default: the best on held-out experience, or none",
     )
     parser.add_argument("--to", type=Path, default=Path("runs/adapted/model.safetensors"))
     add_settings(parser)

@@ -25,8 +25,8 @@ class Case:
     onward: np.ndarray | None = None  # the actions to the goal, where only they can show it
 
     def goal_glimpse(self, task: Environment, size: int) -> np.ndarray:
-        if self.onward is None:
-            return self.goal
+        if self.onward is None:  # with any clutter as it was when the episode began
+            return task.glimpse(task.begin_episode(self.origin)[1], self.goal, size)
         step = task.fork(self.origin, np.concatenate([self.lead_in, self.onward]))
         return task.glimpse(step, self.goal, size)
 

@@ -102,7 +102,8 @@ class TaskEnv(gymnasium.Env):
         return observation, -float(self.task.distance(self.state, self.goal)), False, False, info
 
     def _frame(self, state: np.ndarray) -> np.ndarray:
-        frame = self.task.frames_at(state, self.image_size)
+        glimpse = self.task.glimpses(state, self._origin, len(self._actions))
+        frame = self.task.frames_at(glimpse, self.image_size)
         return frame.permute(1, 2, 0).contiguous().numpy()
 
     def _solved(self) -> bool:

@@ -14,7 +14,9 @@ from dwm.core.settings import Train
 from dwm.data.store import Store
 from dwm.data.windows import Windows, action_range, action_statistics
 from dwm.model.backbones import Backbone
+from dwm.model.soap import build_optimiser
 from dwm.training.batches import Batches, frames_ahead
+from dwm.training.bodies import KeptBodies
 from dwm.training.checkpoint import Checkpoint
 from dwm.training.features import KeptFeatures
 from dwm.training.recipe import Recipe
@@ -42,8 +44,8 @@ class Learner:
         self.run, self.settings = run, run.recipe.train
         self.groups = [list(module.parameters()) for module in (run.model, run.objective)]
         self.parameters = [p for group in self.groups for p in group]
-        self.optimiser = torch.optim.AdamW(
-            self.parameters, self.settings.lr, weight_decay=self.settings.weight_decay, fused=True
+        self.optimiser = build_optimiser(
+            self.settings.optimiser, self.parameters, self.settings.lr, self.settings.weight_decay
         )
         if self.settings.compile:
             run.model.encoder.compile()
@@ -94,9 +96,13 @@ def train(
     recipe = recipe.but(holds=store.holds)
     run = Checkpoint.untrained(recipe, device, action_dim, store.proprio_size(which))
     batches = Batches(store, recipe, frames_ahead(run, store))
-    kept = KeptFeatures(run.model, batches.windows) if recipe.encoder.keeps_features else None
     model, learner = run.model, Learner(run)
     _fit_statistics(run, batches)
+    kept: KeptFeatures | None = None
+    if recipe.encoder.bodies:
+        kept = KeptBodies(model, batches.windows, rng_for("bodies", recipe.task.name, recipe.seed))
+    elif recipe.encoder.keeps_features:
+        kept = KeptFeatures(model, batches.windows)
     snapshots = snapshots or Snapshots(None)
     first, curve = snapshots.restore(run, learner.optimiser)
 
@@ -128,6 +134,6 @@ def train(
     if (settings := recipe.train.refit) and settings.updates:
         rng = rng_for("refit", recipe.task.name, recipe.seed)
         windows = Windows.of(store, "train", recipe.model)
-        data = Transitions.of(model, windows, rng, settings.updates * settings.batch_size)
+        data = Transitions.of(model, windows, rng, settings.updates * settings.batch_size, kept)
         refit(model, [model.predictor, model.pred_head], data, settings, rng)
     return run, curve
