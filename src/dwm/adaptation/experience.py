@@ -39,8 +39,7 @@ def simulated(
     for seed in (seed_for("experience", name, number) % 2**31 for number in range(count)):
         if "states" in task.capabilities:
             states, actions, _ = run_episode(task, seed, CLIP_STEPS, hold, idle)
-            glimpses = task.glimpses(states, states[0], np.arange(len(states)))
-            yield Clip(task.frames_at(glimpses, size), actions, states)
+            yield Clip(task.frames_at(task.filmed(states), size), actions, states)
         else:
             episode = run_environment(task, seed, CLIP_STEPS, hold, size, idle=idle)
             yield Clip(

@@ -7,7 +7,7 @@ from dwm.config.documents import override, read_document
 from dwm.config.external import LIKE, external_task, source_of
 from dwm.config.params import Params, TaskParams
 from dwm.config.scales import SCALES, scale_document
-from dwm.core.documents import Document, merge
+from dwm.core.documents import Document, leaves, merge
 from dwm.core.errors import DwmArgumentError, DwmError
 from dwm.core.files import as_path
 from dwm.core.names import task_name
@@ -91,6 +91,9 @@ def _complete_methods(document: Document) -> None:
     sound = isinstance(own, dict) and document.get("scale") in SCALES
     if sound and PACKAGED in named and not (PLUGINS / f"{PACKAGED}.py").is_file():
         packaged = scale_document(document["scale"])["objectives"][PACKAGED]
+        moments = ("overrides", "encoder", "moments") in dict(leaves(own))
+        if moments and packaged.keys() - own.keys() == {"anchor"}:  # release 01d9c4b's, whole
+            return
         document["objectives"] = objectives | {PACKAGED: merge(packaged, own)}
 
 

@@ -33,7 +33,7 @@ KEPT_NAMES = {
     "task": ("variants", "format", "format_version"),
     "shift": ("pooled", "training"),
 }
-EXPERIMENTS = ("ablation", "zero_action", "search", "regime", "parts", "adapt")
+EXPERIMENTS = ("ablation", "zero_action", "search", "regime", "parts", "clutter", "adapt")
 T = TypeVar("T")
 
 
@@ -53,6 +53,9 @@ class Adapt(Settings):
     episodes: Amounts
     cases: Annotated[int, Field(gt=0, le=10**6)]
     updates: Count
+    ways: Distinct[Literal["auto", "tune", "push", "world"]] | None = unless_default(None)
+    seeds: dict[Name, Count] = unless_default({})  # how many, by method; any other has the first
+    loss: dict[str, Any] = unless_default({})  # of the models that are adapted
 
 
 class Study(Settings):

@@ -7,7 +7,7 @@ from dwm.core.errors import DwmError
 from dwm.core.names import BASELINE
 from dwm.core.plugins import PLUGINS, plugin_file
 from dwm.core.schema import unknown
-from dwm.core.settings import Component
+from dwm.core.settings import ENCODERS, Component
 from dwm.objectives import registry as objectives
 from dwm.tasks import registry as tasks
 from dwm.training.recipe import Recipe
@@ -54,10 +54,11 @@ def recipe(params: Params, task: str, method: str, seed: int, variant: str = "")
     if overrides:
         params = params.overridden(task, overrides, where).for_variant(variant)
     own, cem = params.tasks[task], params.cem_of(task)
+    chosen = own.encoder.moments or own.encoder.kind not in ENCODERS[:-1]  # so bodies give way
     return Recipe(
         task=task_component(params, task),
         objective=objective,
-        encoder=own.encoder,
+        encoder=own.encoder.but(bodies=0) if chosen else own.encoder,
         model=params.model,
         train=params.train,
         epochs=own.epochs,

@@ -60,6 +60,7 @@ class Encoder(Settings):
     background: bool = unless_default(False)  # a ViT subtracts it, as the other kinds always do
     moments: Annotated[int, Field(ge=0, le=256)] = unless_default(0)  # maps, which give half of z
     bodies: Annotated[int, Field(ge=0, le=64)] = unless_default(0)  # at most; in place of `kind`
+    without: list[Literal["correction", "heaviest", "augmentation"]] = unless_default([])  # bodies'
     name: str = unless_default("")  # of a timm model
     pretrained: bool = unless_default(False)
     frozen: bool = unless_default(False)  # the backbone; its projector is still trained
@@ -77,8 +78,6 @@ class Encoder(Settings):
             raise ValueError(f"patch ({self.patch}) must divide image_size ({self.image_size})")
         if self.width % self.heads:
             raise ValueError(f"heads ({self.heads}) must divide width ({self.width})")
-        if self.moments and self.bodies:
-            raise ValueError("bodies leave no room for moments; set one of the two to 0")
         if self.moments and self.latent < 4:
             raise ValueError(f"with moments, latent ({self.latent}) must be at least 4")
         if self.proprio and self.latent < 8:

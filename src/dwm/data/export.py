@@ -44,9 +44,8 @@ def export(component: Component, data: Data, size: int, path: Path, force: bool 
         for e in progress(range(data.episodes), f"export {component.name}"):
             seed = episode_seed(component.name, "train", e)
             states, actions, _ = run_episode(task, seed, data.steps, data.hold)
-            glimpses = task.glimpses(states, states[0], np.arange(rows))
             columns = {
-                "pixels": render(task, glimpses, size).permute(0, 2, 3, 1).numpy(),
+                "pixels": render(task, task.filmed(states), size).permute(0, 2, 3, 1).numpy(),
                 "action": np.vstack([actions, np.full(task.action_dim, np.nan)]).astype(np.float32),
                 "state": states,
                 "episode_idx": np.full(rows, e),

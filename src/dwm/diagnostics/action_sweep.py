@@ -29,11 +29,12 @@ class ActionSweep:
         size = 1.5 * model.action_std[:2].numpy()
         actions = (np.stack([np.cos(self.angles), np.sin(self.angles)], 1) * size).clip(-1, 1)
         plans = [np.concatenate([past, np.tile(a, (stride, 1))]) for a in (*actions, np.zeros(2))]
-        futures = np.array([self.task.replay(states[0], plan)[::stride] for plan in plans])
+        futures = np.array([self.task.replay(states[0], plan) for plan in plans])
 
         self.past_steps = [f"step −{stride * back}" for back in range(history - 1, 0, -1)]
-        self.null_states = futures[-1]  # the history, then the true null-action future
-        z, chunks = model.encode_at(self.task, futures), model.tensor(np.array(plans))
+        self.null_states = futures[-1, ::stride]  # the history, then the true null-action future
+        z = model.encode_at(self.task, self.task.filmed(futures, stride))
+        chunks = model.tensor(np.array(plans))
         z_world, z_action = run.split(z[:, :history], chunks.view(len(plans), history, -1))
         self.z_now, self.z_null, self.z_true = z[-1, history - 1], z[-1, -1], z[:-1, -1]
         self.z_world, self.z_action = z_world[:-1], z_action[:-1]

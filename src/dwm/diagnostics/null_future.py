@@ -15,7 +15,8 @@ def true_null_future(run: Checkpoint, sample: Sample) -> Tensor:
     for episode, start in zip(*sample.windows.locate(sample.index), strict=True):
         steps = np.arange(start + (model.history - 1) * model.stride)
         step = run.task.fork(episodes.origin(episode), episodes.actions_at(episode, steps))
-        ends.append([step(run.task.idle_action()) for _ in range(model.stride)][-1])
+        end = [step(run.task.idle_action()) for _ in range(model.stride)][-1]
+        ends.append(run.task.glimpse(step, end, model.image_size))
     return model.encode_at(run.task, np.array(ends))
 
 

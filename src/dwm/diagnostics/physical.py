@@ -17,13 +17,14 @@ FRAMES_PER_WINDOW = {"train": 20, "tuning": 5}  # the tuning episodes have a lon
 def physical_error(run: Checkpoint, store: Store, windows: int) -> Metrics:
     if run.task.needs_success_head:  # its `distance` is not between two states
         return {}
-    rng, known = rng_for("read-out"), []
+    rng, known, z = rng_for("read-out"), [], []
     for split, share in FRAMES_PER_WINDOW.items():
-        states = store.split(split).states
-        rows = states.reshape(-1, states.shape[-1])
-        known.append(rows[rng.choice(len(rows), min(share * windows, len(rows)), replace=False)])
-    z = torch.cat([run.model.encode_at(run.task, part) for part in known])
-    read, timing = PoseReadout(run.task, z, np.concatenate(known)), run.recipe.model
+        episodes = store.split(split)
+        rows = len(episodes) * (episodes.steps + 1)
+        at = np.divmod(rng.choice(rows, min(share * windows, rows), False), episodes.steps + 1)
+        known.append(episodes.states_at(*at))
+        z.append(run.model.encode_at(episodes, *at))
+    read, timing = PoseReadout(run.task, torch.cat(z), np.concatenate(known)), run.recipe.model
     longest = store.split("validation").steps // timing.stride - timing.history + 1
     metrics = {}
     for name, ahead in (("one_step", 1), ("rollout20", min(ROLLOUT, longest))):

@@ -34,8 +34,9 @@ class PoseReadout:
             return None
         steps, stride = (model.history - 1 + CHUNKS) * model.stride, model.stride
         seeds = (seed_for("reader", episode) for episode in range(EPISODES))
-        states = np.concatenate([run_episode(task, s, steps, stride)[0][::stride] for s in seeds])
-        return cls(task, model.encode_at(task, states), states)
+        states = np.array([run_episode(task, seed, steps, stride)[0] for seed in seeds])
+        z = model.encode_at(task, task.filmed(states, stride))
+        return cls(task, z.flatten(0, 1), np.concatenate(states[:, ::stride]))
 
     def __call__(self, z: Tensor) -> np.ndarray:
         """Poses of latents (B, D): their neighbours', mixed as best gives z from the neighbours."""

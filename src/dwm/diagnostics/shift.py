@@ -14,8 +14,9 @@ def _z_action(run: Checkpoint, task: Task, sample: Sample) -> Tensor:
     """From each window's first state and actions, with the history simulated under `task`."""
     past = sample.actions[:, : run.model.history - 1].double().cpu().numpy()
     steps = past.reshape(len(past), past[0].size // task.action_dim, task.action_dim)
-    states = np.array(list(map(task.replay, sample.states[:, 0], steps)))[:, :: run.model.stride]
-    return run.split(run.model.encode_at(task, states), sample.actions)[1]
+    states = np.array(list(map(task.replay, sample.states[:, 0], steps)))
+    z = run.model.encode_at(task, task.filmed(states, run.model.stride))
+    return run.split(z, sample.actions)[1]
 
 
 def similarity(a: Tensor, b: Tensor) -> Metrics:

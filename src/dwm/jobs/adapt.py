@@ -1,5 +1,6 @@
 """Planning under one shift: as the model is, and after each method and amount of adaptation."""
 
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -20,31 +21,32 @@ def adapt(
     trials: list[Trial],
     amounts: dict[str, list[int]],
     updates: int,
-    ways: list[str] | None = None,
+    ways: list[Any] | None = None,
     **planning: Any,
 ) -> None:
     """Of `ways`, a model takes `auto` and the methods that it has; by default, all its methods."""
     test, planner = Evaluation.of(trials[0], episodes), planner_for(model, episodes, **planning)
-    runs, size = {"": model}, model.model.image_size
+    size, seed = model.model.image_size, model.recipe.seed
+
+    def plan(run: Checkpoint) -> list[Planned]:
+        agent = Planner(run.model, planner.settings, planner.success_head).agent(test.task)
+        return test.run(agent, who(model, ""), 1)
+
+    planned = list(unadapted := plan(model))
     for kind, counts in amounts.items():
         most, idle = max(counts, default=0), kind == "clips"
-        clips = list(simulated(test.task, most, idle, episodes.hold, size, test.task_name))
-        for count in counts:
-            data = transitions(model.model, clips[:count])
-            made: dict[str, Checkpoint] = {
-                method: methods.adapt(model, data, method, updates)
-                for method in methods.methods_of(model)
-                if ways is None or method in ways
-            }
-            if methods.AUTO in (ways or ()):
-                made[methods.AUTO] = methods.choose(model, data, updates).run
-            runs |= {f"{way}-{kind}-{count}": run for way, run in made.items()}
-    planned: list[Planned] = []
-    for variant, run in runs.items():
-        if variant and run is model:  # left as it is, so it would plan as in the first rows
-            first = planned[: len(test.cases)]
-            planned += [({**row, "variant": variant}, actions) for row, actions in first]
-            continue
-        agent = Planner(run.model, planner.settings, planner.success_head).agent(test.task)
-        planned += test.run(agent, who(model, variant), 1)
+        draw = test.task_name + f"-{seed}" * bool(seed)  # each seed has experience of its own
+        clips = list(simulated(test.task, most, idle, episodes.hold, size, draw))
+        for count, way in product(counts, ways or methods.methods_of(model)):
+            data, named = transitions(model.model, clips[:count]), {}
+            if way == methods.AUTO:
+                run, chosen, _ = methods.choose(model, data, updates)
+                named = {"chose": chosen or "none"}
+            elif way in methods.methods_of(model):
+                run = methods.adapt(model, data, way, updates)
+            else:
+                continue
+            named["variant"] = f"{way}-{kind}-{count}"
+            rows = unadapted if run is model else plan(run)
+            planned += [({**row, **named}, actions) for row, actions in rows]
     write_planned(out, planned)

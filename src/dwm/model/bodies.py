@@ -115,7 +115,7 @@ class Bodies(nn.Module):
     def __init__(self, settings: Encoder) -> None:
         super().__init__()
         most, width = settings.bodies, CORRECTION_WIDTH
-        self.size = most * PER_BODY
+        self.size, self.without = most * PER_BODY, settings.without
         self.cover = Cover(most).requires_grad_(False)
         last = Linear(width, settings.latent)
         last.weight.data.mul_(0.1)
@@ -134,7 +134,9 @@ class Bodies(nn.Module):
         with torch.autocast(frames.device.type, enabled=False):
             for block in frames.split(AT_ONCE):
                 maps = self.cover.maps(resized(block))[:, : len(reach)].contiguous()
-                found.append(moments(heaviest(maps.sub_(FAINT).relu_(), reach)).flatten(1))
+                maps.sub_(FAINT).relu_()
+                maps = maps if "heaviest" in self.without else heaviest(maps, reach)
+                found.append(moments(maps).flatten(1))
         return F.pad(torch.cat(found), (0, self.size - len(reach) * PER_BODY))
 
     def anchor(self, features: Tensor) -> Tensor:
@@ -143,6 +145,8 @@ class Bodies(nn.Module):
             return poses(features - self.mean).flatten(-3) @ self.axes
 
     def projector(self, features: Tensor) -> Tensor:
+        if "correction" in self.without:
+            return self.anchor(features)
         return self.anchor(features) + self.correction((features - self.mean) / self.deviation)
 
     def forward(self, frames: Tensor) -> Tensor:

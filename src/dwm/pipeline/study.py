@@ -12,10 +12,11 @@ from dwm.config.recipes import recipe, task_component
 from dwm.core.controls import CONTROLS, controls_of
 from dwm.core.layout import SHOWCASE
 from dwm.core.names import BASELINE, PROTOCOLS
+from dwm.core.settings import Loss
 from dwm.data import collect, external
 from dwm.data.sources import reader_plugins
 from dwm.jobs.adapt import adapt
-from dwm.jobs.audit import audit
+from dwm.jobs.audit import audit, camera
 from dwm.jobs.controls import controls
 from dwm.jobs.decode import decode
 from dwm.jobs.diagnose import diagnose
@@ -28,6 +29,7 @@ from dwm.pipeline.jobs import Job, code_at_start
 from dwm.pipeline.recordings import checksum
 from dwm.planning.planner import planner_plugins
 from dwm.planning.trials import Trial
+from dwm.tasks.base import Task
 from dwm.tasks.check import check_task
 from dwm.tasks.registry import BUILT_IN, build_environment
 from dwm.tasks.simulation import modules_of
@@ -35,7 +37,7 @@ from dwm.training.recipe import Recipe
 
 SHOWCASE_TASK = "pusht_w"
 CAMERA_CASES = 256  # the first of the strict ones; a variant gets half as many
-STRICT_ONLY = ("search", "regime", "parts", "planner", "adapt")  # experiments
+STRICT_ONLY = ("search", "regime", "parts", "clutter", "camera", "planner", "adapt")  # experiments
 
 
 class TaskJobs:
@@ -70,6 +72,13 @@ class TaskJobs:
             more["proprio"] = named
         theirs = (*(reader_plugins() if file else ()), *modules_of(self.task.environment))
         return job(external.collect, settings | sizes | more, sources=theirs)
+
+    @property
+    def unseen(self) -> tuple:
+        """All that the controls depend on, which is not what the view shows."""
+        options = {k: v for k, v in self.component.options.items() if k not in Task.model_fields}
+        episodes = self.episodes.settings | {"task": self.component.but(options=options)}
+        return episodes, self.trials(), self.plain_cem
 
     def _judged_by(self) -> tuple[str, ...]:
         metric = "" if "states" in self.capabilities else self.task.metric
@@ -123,22 +132,29 @@ class TaskJobs:
         most = self.settings.audited_seeds
         return most is None or (not self.variant and seed in self.params.study.seeds[:most])
 
+    def training(self, method: str, seed: int, name: str, folder: str) -> Job:
+        of = self.recipes[method].but(seed=seed)
+        stage = "baselines" if method == BASELINE else "methods"
+        code = (of.objective.plugin or f"dwm.objectives.{method}", *of.plugins)
+        return Job(name, stage, folder, train, {"recipe": of}, {"episodes": self.episodes}, code)
+
+    @cached_property
+    def pinned(self) -> "TaskJobs":
+        """With the loss of `study.adapt`, so that trying another adapts no model again."""
+        given = self.params.study.adapt.loss if self.params.study.adapt else {}
+        loss = Loss.parse(dict(self.params.loss) | given, "study.adapt.loss")
+        pinned = TaskJobs(self.params.but(loss=loss), self.name)
+        pinned.episodes = self.episodes
+        return pinned
+
     def run(self, method: str, seed: int, first: bool) -> Iterator[Job]:
         """One training, and what is measured of its model."""
         params, variant = self.params, self.params.variants.get(self.variant)
-        of, cem = self.recipes[method].but(seed=seed), self.recipes[method].cem
-        stage = "baselines" if method == BASELINE else "methods"
+        cem = self.recipes[method].cem
         name = self.suffix + (f"-{seed}" if variant else f"-{method}-{seed}")
         place, later = self.place + f"/{method}" * (not variant), f"-seed{seed}" * (not first)
-        model = Job(
-            f"train{name}",
-            stage,
-            f"data/models/{place}" + (later if variant else f"/seed{seed}"),
-            train,
-            {"recipe": of},
-            {"episodes": self.episodes},
-            (of.objective.plugin or f"dwm.objectives.{method}", *of.plugins),
-        )
+        folder = f"data/models/{place}" + (later if variant else f"/seed{seed}")
+        model = self.training(method, seed, f"train{name}", folder)
 
         def job(
             work: Callable[..., None],
@@ -152,7 +168,7 @@ class TaskJobs:
             inputs = {"episodes": self.episodes, "model": model}
             used = settings.get("cem")
             code = (*planner_plugins(used).values(), *self._judged_by()) if used else ()
-            return Job(kind + name + of, stage, folder, work, settings, inputs, code)
+            return Job(kind + name + of, model.stage, folder, work, settings, inputs, code)
 
         head = params.success_head if self.task.needs_success_head else None
         planning: dict[str, Any] = {"cem": cem, "success_head": head, "variant": self.variant}
@@ -167,20 +183,34 @@ class TaskJobs:
         yield job(
             diagnose, sizes=params.diagnostics, horizon=self.cem.horizon, variant=self.variant
         )
+        cases = min(self.settings.strict.cases, CAMERA_CASES // (2 if variant else 1))
+        faulty = [
+            Trial(
+                experiment="camera", name="strict", protocol=self.settings.strict.but(cases=cases)
+            )
+        ]
         if self.plans and self.audited(seed):
-            cases = min(self.settings.strict.cases, CAMERA_CASES // (2 if variant else 1))
-            strict = self.settings.strict.but(cases=cases)
-            trials = [Trial(experiment="camera", name="strict", protocol=strict)]
-            yield job(audit, windows=params.diagnostics.windows, trials=trials, **planning)
+            yield job(audit, windows=params.diagnostics.windows, trials=faulty, **planning)
+        redrawn = "states" in self.capabilities and (not variant or variant.experiment == "camera")
+        if first and redrawn:
+            yield job(camera, trials=faulty, **planning)
         if self.plans and not variant and (shifted := self.shifted_trials()):
             yield job(ood, windows=params.diagnostics.windows, trials=shifted, **planning)
         if first and not variant:
             yield job(share, windows=params.diagnostics.windows)
             yield job(decode, f"data/decoders/{place}", decoder=params.decoder)
-        if first and not variant and (study := params.study.adapt):
+        study, trials = params.study.adapt, [] if variant else self.adapted_trials()
+        if study and trials and seed in params.study.seeds[: study.seeds.get(method, 1)]:
+            if self.pinned.recipes[method] != self.recipes[method]:
+                model = self.pinned.training(method, seed, f"pinned{name}", f"{folder}-pinned")
+                yield model
+            if study.loss:  # then the main rows need not be this model's
+                unshifted = trials[0].but(shift="", changes={})
+                yield job(plan, kind="unshifted", trials=[unshifted], **planning)
             amounts = {"clips": study.clips, "episodes": study.episodes}
             own: dict[str, Any] = {"cem": cem, "success_head": head, "updates": study.updates}
-            for trial in self.adapted_trials():
+            own |= {"ways": study.ways} if study.ways else {}
+            for trial in trials:
                 yield job(adapt, of=f"-{trial.shift}", trials=[trial], amounts=amounts, **own)
 
 
@@ -191,11 +221,7 @@ def _variant_jobs(main: TaskJobs, own: TaskJobs) -> Iterator[Job]:
         own.episodes = main.episodes
     else:
         yield own.episodes
-    if (own.episodes, own.trials(), own.plain_cem) != (
-        main.episodes,
-        main.trials(),
-        main.plain_cem,
-    ):
+    if own.unseen != main.unseen:
         yield from own.controls(own.trials(variant.experiment))
     seeds = variant.seeds or main.params.study.seeds[:1]
     for seed in seeds:

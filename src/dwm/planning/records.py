@@ -15,7 +15,7 @@ COLUMNS = (
     *("task", "experiment", "protocol", "method", "train_seed", "planner_seed", "case"),
     *("success", "distance", "variant", "shift", "split"),
 )
-OPTIONAL_COLUMNS = ("solver", "cost", "with_pusher")  # written only where some row has them
+OPTIONAL_COLUMNS = ("solver", "cost", "with_pusher", "chose")  # only where some row has them
 Planned = tuple[Row, np.ndarray]  # a row, and its actions (T, A)
 
 

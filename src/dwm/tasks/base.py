@@ -93,6 +93,11 @@ class Task(Environment):
         more = (np.broadcast_to(x, states.shape[:-1])[..., None] for x in (look_of(origins), steps))
         return np.concatenate([states, *more], -1)
 
+    def filmed(self, states: np.ndarray, stride: int = 1) -> np.ndarray:
+        """Glimpses of every `stride`th state of episodes (..., T, S)."""
+        steps = np.arange(0, states.shape[-2], stride)
+        return self.glimpses(states[..., steps, :], states[..., :1, :], steps)
+
     def glimpse(self, step: Any, state: np.ndarray, size: int) -> np.ndarray:
         return self.glimpses(state, step.origin, step.steps) if self.cluttered else state
 

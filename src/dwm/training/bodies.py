@@ -20,13 +20,13 @@ CLIPS, COLOUR_CLIPS, SAMPLE = 400, 100, 20_000  # for the covers, the colours an
 UPDATES, UPDATES_PER_CLIP, BATCH, RATE = 2000, 20, 1024, 0.01
 MARGIN = 0.05  # below 0, where the cover of a pixel with no body should be
 EXPOSURE, TINT, NOISE, BLUR = 0.1, 0.03, 3.0, 0.15  # the most that a camera is made to be off by
-SPOILED = 0.25  # of the frames whose moments are kept
+AUGMENTED = 0.25  # of the frames whose moments are kept
 # A centre, a skew or a long axis of spread s has one of SIZE · s / (s + SMALL) in z. A small body's
 # skew is mostly aliasing. An axis repeats after half a turn, which misleads a search.
 SIZE, SMALL = (1.0, 0.4, 1.0), (1.0, 0.1, 8.0)
 
 
-def _spoiled(frames: Tensor, rng: np.random.Generator) -> Tensor:
+def augmented(frames: Tensor, rng: np.random.Generator) -> Tensor:
     """Each of the float frames as another imperfect camera would have seen it."""
 
     def each(low: float, high: float, channels: int = 1) -> Tensor:
@@ -42,11 +42,11 @@ def _spoiled(frames: Tensor, rng: np.random.Generator) -> Tensor:
 
 
 def _fit_cover(
-    cover: Cover, clips: Tensor, labels: Tensor, busy: Tensor, rng: np.random.Generator
+    cover: Cover, frames: Tensor, labels: Tensor, busy: Tensor, rng: np.random.Generator
 ) -> None:
     """On patches, of which half are from where something happens."""
-    frames = padded(_spoiled(clips.flatten(0, 1).movedim(-1, 1), rng))
-    patches = frames.unfold(2, PATCH, 1).unfold(3, PATCH, 1).movedim(1, 3)
+    patches = padded(frames).unfold(2, PATCH, 1).unfold(3, PATCH, 1).movedim(1, 3)
+    updates = min(UPDATES, UPDATES_PER_CLIP * len(labels))
     labels, device = labels.flatten(0, 1), cover.first.weight.device
     sure = ~labels.isnan().any(-1)
     pools = [pool for pool in ((sure & busy.flatten(0, 1)).nonzero(), sure.nonzero()) if len(pool)]
@@ -57,7 +57,6 @@ def _fit_cover(
         given = cover(patches[places].flatten(1).to(device))[:, : wanted.shape[1]]
         return torch.where(wanted > 0, (given - wanted).abs(), (given + MARGIN).relu()).mean()
 
-    updates = min(UPDATES, UPDATES_PER_CLIP * len(clips))
     descend("the bodies", [cover], Refit(updates=updates, lr=RATE, optimiser="soap"), loss)
 
 
@@ -82,7 +81,10 @@ class KeptBodies(KeptFeatures):
         seen = [resized(windows.frames(i, size)[0]) for i in windows.sample(rng, CLIPS)[:, None]]
         clips = torch.stack(seen).movedim(2, -1).contiguous()
         labels, busy = covers(clips, body_colours(clips[:COLOUR_CLIPS], len(bodies.reach), rng))
-        _fit_cover(bodies.cover, clips, labels, busy, rng)
+        augment = (lambda frames, _: frames) if "augmentation" in bodies.without else augmented
+        _fit_cover(
+            bodies.cover, augment(clips.flatten(0, 1).movedim(-1, 1), rng), labels, busy, rng
+        )
         maps = labels.flatten(0, 1).movedim(-1, 1).nan_to_num()
         reach = (distances(*centres(maps)) * (maps > SOLID)).amax((-2, -1))
         reach = reach.where(reach > 0, torch.nan).nanmedian(0).values.nan_to_num(1)
@@ -100,8 +102,8 @@ class KeptBodies(KeptFeatures):
             row = self.every * (numbers - self.firsts[episode])
             frames = resized(episodes.frames_at(episode, row, size, model.device))
             # Or the correction would lean on details of this camera's that another lacks.
-            some = torch.from_numpy(np.flatnonzero(rng.random(len(frames)) < SPOILED))
-            frames[some] = _spoiled(frames[some].cpu(), rng).to(model.device)
+            some = torch.from_numpy(np.flatnonzero(rng.random(len(frames)) < AUGMENTED))
+            frames[some] = augment(frames[some].cpu(), rng).to(model.device)
             self.features[numbers] = bodies.features(frames).cpu().numpy()
         _fit_axes(bodies, model.tensor(self.features[rng.integers(count, size=SAMPLE)]))
 

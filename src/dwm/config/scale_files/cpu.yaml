@@ -12,6 +12,9 @@ study:
     episodes: [4, 32, 256]
     cases: 128
     updates: 500
+    ways: [auto]
+    seeds: {compact: 3}
+    loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}
 
 loss:
   lambda_sig: 0.09
@@ -49,15 +52,20 @@ decoder: {examples: 10000, steps: 2000, width: 96}
 
 objectives:
   compact:
+    anchor: 1.0
     sigreg: 0.04
     inverse: 0.5
     frames_ahead: 6
     overrides:
-      encoder: {latent: 16, moments: 6}
-      model: {predictor: mlp, width: 192, depth: 2, residual: true}
-      train: {batch_size: 48, refit: {updates: 4000, batch_size: 512, lr: 0.003}}
-      updates: 1200
-      cem: {samples: 160, elites: 12, within_data: true}
+      encoder: {latent: 16, bodies: 4}
+      model: {predictor: mlp, width: 128, depth: 5, residual: true}
+      train:
+        optimiser: soap
+        lr: 0.01
+        batch_size: 48
+        refit: {updates: 3500, batch_size: 512, lr: 0.02, optimiser: soap, weight_decay: 0.02}
+      updates: 1800
+      cem: {samples: 400, elites: 12, iterations: 3, within_data: true}
 
 tasks:
   pusht_w:
@@ -173,13 +181,24 @@ variants:
   pusht_w_vit_dwm: {experiment: regime, task: pusht_w, method: dwm, seeds: [0], overrides: {encoder: {kind: vit, patch: 8, depth: 1, heads: 2, background: true}}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
   reacher_w_vit_lewm: {experiment: regime, task: reacher_w, method: lewm, seeds: [0], overrides: {encoder: {kind: vit, patch: 8, depth: 1, heads: 2, background: true}}, loss: {lambda_sig: 0.09}}
   reacher_w_vit_dwm: {experiment: regime, task: reacher_w, method: dwm, seeds: [0], overrides: {encoder: {kind: vit, patch: 8, depth: 1, heads: 2, background: true}}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
-  reacher_w_no_inverse: {experiment: parts, task: reacher_w, method: compact, overrides: {objectives.compact.inverse: 0.0}}
-  reacher_w_no_moments: {experiment: parts, task: reacher_w, method: compact, overrides: {encoder.moments: 0}}
-  reacher_w_no_refit: {experiment: parts, task: reacher_w, method: compact, overrides: {train.refit.updates: 0}}
-  reacher_w_latent192: {experiment: parts, task: reacher_w, method: compact, overrides: {encoder.latent: 192}}
-  reacher_w_transformer: {experiment: parts, task: reacher_w, method: compact, overrides: {model: {predictor: transformer, width: 64}, train.refit.updates: 1000, cem: {samples: 64, elites: 8}}}
-  tworoom_w_no_inverse: {experiment: parts, task: tworoom_w, method: compact, overrides: {objectives.compact.inverse: 0.0}}
-  tworoom_w_no_moments: {experiment: parts, task: tworoom_w, method: compact, overrides: {encoder.moments: 0}}
-  tworoom_w_no_refit: {experiment: parts, task: tworoom_w, method: compact, overrides: {train.refit.updates: 0}}
-  tworoom_w_latent192: {experiment: parts, task: tworoom_w, method: compact, overrides: {encoder.latent: 192}}
-  tworoom_w_transformer: {experiment: parts, task: tworoom_w, method: compact, overrides: {model: {predictor: transformer, width: 64}, train.refit.updates: 1000, cem: {samples: 64, elites: 8}}}
+  pusht_w_no_bodies: {experiment: parts, task: pusht_w, method: compact, overrides: {encoder: {bodies: 0, moments: 6}}}
+  pusht_w_no_correction: {experiment: parts, task: pusht_w, method: compact, overrides: {encoder.without: [correction]}}
+  pusht_w_no_anchor: {experiment: parts, task: pusht_w, method: compact, overrides: {objectives.compact.anchor: 0.0}}
+  pusht_w_short_windows: {experiment: parts, task: pusht_w, method: compact, overrides: {objectives.compact.frames_ahead: 1}}
+  pusht_w_no_refit: {experiment: parts, task: pusht_w, method: compact, overrides: {train.refit.updates: 0}}
+  pusht_w_adamw: {experiment: parts, task: pusht_w, method: compact, overrides: {train: {optimiser: adamw, lr: 0.003, refit: {updates: 3500, optimiser: adamw, lr: 0.003}}}}
+  pusht_w_transformer: {experiment: parts, task: pusht_w, method: compact, overrides: {model: {predictor: transformer, width: 64, depth: 2}, updates: 900, train.refit.updates: 1000, cem: {samples: 100, elites: 8}}}
+  pusht_w_floor_every_blob: {experiment: parts, task: pusht_w, method: compact, overrides: {options.textured_floor: true, encoder.without: [heaviest]}}
+  reacher_w_no_augmentation: {experiment: camera, task: reacher_w, method: compact, overrides: {encoder.without: [augmentation]}}
+  pusht_w_floor_lewm: {experiment: clutter, task: pusht_w, method: lewm, seeds: [0, 1], overrides: {options.textured_floor: true}, loss: {lambda_sig: 0.09}}
+  pusht_w_floor_dwm: {experiment: clutter, task: pusht_w, method: dwm, seeds: [0, 1], overrides: {options.textured_floor: true}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
+  pusht_w_floor_compact: {experiment: clutter, task: pusht_w, method: compact, seeds: [0, 1], overrides: {options.textured_floor: true}}
+  pusht_w_distractors_lewm: {experiment: clutter, task: pusht_w, method: lewm, seeds: [0, 1], overrides: {options.distractors: 3}, loss: {lambda_sig: 0.09}}
+  pusht_w_distractors_dwm: {experiment: clutter, task: pusht_w, method: dwm, seeds: [0, 1], overrides: {options.distractors: 3}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
+  pusht_w_distractors_compact: {experiment: clutter, task: pusht_w, method: compact, seeds: [0, 1], overrides: {options.distractors: 3}}
+  reacher_w_floor_lewm: {experiment: clutter, task: reacher_w, method: lewm, seeds: [0, 1], overrides: {options.textured_floor: true}, loss: {lambda_sig: 0.09}}
+  reacher_w_floor_dwm: {experiment: clutter, task: reacher_w, method: dwm, seeds: [0, 1], overrides: {options.textured_floor: true}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
+  reacher_w_floor_compact: {experiment: clutter, task: reacher_w, method: compact, seeds: [0, 1], overrides: {options.textured_floor: true}}
+  reacher_w_distractors_lewm: {experiment: clutter, task: reacher_w, method: lewm, seeds: [0, 1], overrides: {options.distractors: 3}, loss: {lambda_sig: 0.09}}
+  reacher_w_distractors_dwm: {experiment: clutter, task: reacher_w, method: dwm, seeds: [0, 1], overrides: {options.distractors: 3}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
+  reacher_w_distractors_compact: {experiment: clutter, task: reacher_w, method: compact, seeds: [0, 1], overrides: {options.distractors: 3}}
