@@ -8,12 +8,12 @@ from typing import Any
 import pandas as pd
 
 from dwm.analysis.results import MAIN, select
-from dwm.analysis.statistics import independent_mean
+from dwm.analysis.statistics import LEVEL, independent_mean
 from dwm.analysis.success import difference
 from dwm.core.controls import CONTROLS
 from dwm.core.names import BASELINE
 
-EXPERIMENT, FINE_TUNING = "adapt", "tune"
+EXPERIMENT, FINE_TUNING, AUTO = "adapt", "tune", "auto"
 COSTLY = 20.0  # points; a share of a smaller loss would be mostly noise
 
 
@@ -23,21 +23,27 @@ def _rows(planning: pd.DataFrame) -> pd.DataFrame:
 
 
 def recoveries(planning: pd.DataFrame) -> list[dict[str, Any]]:
-    """For each model and shift: success at its training physics, under the shift, and adapted."""
-    entries = []
-    for (task, shift, method), rows in _rows(planning).groupby(
-        ["task", "shift", "method"], sort=False
-    ):
-        own = {"task": task, "method": method, "train_seed": rows.train_seed.iloc[0]}
-        before = 100 * select(planning, **MAIN, **own, protocol="strict").success.mean()
-        rates = 100 * rows.groupby("variant", sort=False).success.mean()
+    """For each method and shift: success at its training physics, under the shift, and adapted.
+
+    The interval of a change allows for the number of the method's changes, by Bonferroni's rule.
+    """
+    entries, every = [], _rows(planning)
+    changes = every[every.variant != ""].drop_duplicates(["task", "shift", "method", "variant"])
+    for (task, shift, method), rows in every.groupby(["task", "shift", "method"], sort=False):
+        own = {"task": task, "method": method, "train_seed": [*{*rows.train_seed}]}
+        unshifted = select(planning, **MAIN | {"experiment": EXPERIMENT}, **own)
+        before = unshifted if len(unshifted) else select(planning, **MAIN, **own, protocol="strict")
+        shifted, level = select(rows, variant=""), LEVEL / max(sum(changes.method == method), 1)
         adapted = [
-            {"way": way, "kind": kind, "count": int(count), "success": value}
-            for variant, value in rates.drop("").items()
+            {"way": way, "kind": kind, "count": int(count), "success": 100 * run.success.mean()}
+            | {"change": asdict(difference(run, shifted, level=level))}
+            | {"chose": [*run.groupby("train_seed").chose.first()] if way == AUTO else []}
+            for variant, run in rows[rows.variant != ""].groupby("variant", sort=False)
             for way, kind, count in [str(variant).split("-")]
         ]
-        entry = {"task": task, "shift": shift, "method": method, "before": before}
-        entries.append(entry | {"shifted": rates[""], "adapted": adapted})
+        entry = {"task": task, "shift": shift, "method": method, "adapted": adapted}
+        entry |= {"before": 100 * before.success.mean(), "shifted": 100 * shifted.success.mean()}
+        entries.append(entry | {"train_seeds": rows.train_seed.nunique()})
     return entries
 
 

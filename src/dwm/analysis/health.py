@@ -10,7 +10,7 @@ from dwm.core.records import over_no_change
 
 MIN_VARIANCE, MIN_RANK, MIN_R2, HOLDS_R2 = 0.01, 1.5, 0.5, 0.9
 ROLLOUT = ["horizon_mean_mse", "horizon_mean_still_mse"]
-CAMERA_FAULTS = ("noise", "dim")
+CAMERA_FAULTS = {"noise": "Noise", "dim": "Dimmer", "resize": "Resized", "webcam": "Webcam"}
 MODEL = ["task", "method", "variant", "train_seed"]
 RULE = (
     f"A model is collapsed if its latent's variance is below {MIN_VARIANCE} or its effective rank "
@@ -39,7 +39,7 @@ def _camera(planning: pd.DataFrame, model: dict[str, Any], metrics: pd.Series) -
         return None
     rows, cases = select(planning, **model), int(metrics["camera_cases"])
     clean = 100 * rows.success[rows.case < cases].mean()
-    return {"cases": cases, "clean": clean} | {f: metrics[f"camera_{f}"] for f in CAMERA_FAULTS}
+    return {"cases": cases, "clean": clean} | {f: metrics.get(f"camera_{f}") for f in CAMERA_FAULTS}
 
 
 def health_records(results: Results) -> list[dict[str, Any]]:
@@ -47,11 +47,11 @@ def health_records(results: Results) -> list[dict[str, Any]]:
     planning = select(
         results.planning, protocol="strict", shift="", split="validation", planner_seed=0
     )
-    planning = planning[planning.experiment != "planner"]
+    planning = planning[~planning.experiment.isin(["planner", "adapt"])]
     for key, rows in results.diagnostics[results.diagnostics["shift"] == ""].groupby(
         MODEL, sort=False
     ):
-        metrics = rows.set_index("metric").value
+        metrics = rows.drop_duplicates("metric").set_index("metric").value
         r2 = {k.removeprefix("r2_"): v for k, v in metrics.filter(regex="^r2_").items()}
         model = dict(zip(MODEL, key, strict=True))
         # An external task's state may hold what no frame shows, such as a velocity.

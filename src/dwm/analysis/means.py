@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from dwm.analysis import clutter
 from dwm.analysis.reference import W_TASKS
 from dwm.analysis.regimes import changes_of
 from dwm.analysis.results import MAIN, select, with_starts
@@ -50,6 +51,17 @@ def _change(rows: pd.DataFrame, whole: pd.DataFrame) -> Interval:
     return independent_sum([rate(rows), rate(whole).scaled(-1)])
 
 
+def _same_view(study: dict[str, Any], variant: dict[str, Any]) -> dict[str, str]:
+    """A part that is tried in clutter is set against the whole method in that clutter."""
+    for name in study["variants"]:
+        other = study["params"]["variants"][name]
+        same = all(other[key] == variant[key] for key in ("task", "method"))
+        within = changes_of(other).items() <= changes_of(variant).items()
+        if same and within and other["experiment"] == clutter.EXPERIMENT:
+            return {"experiment": clutter.EXPERIMENT, "variant": name}
+    return {}
+
+
 def ablations(study: dict[str, Any], planning: pd.DataFrame) -> list[dict[str, Any]]:
     """What each change of the `parts` experiment does to its method, paired by seed."""
     strict = select(planning, protocol="strict")
@@ -60,7 +72,7 @@ def ablations(study: dict[str, Any], planning: pd.DataFrame) -> list[dict[str, A
         task, method = variant["task"], variant["method"]
         if variant["experiment"] == "parts":
             rows = select(strict, experiment="parts", variant=name, method=method)
-            whole = select(strict, **MAIN, task=task, method=method)
+            whole = select(strict, **MAIN | _same_view(study, variant), task=task, method=method)
             if shared := set(rows.train_seed) & set(whole.train_seed):
                 key = method, str(changes_of(variant))
                 found[key][task] = _change(rows, whole)

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from dwm.analysis.adaptation import against_baseline, recoveries, won_back
+from dwm.analysis.clutter import through_clutter
 from dwm.analysis.findings import judged_claims
 from dwm.analysis.health import health_records
 from dwm.analysis.means import ablations, method_means
@@ -96,6 +97,7 @@ def write_numbers(root: Path) -> None:
         "curves": list(_curves(results)),
         "standings": method_means(results.study, planning),
         "parts": ablations(results.study, planning),
+        "clutter": through_clutter(results.study, planning),
         "recoveries": recovered,
         "won_back": won_back(recovered),
         "adapted_leads": against_baseline(planning),

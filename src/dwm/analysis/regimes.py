@@ -20,8 +20,23 @@ PLAIN_WORDS = {
     "objectives.compact.inverse=0.0": "no inverse term",
     "encoder.moments=0": "no moments",
     "train.refit.updates=0": "no refit",
+    "encoder.bodies=0": "no bodies",
+    "encoder.without=['correction']": "no correction",
+    "encoder.without=['heaviest']": "every blob",
+    "encoder.without=['augmentation']": "no augmentation",
+    "objectives.compact.anchor=0.0": "no anchor",
+    "objectives.compact.frames_ahead=1": "short windows",
+    "train.optimiser=adamw": "AdamW",
+    "options.textured_floor=True": "textured floor",
+    "options.distractors=3": "3 distractors",
 }
-SWAPS = ("encoder.kind=vit", "model.predictor=transformer")  # whose other changes are their sizes
+# Their other changes only go with them.
+SWAPS = (
+    "encoder.kind=vit",
+    "model.predictor=transformer",
+    "encoder.bodies=0",
+    "train.optimiser=adamw",
+)
 
 
 def changes_of(variant: dict[str, Any]) -> dict[str, Any]:

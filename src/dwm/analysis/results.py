@@ -19,7 +19,7 @@ CELL = ["task", "experiment", "protocol", "method", "variant", "shift", "split"]
 
 def read_table(source: Path | IO[str]) -> pd.DataFrame:
     """A records file. A control's `train_seed` is missing; an empty name is the empty string."""
-    text = dict.fromkeys([*CELL, "solver", "cost", "metric"], str)
+    text = dict.fromkeys([*CELL, "solver", "cost", "chose", "metric"], str)
     return pd.read_csv(
         source,
         dtype=text

@@ -6,7 +6,7 @@ from typing import Any
 
 from dwm.cli.options import add_output, add_settings, command, positive, settings
 from dwm.core.errors import DwmError
-from dwm.core.names import PROTOCOLS
+from dwm.core.names import CLUTTER, PROTOCOLS
 
 
 def evaluate(args: Namespace) -> None:
@@ -14,7 +14,7 @@ def evaluate(args: Namespace) -> None:
     from dwm.evaluation.evaluate import VERSION, evaluate
 
     trial, version = (args.task, args.protocol, args.shift), args.benchmark or VERSION
-    table = evaluate(args.agent, *trial, args.output, args.name, version)
+    table = evaluate(args.agent, *trial, args.output, args.name, version, args.clutter)
     print(table.to_string(float_format="{:.3g}".format, na_rep=""))
     print(f"Success is in percent. `lead` is {table.index[0]} less that row, paired by case.")
     print(f"This is version {version} of the benchmark. The records are under {args.output}.")
@@ -31,6 +31,8 @@ def export(args: Namespace) -> None:
     component, path = task_component(params, name), args.to or Path(f"{name}.h5")
     if is_external(component):
         raise DwmError(f"{args.task} is not a built-in task or a plug-in, so it cannot be drawn")
+    if args.clutter:
+        component = component.but(options=component.options | {args.clutter: CLUTTER[args.clutter]})
     if path.suffix.lower() not in (".h5", ".hdf5"):
         raise DwmError(f"{path} must end in .h5 or .hdf5")
     export(component, params.tasks[name].data, args.image_size, path, args.force)
@@ -43,6 +45,7 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("task")
     parser.add_argument("--protocol", choices=PROTOCOLS, default="strict")
     parser.add_argument("--shift", default="", help="a key of tasks.TASK.shifts")
+    parser.add_argument("--clutter", choices=CLUTTER, default="", help="in the frames")
     parser.add_argument("--name", help="of its row (default: the file's)")
     parser.add_argument(
         "--benchmark", type=positive, help="the version of the cases (default: the newest)"
@@ -51,6 +54,7 @@ def add_commands(commands: Any) -> None:
     parser = command(commands, "export", export)
     parser.add_argument("task")
     parser.add_argument("--to", type=Path, help="default: TASK.h5")
+    parser.add_argument("--clutter", choices=CLUTTER, help="as `dwm evaluate` has it")
     parser.add_argument("--force", action="store_true", help="replace a file that is there")
     parser.add_argument("--image-size", type=positive, default=64)
     add_settings(parser)

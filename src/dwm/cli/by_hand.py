@@ -15,6 +15,7 @@ STAGES = {
     "controls": "Run the idle, random, reflex, blind and simulator controls.",
     "diagnose": "Measure a trained model's sensitivity, error and health.",
     "audit": "Measure a trained model's physical error, and its success through a faulty camera.",
+    "camera": "Plan with a trained model on large frames that are resized, or a webcam's.",
     "ood": "Plan with a trained model under a task's shifts.",
     "share": "Measure how much of the motion a trained model puts down to the world.",
     "decode": "Fit a decoder on a trained model.",
@@ -40,7 +41,7 @@ def run_by_hand(kind: str, args: Namespace) -> None:
     jobs = [job for job in checked_study(alone).jobs.values() if job.kind == kind]
     jobs = jobs if kind in PER_TASK else jobs[:1]
     if not jobs:
-        lacks = "shifts" if kind == "ood" else "`environment` to plan in"
+        lacks = {"ood": "shifts", "camera": "states to draw"}.get(kind, "`environment` to plan in")
         raise DwmError(f"nothing to do: tasks.{params.study.tasks[0]} has no {lacks}")
     machine = Machine.here()
     machine.refuse_if_endless(jobs, machine.slots(jobs))

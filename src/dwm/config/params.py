@@ -33,7 +33,7 @@ KEPT_NAMES = {
     "task": ("variants", "format", "format_version"),
     "shift": ("pooled", "training"),
 }
-EXPERIMENTS = ("ablation", "zero_action", "search", "regime", "parts", "clutter", "adapt")
+EXPERIMENTS = ("ablation", "zero_action", "search", "regime", "parts", "clutter", "camera", "adapt")
 T = TypeVar("T")
 
 

@@ -19,6 +19,7 @@ TASK_LABELS = {
 METHOD_LABELS = {"lewm": "LeWM", "dwm": "DWM", "compact": "Compact"}
 BASELINE = "lewm"
 PROTOCOLS: tuple[Literal["paper", "strict"], ...] = ("paper", "strict")
+CLUTTER = {"textured_floor": True, "distractors": 3}  # a task's options, as the benchmark has them
 RECORDING_SUFFIXES = (".h5", ".hdf5", ".npz", ".lance")
 GYMNASIUM_ID = re.compile(r"-v\d+$|:")
 

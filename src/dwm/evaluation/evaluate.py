@@ -3,12 +3,14 @@
 import os
 import shutil
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from dwm.analysis.numbers import write_numbers
+from dwm.analysis.regimes import changes_of
 from dwm.analysis.results import MAIN, Results, select
 from dwm.analysis.success import difference, rate
 from dwm.config.params import KEPT_NAMES
@@ -16,7 +18,7 @@ from dwm.core import layout
 from dwm.core.controls import CONTROLS, SHOWN_CONTROLS
 from dwm.core.errors import DwmArgumentError, DwmError
 from dwm.core.files import as_path, atomic_folder, sha256, write_json
-from dwm.core.names import PROTOCOLS, label, task_name
+from dwm.core.names import CLUTTER, PROTOCOLS, label, task_name
 from dwm.core.processes import locked
 from dwm.core.records import PROVENANCE, checksums, verified
 from dwm.core.schema import unknown
@@ -24,13 +26,13 @@ from dwm.evaluation.agents import load_agent
 from dwm.evaluation.recorded import evaluation_of
 from dwm.model.device import reproducibly
 from dwm.planning.records import Planned, read_planned, write_planned
-from dwm.planning.trials import Evaluation
+from dwm.planning.trials import Evaluation, Trial
 
 COMMITTED = Path(__file__).with_name("committed")
 VERSION = 2  # raise it whenever a committed case changes
 # Version 1 had other strict cases on the PushT tasks. This has their records, and no actions.
 FIRST_VERSION = Path(__file__).with_name("version1")
-SAME_TRIAL = ("task", "protocol", "shift", "method")
+SAME_TRIAL = ("task", "protocol", "shift", "variant", "method")
 
 
 def _committed(task: str, version: int) -> Results:
@@ -41,7 +43,9 @@ def _committed(task: str, version: int) -> Results:
     return Results(folder=COMMITTED)
 
 
-def _evaluation(committed: Results, task: str, protocol: Any, shift: str) -> Evaluation:
+def _evaluation(
+    committed: Results, task: str, protocol: Any, shift: str, clutter: str
+) -> Evaluation:
     params = committed.study["params"]
     for what, name, known in (
         ("task", task, params["study"]["tasks"]),
@@ -54,8 +58,12 @@ def _evaluation(committed: Results, task: str, protocol: Any, shift: str) -> Eva
     adapted = shift in params["study"].get("adapt", {}).get("shifts", {}).get(task, ())
     if adapted and protocol != "strict":
         raise DwmArgumentError(f"the shift {shift!r} has cases of the strict protocol alone")
-    row = {"task": task, "protocol": protocol, "shift": shift}
-    experiment = "adapt" if adapted else "ood" if shift else "main"
+    if clutter not in ["", *CLUTTER]:
+        raise DwmArgumentError(unknown("clutter", clutter, list(CLUTTER)))
+    if clutter and shift:
+        raise DwmArgumentError("give clutter or a shift, since no model was scored under both")
+    row = {"task": task, "protocol": protocol, "shift": shift, "variant": clutter}
+    experiment = "clutter" if clutter else "adapt" if adapted else "ood" if shift else "main"
     return evaluation_of(committed, MAIN | row | {"experiment": experiment})
 
 
@@ -86,6 +94,17 @@ def _add(root: Path, committed: Results, planned: list[Planned], version: int) -
         write_json(out / PROVENANCE, "provenance", origin | {"files": checksums(out)})
 
 
+def _beside(results: Results, trial: Trial, task: str, clutter: str) -> pd.DataFrame:
+    """Under clutter, the models are those that trained under it. No control looks at a frame."""
+    rows = partial(results.rows, task=task, protocol=trial.name, shift=trial.shift)
+    if not clutter:
+        return rows(experiment=trial.experiment)
+    view, variants = {f"options.{clutter}": CLUTTER[clutter]}, results.study["params"]["variants"]
+    trained = [name for name, variant in variants.items() if changes_of(variant) == view]
+    seeing = rows(experiment=trial.experiment, variant=[clutter, *trained])
+    return pd.concat([seeing, rows(method=list(CONTROLS))])
+
+
 def _table(rows: pd.DataFrame, name: str) -> pd.DataFrame:
     table, own, ran = {}, select(rows, method=name), dict.fromkeys(rows.method)
     for method in dict.fromkeys(
@@ -109,16 +128,17 @@ def evaluate(
     output: str | Path = "runs/evaluate",
     name: str | None = None,
     benchmark: int = VERSION,
+    clutter: str = "",
 ) -> pd.DataFrame:
     """Score `agent`: a Python file or an object with `act`, that function, or a checkpoint.
 
     Returns success in percent for it, the models and the controls, and its paired lead over each,
     with 95% intervals. Its records join those under `output`. `benchmark` is the version of
-    the cases, which the table has in its `attrs`.
+    the cases, which the table has in its `attrs`. `clutter` is `textured_floor` or `distractors`.
     """
     root, committed = as_path(output), _committed(task_name(str(task)), benchmark)
     agent = Path(agent) if isinstance(agent, str | os.PathLike) else agent
-    test = _evaluation(committed, task_name(str(task)), protocol, shift)
+    test = _evaluation(committed, task_name(str(task)), protocol, shift, clutter)
     name = name or (agent.stem if isinstance(agent, Path) else "agent")
     if name.lower() in (*committed.study["methods"], *KEPT_NAMES["method"]):
         name = agent.name if isinstance(agent, Path) and name == agent.stem else f"{name} (agent)"
@@ -126,13 +146,11 @@ def evaluate(
     player = load_agent(agent, test.task, committed.study["tasks"][test.task_name])
     ours = isinstance(agent, Path) and agent.suffix == ".safetensors"
     with reproducibly() if ours else nullcontext():
-        planned = test.run(
-            player, {"method": name}, 1 if shift else test.trial.protocol.planner_seeds
-        )
+        seeds = 1 if shift else test.trial.protocol.planner_seeds
+        planned = test.run(player, {"method": name, "variant": clutter}, seeds)
     with locked(root, wait=True):
         _add(root, committed, planned, benchmark)
         write_numbers(root)
-        which = {"task": test.task_name, "experiment": test.trial.experiment}
-        table = _table(Results(root).rows(**which, protocol=protocol, shift=shift), name)
+        table = _table(_beside(Results(root), test.trial, test.task_name, clutter), name)
     table.attrs["benchmark"] = benchmark
     return table

@@ -5,6 +5,7 @@ from typing import Any
 from dwm.analysis.results import Results
 from dwm.core.errors import DwmError
 from dwm.core.layout import CASES_FILE, case_key
+from dwm.core.names import CLUTTER
 from dwm.core.settings import Cem, Component, Protocol
 from dwm.planning.records import read_cases
 from dwm.planning.trials import Evaluation, Trial
@@ -34,12 +35,15 @@ def evaluation_of(results: Results, row: dict[str, Any]) -> Evaluation:
     )
     if not (cases := sets.get(f"{key}/{row['variant']}") or sets.get(key)):
         raise DwmError(f"the records lack the cases {key}")
+    changes = facts["settings"]["shifts"][shift] if shift else {}
+    if row["experiment"] == "clutter" and row["variant"] not in results.study["variants"]:
+        changes = {row["variant"]: CLUTTER[row["variant"]]}  # an agent's row
     trial = Trial(
         experiment=row["experiment"],
         name=name,
         protocol=Protocol.parse(facts["settings"][name]),
         split=row["split"],
         shift=shift,
-        changes=facts["settings"]["shifts"][shift] if shift else {},
+        changes=changes,
     )
     return Evaluation(trial, Component.parse(facts["component"]), cases)

@@ -184,11 +184,8 @@ class TaskJobs:
             diagnose, sizes=params.diagnostics, horizon=self.cem.horizon, variant=self.variant
         )
         cases = min(self.settings.strict.cases, CAMERA_CASES // (2 if variant else 1))
-        faulty = [
-            Trial(
-                experiment="camera", name="strict", protocol=self.settings.strict.but(cases=cases)
-            )
-        ]
+        strict = self.settings.strict.but(cases=cases)
+        faulty = [Trial(experiment="camera", name="strict", protocol=strict)]
         if self.plans and self.audited(seed):
             yield job(audit, windows=params.diagnostics.windows, trials=faulty, **planning)
         redrawn = "states" in self.capabilities and (not variant or variant.experiment == "camera")

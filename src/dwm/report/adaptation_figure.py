@@ -13,7 +13,7 @@ from dwm.report.bars import colour_of
 from dwm.report.study_tables import shift_label
 from dwm.report.style import WIDTH, footnote
 
-WAYS = {"tune": ("-", "o"), "push": ("--", "s"), "world": (":", "^")}
+WAYS = {"auto": ("-", "o"), "tune": ("-.", "D"), "push": ("--", "s"), "world": (":", "^")}
 KINDS = {"clips": "Idle clips", "episodes": "Episodes"}
 COLUMNS = 5
 
@@ -29,7 +29,7 @@ def _panel(axes: Axes, numbers: Numbers, task: str, shift: str, kind: str) -> No
                 entry["shifted"],
                 *(r["success"] for r in sorted(own, key=lambda r: r["count"])),
             ]
-            if own or way == "tune":
+            if own:
                 axes.plot(rates, ls=dashes, marker=marker, color=colour, markersize=2.3, lw=0.9)
     for control in ("random", "reflex", "blind", "simulator"):
         if cell := numbers.cell(task, "strict", control, experiment="adapt", shift=shift):
@@ -56,17 +56,19 @@ def adaptation_figure(numbers: Numbers) -> Figure:
         if not row:
             name = shift_label(numbers, task, shift, named=True)
             axes.set_title(f"{label(task)}{numbers.mark(task)}\n{name}", fontsize=8)
+    ways = {run["way"] for entry in numbers.all("recoveries") for run in entry["adapted"]}
     handles = [
         Line2D([], [], color=colour_of(numbers, m), label=label(m)) for m in numbers.methods
     ] + [
         Line2D([], [], color="gray", ls=dashes, marker=marker, markersize=3, lw=0.9, label=way)
         for way, (dashes, marker) in WAYS.items()
+        if way in ways and len(ways) > 1
     ]
     figure.legend(handles=handles, loc="outside upper center", ncols=7, frameon=False)
     footnote(
         figure,
-        f"Strict protocol, {numbers.params['study']['adapt']['cases']} cases, the first training "
-        "seed. Arrowheads: each model before the shift. Thin lines: the controls under it, "
+        f"Strict protocol, {numbers.params['study']['adapt']['cases']} cases. "
+        "Arrowheads: each model before the shift. Thin lines: the controls under it, "
         "dashed for random (grey) and reflex (red), solid for simulator (grey) and blind (red). "
         f"{numbers.scale_note}",
     )

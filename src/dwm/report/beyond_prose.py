@@ -1,15 +1,15 @@
 """The sentences on Compact, new physics and adaptation."""
 
-from itertools import product
-
-from dwm.analysis.adaptation import COSTLY
+from dwm.analysis.adaptation import AUTO, COSTLY
 from dwm.analysis.numbers import Entry, Numbers
 from dwm.analysis.regimes import in_words
 from dwm.core.names import label
+from dwm.report.beyond_tables import worst_change
 from dwm.report.formats import interval, is_clear, level, listing, number
+from dwm.report.validity_tables import kept_through
 
 METHOD = "compact"
-USUAL = (("push", "clips", 32, "clips in which nobody acts"), ("tune", "episodes", 256, "episodes"))
+QUOTED = (("clips", 32, "clips in which nobody acts"), ("episodes", 256, "episodes"))
 
 
 def _standing(numbers: Numbers, method: str, experiment: str = "main") -> Entry | None:
@@ -36,8 +36,13 @@ def recipe(numbers: Numbers) -> list[str]:
         return []
     own = numbers.study["tasks"][numbers.tasks[0]].get("own", {}).get(METHOD, {})
     encoder, model, train, cem = (own.get(key, {}) for key in ("encoder", "model", "train", "cem"))
+    bodies = encoder.get("bodies")
+    anchored = bodies and options.get("anchor")
     items = {
         f"The latent has {encoder.get('latent')} dimensions.": encoder,
+        "It holds the poses of the bodies in view, with a learned correction. Their colours are "
+        "found from motion, a small network learns how much of each pixel they cover, and the "
+        "moments of those maps give each body's place and turn, as in Finn et al. [3].": bodies,
         "Half of it comes from image moments of learned colour maps: each map's centre, as in the "
         "feature points of Finn et al. [3], and its spread and skew, which tell how a body is "
         "turned.": encoder.get("moments"),
@@ -45,7 +50,9 @@ def recipe(numbers: Numbers) -> list[str]:
             model.get("predictor") == "mlp"
         ),
         "To LeWM's loss it adds an inverse-dynamics term [4]: the action must be readable from a "
-        "latent and its change.": options["inverse"],
+        "latent and its change.": options["inverse"] and not anchored,
+        "A penalty on the correction keeps the latent from collapse, in SIGReg's place.": anchored,
+        "Its optimiser is SOAP [6].": train.get("optimiser") == "soap",
         "The predictor is then refitted on frozen latents, with a distance that is not squared.": (
             train.get("refit", {}).get("updates")
         ),
@@ -65,7 +72,7 @@ def parts(numbers: Numbers) -> str:
             if is_clear(e["mean"]) == clear
         ]
         for clear, opening in (
-            (True, "The mean moves with"),
+            (True, "Success moves with"),
             (False, "Its interval includes 0 with"),
         )
     }
@@ -82,29 +89,44 @@ def shifts(numbers: Numbers) -> str:
     )
 
 
+def robustness(numbers: Numbers) -> str:
+    """The least that Compact keeps through a faulty camera, and through each kind of clutter."""
+    cameras = (kept_through(numbers, task, METHOD).get("kept", {}) for task in numbers.tasks)
+    shares = [share for kept in cameras for share in kept.values() if share is not None]
+    least = min(shares, default=0)
+    text = f"Through a faulty camera Compact keeps at least {least:.0%} of its success."
+    cluttered = [
+        f"{own['value'] / own['clean']:.0%} on {label(e['task'])} with {e['view']}"
+        for e in numbers.all("clutter")
+        if (own := e["methods"].get(METHOD)) and own["clean"]
+    ]
+    more = f" Trained in clutter, it keeps {listing(cluttered)}." * bool(cluttered)
+    return (text * bool(shares) + more).strip()
+
+
+def clutter(numbers: Numbers) -> str:
+    gains = [
+        f"{interval(e['gain'], '+.1f')} on {label(e['task'])} with {e['view']}"
+        for e in numbers.all("clutter")
+        if e["gain"]
+    ]
+    return f"In clutter DWM − LeWM is {listing(gains)}." * bool(gains)
+
+
 def recovery(numbers: Numbers) -> str:
     shares = [
         f"{e['share']:.0f}% from {count} {words}"
-        for way, kind, count, words in USUAL
-        for e in numbers.all("won_back", method=METHOD, way=way, kind=kind, count=count)
+        for kind, count, words in QUOTED
+        for e in numbers.all("won_back", method=METHOD, way=AUTO, kind=kind, count=count)
     ]
+    if not shares:
+        return ""
     return (
         f"Where new physics cost Compact {COSTLY:g} points or more, adapting wins back this much "
-        f"of the loss on average: {listing(shares)}. {harm(numbers)}"
-    ).rstrip() * bool(shares)
-
-
-def harm(numbers: Numbers) -> str:
-    """The means hide a shift under which the usual ways make things worse."""
-    worse: dict[str, list[str]] = {}
-    for entry, (way, kind, count, _) in product(numbers.all("recoveries", method=METHOD), USUAL):
-        for run in entry["adapted"]:
-            usual = (run["way"], run["kind"], run["count"]) == (way, kind, count)
-            if usual and run["success"] < entry["shifted"]:
-                where = f"{label(entry['task'])} from {entry['shifted']:.0f}%"
-                worse.setdefault(where, []).append(f"{run['success']:.0f}% with the {kind}")
-    places = [f"{where} to {listing(rates)}" for where, rates in worse.items()]
-    return f"It can also do harm: success falls on {'; on '.join(places)}." * bool(places)
+        f"of the loss on average: {listing(shares)}. The worst change that it makes, under any "
+        f"shift and with any amount, is {interval(worst_change(numbers, METHOD, AUTO), '+z.1f')} "
+        "points."
+    )
 
 
 def premise(numbers: Numbers) -> str:
@@ -112,13 +134,13 @@ def premise(numbers: Numbers) -> str:
     if not (entries := numbers.all("adapted_leads", method="dwm")):
         return ""
     leads = [
-        f"{interval(e['gain'], '+.1f')} by {e['way']}"
+        interval(e["gain"], "+.1f")
+        + f" by {e['way']}" * (e["way"] != AUTO)
         + f" (against LeWM's {e['against']})" * (e["way"] != e["against"])
         for e in entries
     ]
-    better = [e["way"] for e in entries if is_clear(e["gain"]) and e["gain"]["value"] > 0]
-    verdict = f"does better by {listing(better)}" if better else "does no better by any way"
+    better = any(is_clear(e["gain"]) and e["gain"]["value"] > 0 for e in entries)
     return (
-        f"With the same experience, DWM {verdict}: its success less LeWM's is {listing(leads)}, "
-        "with one training seed."
+        f"With the same experience, DWM {'can do' if better else 'does no'} better than LeWM: "
+        f"the difference in success is {listing(leads)}."
     )

@@ -1,12 +1,12 @@
 """What goes past the paper: the methods' standings, their parts, new physics and adaptation."""
 
 from dwm.analysis.adaptation import COSTLY
-from dwm.analysis.numbers import Numbers
+from dwm.analysis.numbers import Entry, Numbers
 from dwm.analysis.reference import W_TASKS
 from dwm.analysis.regimes import in_words
 from dwm.core.controls import SHOWN_CONTROLS
 from dwm.core.names import label
-from dwm.report.formats import Table, interval, level, number, one_seed, success
+from dwm.report.formats import Table, interval, level, number, one_seed, ratio, success
 from dwm.report.study_tables import ONE_SEED, shift_label
 
 
@@ -36,18 +36,36 @@ def parts(numbers: Numbers) -> Table:
     rows = [
         [
             f"{label(e['method'])}, {in_words(e['changes'])}{one_seed(e['train_seeds'])}",
-            *(number(e["tasks"].get(task, {}).get("value"), "+.1f") for task in tasks),
-            interval(e["mean"], "+.1f"),
+            *(interval(e["tasks"].get(task), "+.1f") for task in tasks),
         ]
         for e in entries
     ]
     caption = (
         "The change in strict success, in points, when one part is taken out or swapped; paired "
-        f"by case and seed. {ONE_SEED} {numbers.scale_note}"
+        "by case and seed. A row with clutter is set against the whole method in that clutter. "
+        f"{ONE_SEED} {numbers.scale_note}"
     )
-    return Table(
-        "parts", "What each part is worth", caption, ["Change", *map(label, tasks), "Mean"], rows
+    return Table("parts", "What each part is worth", caption, ["Change", *map(label, tasks)], rows)
+
+
+def clutter(numbers: Numbers) -> Table:
+    entries, rows = numbers.all("clutter"), []
+    methods = [m for m in numbers.methods if any(m in e["methods"] for e in entries)]
+    for e in entries:
+        row = [f"{label(e['task'])}, {e['view']}"]
+        for method in methods:
+            own = e["methods"].get(method)
+            mark = numbers.mark(e["task"], variant=own["variant"]) if own else ""
+            kept = ratio(own["value"], own["clean"]) if own else None
+            row += [level(own) + mark + one_seed(own and own["train_seeds"]), number(kept, ".0%")]
+        rows.append([*row, interval(e["gain"], "+.1f")])
+    columns = ["View", *(name for m in methods for name in (label(m), "Kept")), "DWM − LeWM"]
+    caption = (
+        "Strict success in percent of models that train and plan in clutter, and the share that "
+        "this is of the same seeds' success with none. Only the last column tests DWM's idea, "
+        f"since Compact was tuned for clutter and the others were not. {numbers.scale_note}"
     )
+    return Table("clutter", "Through clutter", caption, columns, rows)
 
 
 def shifts(numbers: Numbers) -> Table:
@@ -66,10 +84,15 @@ def shifts(numbers: Numbers) -> Table:
         rows.append([name, *(start + level(cell) for start, cell in zip(was, cells, strict=True))])
     columns = ["Shift", *map(label, numbers.players), *map(str.capitalize, SHOWN_CONTROLS)]
     caption = (
-        "Strict success in percent of the first training seed, from the training physics to the "
-        f"shifted ones, with no adaptation. {numbers.scale_note}"
+        "Strict success in percent, from the training physics to the shifted ones, with no "
+        f"adaptation. {numbers.scale_note}"
     )
     return Table("shifts", "New physics", caption, columns, rows)
+
+
+def worst_change(numbers: Numbers, method: str, way: str) -> Entry:
+    runs = (run for e in numbers.all("recoveries", method=method) for run in e["adapted"])
+    return min((run["change"] for run in runs if run["way"] == way), key=lambda c: c["value"])
 
 
 def won_back(numbers: Numbers) -> Table:
@@ -77,28 +100,42 @@ def won_back(numbers: Numbers) -> Table:
     amounts = sorted({(e["kind"], e["count"]) for e in entries})
     shares = {(e["method"], e["way"], e["kind"], e["count"]): e["share"] for e in entries}
     leads = {(e["method"], e["way"]): e["gain"] for e in numbers.all("adapted_leads")}
+    seeds = {e["method"]: e["train_seeds"] for e in numbers.all("recoveries")}
     rows = [
         [
             f"{label(method)}, {way}",
-            str(count),
+            f"{count} × {seeds[method]}",
             *(number(shares.get((method, way, *amount)), "z.0f") for amount in amounts),
-            interval(leads.get((method, way)), "+.1f"),
+            interval(worst_change(numbers, method, way), "+z.1f", "+z.0f"),
+            interval(leads.get((method, way)), "+.1f", "+z.0f"),
         ]
         for method, way, count in dict.fromkeys(
             (e["method"], e["way"], e["shifts"]) for e in entries
         )
     ]
-    columns = [
-        "Model and way",
-        "Shifts",
-        *(f"{count} {kind}" for kind, count in amounts),
-        "Over LeWM",
-    ]
+    columns = ["Model", "Shifts × seeds", *(f"{count} {kind}" for kind, count in amounts)]
     caption = (
         "The percentage of its lost success that a model wins back, as a mean over the shifts that "
-        f"cost it {COSTLY:g} points or more; rows with other shifts do not compare. The last "
-        "column is its success less LeWM's by the "
-        "same way, or by tuning where LeWM has none, in points, over all shifts and amounts. One "
-        f"training seed, and one draw of experience. {numbers.scale_note}"
+        f"cost it {COSTLY:g} points or more; rows with other shifts do not compare. Then, in "
+        "points and over all shifts and amounts: the worst change in success, with an interval "
+        "that allows for their number, and success less LeWM's on the seeds that both have. Each "
+        f"seed has its own draw of experience. {numbers.scale_note}"
     )
-    return Table("adaptation", "Adaptation", caption, columns, rows)
+    return Table("adaptation", "Adaptation", caption, [*columns, "Worst", "Over LeWM"], rows)
+
+
+def choices(numbers: Numbers) -> Table:
+    runs = [(e, r) for e in numbers.all("recoveries") for r in e["adapted"] if r["chose"]]
+    amounts = list(dict.fromkeys(f"{r['count']} {r['kind']}" for _, r in runs))
+    rows: dict[tuple[str, str], list[str]] = {}
+    for e, r in runs:
+        shift = f"{label(e['task'])}, {shift_label(numbers, e['task'], e['shift'], named=True)}"
+        chosen = "/".join(dict.fromkeys(r["chose"]))
+        cell = f"{number(r['change']['value'], '+z.0f')} {chosen}"
+        rows.setdefault((shift, label(e["method"])), []).append(cell)
+    caption = (
+        "The change in strict success, in points, and the methods that the seeds chose on held-out "
+        f"experience. {numbers.scale_note}"
+    )
+    columns, body = ["Shift", "Model", *amounts], [[*key, *row] for key, row in rows.items()]
+    return Table("choices", "What adaptation chose", caption, columns, body, labels=2)

@@ -23,7 +23,7 @@ SENTENCES = (
     *(regime_prose.lesson, regime_prose.gains, regime_prose.pulls),
     *(setup_prose.scale, setup_prose.tuning, setup_prose.differences, setup_prose.limits),
     *(beyond_prose.compact, beyond_prose.parts, beyond_prose.shifts, beyond_prose.recovery),
-    *(beyond_prose.premise, beyond_prose.recipe),
+    *(beyond_prose.premise, beyond_prose.recipe, beyond_prose.robustness, beyond_prose.clutter),
 )
 README_BLOCK = re.compile(
     r"(?<=<!-- results: written by the pipeline -->\n).*?(?=<!-- end of results -->)", re.S
@@ -37,6 +37,7 @@ def headline(numbers: Numbers) -> str:
         prose.shortcuts(numbers),
         prose.no_model(numbers),
         beyond_prose.compact(numbers),
+        f"{beyond_prose.robustness(numbers)} {beyond_prose.clutter(numbers)}".strip(),
         beyond_prose.recovery(numbers),
     )
     bullets = "\n".join(f"- {for_markdown(text)}" for text in findings if text)

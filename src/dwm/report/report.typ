@@ -108,7 +108,7 @@ from pixels and plans with the cross-entropy method (CEM). #said.main_result
 #lesson("DWM, task by task.", said.by_task)
 #lesson("What it depends on.", said.lesson)
 #lesson("What the world head learns.", said.null_future)
-#lesson("Another method.", said.compact)
+#lesson("Another method.", said.compact, said.robustness)
 #lesson("When the world changes.", said.recovery, said.premise)
 
 #pictured("figure3_strict", "Planning under the strict protocol", width: 75%)[
@@ -238,8 +238,8 @@ nothing, so the next table has all held-out windows. #said.null_future
 #if said.recipe.len() > 0 [
   == Compact
 
-  Compact learns from the same pixels and actions, and is sized to train and to plan in no more time
-  than DWM. We claim none of its parts as new.
+  Compact learns from the same pixels and actions, and is sized to train and to plan in at most twice
+  DWM's time. We claim none of its parts as new.
 
   #list(..said.recipe)
 
@@ -253,6 +253,16 @@ nothing, so the next table has all held-out windows. #said.null_future
   what this budget allows, and is no test of their losses.
 ]
 
+#if said.clutter != "" [
+  == Clutter
+
+  Discs that move by themselves and touch nothing are world effects that do not matter, which the
+  paper does not test. A floor whose texture is new in each episode fills a frame with what never
+  changes. Each method trains and plans with one or the other in view. #said.clutter #said.robustness
+
+  #tabled("clutter")
+]
+
 #if said.shifts != "" [
   == When the world changes
 
@@ -260,7 +270,8 @@ nothing, so the next table has all held-out windows. #said.null_future
   with other physics. The encoder stays as it is. _Tune_ trains the whole predictor, much as AdaJEPA [5]
   does during planning, and is the control. _Push_ learns the change as an action $u(z)$ that is added to
   every real one. _World_ trains DWM's world head alone and keeps z_action, which is what the paper's
-  premise suggests.
+  premise suggests. The default, _auto_, takes whichever best predicts held-out experience, and leaves
+  the model as it is unless that is clearly better.
 
   #tabled("shifts")
 
@@ -290,6 +301,7 @@ simulator for any claim about what the world does alone.
   [C. Finn et al. Deep Spatial Autoencoders for Visuomotor Learning. arXiv 1509.06113.],
   [D. Pathak, P. Agrawal, A. A. Efros and T. Darrell. Curiosity-driven Exploration by Self-supervised Prediction. arXiv 1705.05363.],
   [Y. Wang, O. Bounou, Y. LeCun and M. Ren. AdaJEPA: An Adaptive Latent World Model. arXiv 2606.32026.],
+  [N. Vyas et al. SOAP: Improving and Stabilizing Shampoo using Adam. arXiv 2409.11321.],
 ))
 
 #pagebreak()
@@ -326,6 +338,7 @@ which may favour it; the rates of adaptation on Compact alone. #said.tuning
   curves cross, the better method depends on where the line is drawn.
 ]
 #tabled("with_pusher")
+#tabled("choices")
 #pictured("figure4_strict", "Figure 4, strict")[
   Planning under new gravity, by the strict protocol. #said.new_gravities
 ]

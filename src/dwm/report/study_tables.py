@@ -272,9 +272,6 @@ def health_table(numbers: Numbers) -> Table:
             ", ".join(f"{name} {number(value, '.3f')}" for name, value in r["r2"].items()),
             f"{r['effective_rank']:.1f} of {r['latent_size']}",
             number(r["rollout_ratio"], ".3f"),
-            " / ".join(level(r["camera"], key) for key in ("clean", *health.CAMERA_FAULTS))
-            if r.get("camera")
-            else DASH,
             r["flag"] or DASH,
         ]
         for r in numbers.all("health")
@@ -285,14 +282,12 @@ def health_table(numbers: Numbers) -> Table:
         "Held-out probe R²",
         "Effective rank",
         "Rollout / no change",
-        "Clean / noise / dim",
         "Flag",
     ]
     return Table(
         "health",
         "Health of every model",
-        f"{health.RULE} The last numbers are strict success through a faulty camera, where the "
-        f"model was audited. {numbers.scale_note}",
+        f"{health.RULE} {numbers.scale_note}",
         columns,
         rows,
         labels=3,

@@ -19,7 +19,7 @@ SINGLE = (
     *(study.stability, study.null_future, study.health_table, study.search, study.protocols),
     *(study.world_share, study.with_pusher, variants, regime, loss_terms, verdict_table),
     *(study.idle_fails, study.distances, beyond.standings, beyond.parts, beyond.shifts),
-    *(beyond.won_back, validity, reflexes, camera),
+    *(beyond.won_back, beyond.choices, beyond.clutter, validity, reflexes, camera),
 )
 TWINNED = (paper.table3, paper.table4, study.planning, study.tests)
 

@@ -1,6 +1,7 @@
 """Whether the tests need a model, and the models' success where a reflex or a camera fails."""
 
 from statistics import fmean
+from typing import Any
 
 from dwm.analysis import validity as rules
 from dwm.analysis.health import CAMERA_FAULTS
@@ -8,7 +9,8 @@ from dwm.analysis.numbers import Numbers
 from dwm.analysis.success import POOLED
 from dwm.core.controls import REFLEXES
 from dwm.core.names import PROTOCOLS, label
-from dwm.report.formats import DASH, Table, level, listing, number
+from dwm.report.formats import DASH, Table, level, listing, number, ratio
+from dwm.report.study_tables import model_label
 
 
 def validity(numbers: Numbers) -> Table:
@@ -49,20 +51,35 @@ def reflexes(numbers: Numbers) -> Table:
     return Table("reflexes", "Where the reflex fails", caption, columns, rows)
 
 
+def kept_through(numbers: Numbers, task: str, method: str, variant: str = "") -> dict[str, Any]:
+    """Clean success, and the share of it that is left under each fault, over the seeds with it."""
+    records = numbers.all("health", task=task, method=method, variant=variant)
+    if not (seen := [record["camera"] for record in records if record.get("camera")]):
+        return {}
+    kept = {}
+    for fault in CAMERA_FAULTS:
+        tried = [s for s in seen if s.get(fault) is not None]
+        kept[fault] = ratio(*(sum(s[key] for s in tried) for key in (fault, "clean")))
+    sizes = f"{seen[0]['cases']} × {len(seen)}"
+    return {"sizes": sizes, "clean": fmean(s["clean"] for s in seen), "kept": kept}
+
+
 def camera(numbers: Numbers) -> Table:
-    rows = []
-    for task in numbers.tasks:
-        for method in numbers.methods:
-            records = numbers.all("health", task=task, method=method, variant="")
-            if seen := [record["camera"] for record in records if record.get("camera")]:
-                clean, *faulty = (fmean(s[key] for s in seen) for key in ("clean", *CAMERA_FAULTS))
-                kept = number(min(faulty) / clean if clean else None, ".0%")
-                sizes = f"{seen[0]['cases']} × {len(seen)}"
-                levels = (f"{value:.1f}" for value in (clean, *faulty))
-                rows.append([label(task), label(method), sizes, *levels, kept])
-    columns = ["Task", "Model", "Cases × seeds", "Clean", "Noise", "Dimmer", "Least kept"]
+    runs = [(task, method, "") for task in numbers.tasks for method in numbers.methods]
+    runs += [(v["task"], v["method"], name) for name, v in numbers.variants("camera").items()]
+    rows = [
+        [
+            *(label(run[0]), model_label(numbers, *run[1:]), found["sizes"], level(found, "clean")),
+            *(number(share, ".0%") for share in found["kept"].values()),
+        ]
+        for run in runs
+        if (found := kept_through(numbers, *run))
+    ]
+    columns = ["Task", "Model", "Cases × seeds", "Clean", *CAMERA_FAULTS.values()]
     caption = (
-        "Success in percent on the first of the strict cases, with pixel noise of σ = 2 or with "
-        f"frames 5% dimmer. The goal image has the fault too. {numbers.scale_note}"
+        "Success in percent on the first of the strict cases, and the share of it that is kept: "
+        "with pixel noise of σ = 2; with frames 5% dimmer; with 224² frames that are resized; and "
+        "with those frames also moved, blurred, tinted and saved as JPEG. The last two have the "
+        f"first seed alone. The goal image has the fault too. {numbers.scale_note}"
     )
     return Table("camera", "Through a faulty camera", caption, columns, rows, labels=2)

@@ -10,7 +10,17 @@ from torch import Tensor
 
 from dwm.core.settings import Refit
 from dwm.data.windows import Windows
-from dwm.model.bodies import PATCH, Bodies, Cover, centres, distances, padded, poses, resized
+from dwm.model.bodies import (
+    PATCH,
+    SIDE,
+    Bodies,
+    Cover,
+    centres,
+    distances,
+    padded,
+    poses,
+    resized,
+)
 from dwm.model.world_model import WorldModel
 from dwm.training.colours import SOLID, body_colours, covers
 from dwm.training.features import KeptFeatures
@@ -20,6 +30,7 @@ CLIPS, COLOUR_CLIPS, SAMPLE = 400, 100, 20_000  # for the covers, the colours an
 UPDATES, UPDATES_PER_CLIP, BATCH, RATE = 2000, 20, 1024, 0.01
 MARGIN = 0.05  # below 0, where the cover of a pixel with no body should be
 EXPOSURE, TINT, NOISE, BLUR = 0.1, 0.03, 3.0, 0.15  # the most that a camera is made to be off by
+NUDGE, NUDGED = 0.5, 0.5  # pixels that the camera is moved by, at most; the share of such episodes
 AUGMENTED = 0.25  # of the frames whose moments are kept
 # A centre, a skew or a long axis of spread s has one of SIZE · s / (s + SMALL) in z. A small body's
 # skew is mostly aliasing. An axis repeats after half a turn, which misleads a search.
@@ -39,6 +50,16 @@ def augmented(frames: Tensor, rng: np.random.Generator) -> Tensor:
     gain = 1 + each(-EXPOSURE, EXPOSURE) + each(-TINT, TINT, 3)
     noise = each(0, NOISE) * torch.from_numpy(rng.standard_normal(frames.shape, np.float32))
     return (gain * frames + noise).clamp(0, 255)
+
+
+def moved(frames: Tensor, by: np.ndarray) -> Tensor:
+    """Float frames, with what is in each moved right and down `by` (N, 2) parts of a pixel."""
+    parts = frames.new_tensor(by)[..., None, None, None]
+    for part, axis in zip(parts.unbind(1), (-1, -2), strict=True):
+        wide = F.pad(frames, [1, 1, 0, 0] if axis == -1 else [0, 0, 1, 1], mode="replicate")
+        before, after = (wide.narrow(axis, start, SIDE) for start in (0, 2))
+        frames = frames.lerp(torch.where(part > 0, before, after), part.abs())
+    return frames
 
 
 def _fit_cover(
@@ -96,6 +117,8 @@ class KeptBodies(KeptFeatures):
         count = int(self.firsts[-1])
         with tempfile.TemporaryFile() as file:
             self.features = np.memmap(file, np.float32, "w+", shape=(count, bodies.size))
+        nudged = rng.random((len(episodes), 1)) < NUDGED * (augment is augmented)
+        nudges = nudged * rng.uniform(-NUDGE, NUDGE, (len(episodes), 2))
         for first in range(0, count, model.at_once):
             numbers = np.arange(first, min(first + model.at_once, count))
             episode = self.firsts.searchsorted(numbers, "right") - 1
@@ -104,7 +127,7 @@ class KeptBodies(KeptFeatures):
             # Or the correction would lean on details of this camera's that another lacks.
             some = torch.from_numpy(np.flatnonzero(rng.random(len(frames)) < AUGMENTED))
             frames[some] = augment(frames[some].cpu(), rng).to(model.device)
-            self.features[numbers] = bodies.features(frames).cpu().numpy()
+            self.features[numbers] = bodies.features(moved(frames, nudges[episode])).cpu().numpy()
         _fit_axes(bodies, model.tensor(self.features[rng.integers(count, size=SAMPLE)]))
 
     def _at(self, episode: np.ndarray, row: np.ndarray) -> Tensor:
