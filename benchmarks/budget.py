@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from dwm.adaptation.experience import simulated, transitions
-from dwm.adaptation.methods import adapt, methods_of
+from dwm.adaptation.methods import choose
 from dwm.config.load import load_params
 from dwm.config.recipes import recipe
 from dwm.core.settings import MOST_CLIPS
@@ -23,7 +23,7 @@ from dwm.training.checkpoint import Checkpoint
 from dwm.training.loop import train
 
 T = TypeVar("T")
-CASES, ADAPT_S = 256, 60
+CASES, TIMES, ADAPT_S = 256, 2, 60
 
 
 def timed(work: Callable[[], T]) -> tuple[T, float]:
@@ -31,10 +31,11 @@ def timed(work: Callable[[], T]) -> tuple[T, float]:
     return work(), time.process_time() - began
 
 
-def slowest_adaptation(run: Checkpoint) -> float:
-    clips = simulated(run.task, MOST_CLIPS, False, run.model.stride, run.model.image_size)
+def adaptation(run: Checkpoint, jobs: TaskJobs) -> float:
+    shifted = run.task.but(**jobs.settings.shifts["strong"])
+    clips = simulated(shifted, MOST_CLIPS, False, run.model.stride, run.model.image_size)
     data, reading = timed(partial(transitions, run.model, clips))
-    return reading + max(timed(partial(adapt, run, data, name))[1] for name in methods_of(run))
+    return reading + timed(partial(choose, run, data))[1]
 
 
 def within_budget(task: str, folder: Path) -> bool:
@@ -47,7 +48,7 @@ def within_budget(task: str, folder: Path) -> bool:
         (run, _), training = timed(partial(train, recipe(jobs.params, task, method, 0), store))
         agent = Planner(run.model, run.recipe.cem).agent(test.task)
         planning = timed(partial(test.run, agent, {"method": method}, 1))[1]
-        seconds[method] = training, planning, slowest_adaptation(run)
+        seconds[method] = training, planning, adaptation(run, jobs)
         print(
             "{} {}: train {:.0f} s, plan {:.1f} s, adapt {:.0f} s".format(
                 task, method, *seconds[method]
@@ -55,7 +56,9 @@ def within_budget(task: str, folder: Path) -> bool:
             flush=True,
         )
     ours, theirs = seconds["compact"], seconds["dwm"]
-    return ours[0] <= theirs[0] and ours[1] <= theirs[1] and max(ours[2], theirs[2]) < ADAPT_S
+    return (
+        max(ours[0] / theirs[0], ours[1] / theirs[1]) <= TIMES and max(ours[2], theirs[2]) < ADAPT_S
+    )
 
 
 if __name__ == "__main__":

@@ -42,11 +42,17 @@ EACH = [
 STUDIES = {
     "pusht_w": ["tasks.pusht_w.data.idle_episodes=4", "tasks.pusht_w.shifts={a: {damping: 0.5}}"],
     "reacher_w": ["model.residual=false", "model.dropout=0.1", "cem.hold=false"],
-    "tworoom_w": [],
-    "reacher": [
+    "tworoom_w": [
         "objectives.compact.overrides={model: {width: 16}, updates: 20, "
-        "cem: {samples: 8, elites: 3}, "
-        "train: {batch_size: 16, refit: {updates: 10, batch_size: 16, lr: 0.0001}}}",
+        "cem: {samples: 8, elites: 3}, train: {batch_size: 16, lr: 0.00005, "
+        "refit: {updates: 10, batch_size: 16, lr: 0.0001}}}",
+    ],
+    "reacher": [  # Compact with no bodies
+        "objectives.compact={sigreg: 0.04, inverse: 0.5, frames_ahead: 6, overrides: {"
+        "encoder: {latent: 16, moments: 6}, updates: 20, "
+        "model: {predictor: mlp, width: 16, depth: 2, residual: true}, "
+        "cem: {samples: 8, elites: 3, within_data: true}, "
+        "train: {batch_size: 16, refit: {updates: 10, batch_size: 16, lr: 0.0001}}}}",
     ],
     "pusht": [
         "tasks.pusht.options={gravity: [45, 25], damping: 0.9, yielding_pusher: true}",
@@ -58,7 +64,7 @@ STUDIES = {
     ],
     "ball_in_cup": [],
 }
-METHODS = {"pusht": ("lewm",), "reacher": ("compact",)}
+METHODS = {"pusht": ("lewm",), "reacher": ("compact",), "tworoom_w": ("lewm", "dwm", "compact")}
 
 
 def _read(folder):

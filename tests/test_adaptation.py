@@ -88,8 +88,8 @@ def test_a_recording_gives_what_the_same_simulated_experience_does(smoke, tmp_pa
     idle = amount == "--clips"
     clips = list(simulated(WINDY, 2, idle, 5, 32, "tworoom_w"))
     recording(tmp_path / "r.npz", clips, **{"action": None} if idle else {})
-    said = dwm(tmp_path, "adapt", "old.safetensors", "--shift=strong", amount, "2")
-    source = ["--recording=r.npz", *["--idle"] * idle]
+    said = dwm(tmp_path, "adapt", "old.safetensors", "--shift=strong", amount, "2", f"--way={way}")
+    source = ["--recording=r.npz", f"--way={way}", *["--idle"] * idle]
     dwm(tmp_path, "adapt", "old.safetensors", *source, "--to=b.safetensors")
     a = Checkpoint.load(tmp_path / "runs/adapted/model.safetensors")
     b = Checkpoint.load(tmp_path / "b.safetensors")

@@ -13,6 +13,7 @@ from dwm.core.seeds import rng_for
 from dwm.core.settings import Component
 from dwm.diagnostics.physical import physical_error
 from dwm.diagnostics.readout import PoseReadout
+from dwm.model.bodies import centres
 from dwm.model.camera import restored
 from dwm.model.moments import FAINT, FULL, SteadyMoments
 from dwm.model.vit import ViT
@@ -81,6 +82,21 @@ def test_an_agent_gets_the_fault_in_its_frames_and_in_its_goal():
     assert dim.frames.unique().tolist() == dim.goal.unique().tolist() == [95]
 
 
+def test_a_camera_takes_large_frames_and_a_webcam_moves_what_they_show():
+    task, told = make_task("tworoom"), []
+    states = np.array([[[60.0, 60.0]] * 3])
+    for name in ("resize", "webcam"):
+        agent = with_fault(Agent(told.append, 32), name)
+        large = render(task, states, agent.image_size)
+        agent.act(Observation(large, None, large[:, 0], 5, []))
+    resized, webcam = (now.frames[0, 0].float() for now in told)
+    assert agent.image_size == 224 and torch.equal(told[1].goal, told[1].frames[:, 0])
+    assert 0 < (resized - render(task, states, 32)[0, 0]).abs().mean() < 12
+    red = [(f[0] - f[1] - 30).relu() for f in (resized, webcam)]
+    before, after = (torch.stack(centres(spot)) for spot in red)
+    assert (after - before).tolist() == pytest.approx([2 / 7, 1 / 7], abs=0.1)
+
+
 def test_steady_moments_equal_their_dense_sums_with_their_gradient():
     frames, encoder = frames_of("pusht", 9), SteadyMoments(32, 5).eval()
     encoder.fit(frames)
@@ -140,9 +156,9 @@ def test_the_floor_is_the_encoders_and_the_error_the_predictors(smoke, store_of)
     assert physical_error(lively(smoke), store, 16).keys() == found.keys()
 
 
-def test_lewm_and_dwm_hold_every_quantity_and_a_model_that_does_not_is_flagged():
+def test_main_runs_hold_every_quantity_and_a_model_that_does_not_is_flagged():
     records = Numbers(ROOT).all("health")
     for record in records:
         missed = [name for name, value in record["r2"].items() if value < 0.9]
         assert record["lacks"] == missed and (record["flag"] or not missed)
-        assert not missed or record["variant"] or record["method"] == "compact"
+        assert not missed or record["variant"]

@@ -42,6 +42,22 @@ def test_a_file_gets_a_row_and_records_of_its_own_even_under_a_name_of_ours(tmp_
     assert "random.py" in (results.root / "paper/tables/tests_paper.csv").read_text()
 
 
+def test_an_agent_sees_clutter_and_stands_beside_the_models_that_trained_in_it(tmp_path):
+    floors = []
+
+    def act(frames, past, goal, steps_left):
+        floors.append(len(np.unique(goal[:, 0, 0], axis=0)))
+        return 0 * past[:, 0]
+
+    table = library.evaluate(act, "reacher_w", output=tmp_path, clutter="textured_floor")
+    assert min(floors) > 50 and table.success["agent"] == table.success["idle"] == 0
+    results = Results(tmp_path)
+    trained = results.rows(experiment="clutter", variant="reacher_w_floor_compact")
+    assert table.success["Compact"] == pytest.approx(100 * trained.success.mean())
+    replay = Replay(results, results.planning.index[-1])
+    assert replay.task.textured_floor and replay.matches_record
+
+
 def test_a_shipped_model_gives_its_records_and_plans_better_than_random(tmp_path):
     path = ROOT / "checkpoints/pusht_w/lewm/model.safetensors"
     table = library.evaluate(path, "pusht_w", output=tmp_path)
@@ -58,6 +74,7 @@ def test_a_shipped_model_gives_its_records_and_plans_better_than_random(tmp_path
     [
         (lambda f, p, g, s: p, {}, r"shape \(64, 5, 2\), not \(64, 2, 5, 2\)"),
         (lambda f, p, g, s: np.nan * p[:, 0], {}, "act's actions must be finite"),
+        (None, {"clutter": "fog"}, "unknown clutter 'fog'"),
         (np, {}, "has no function `act`"),
         ("absent.py", {}, "absent.py is missing"),
         (print, {"shift": "g0_46"}, "unknown shift 'g0_46'"),

@@ -6,6 +6,7 @@ from helpers import ROOT, dwm, set_params, smoke_project
 from test_claims import planned
 
 from dwm.analysis.adaptation import against_baseline, recoveries, won_back
+from dwm.analysis.clutter import through_clutter
 from dwm.analysis.means import ablations, method_means
 from dwm.analysis.numbers import Numbers
 from dwm.analysis.results import Results
@@ -39,6 +40,36 @@ def test_the_share_won_back_is_a_mean_over_a_methods_own_costly_shifts():
         ("dwm", "tune"): (25, 1),
         ("dwm", "world"): (75, 1),
     }
+
+
+def test_a_change_is_paired_and_its_interval_allows_for_their_number():
+    def change(*shifts):
+        rows = [strict("reacher_w", "lewm", 80)]
+        rows += [row for shift in shifts for row in shifted("lewm", shift, 40, tune=30)]
+        return recoveries(pd.concat(rows, ignore_index=True))[0]["adapted"][0]["change"]
+
+    alone, among = change("a"), change(*"abcde")
+    assert alone["value"] == among["value"] == pytest.approx(-10)
+    assert among["low"] < alone["low"] < alone["high"] < among["high"]
+
+
+def test_clutter_is_set_against_the_same_seeds_and_a_part_against_its_clutter():
+    floor = {"options.textured_floor": True}
+    runs = {"lewm": 20, "dwm": 30, "compact": 60}
+    variants = {m: {"experiment": "clutter", "method": m, "overrides": floor} for m in runs}
+    variants["blobs"] = {"experiment": "parts", "method": "compact", "overrides": floor | {"a": 1}}
+    rows = [strict("pusht_w", m, 80) for m in runs]
+    rows += [strict("pusht_w", "compact", 0).assign(train_seed=1)]
+    for name, variant in variants.items():
+        variant["task"], where = "pusht_w", {"experiment": variant["experiment"], "variant": name}
+        rows += [strict("pusht_w", variant["method"], runs.get(name, 50), **where)]
+    study = {"params": {"variants": variants}, "variants": dict.fromkeys(variants, "pinned")}
+    study["methods"] = {"lewm": "pinned", "dwm": "other weights", "compact": "pinned"}
+    planning = pd.concat(rows, ignore_index=True)
+    (entry,) = through_clutter(study, planning)
+    assert [own["clean"] for own in entry["methods"].values()] == [80, None, 80]
+    assert entry["gain"]["value"] == pytest.approx(10)
+    assert ablations(study, planning)[0]["mean"]["value"] == pytest.approx(-10)
 
 
 def test_a_way_that_lewm_lacks_is_held_against_its_tuning():
@@ -78,22 +109,29 @@ def test_sentences_follow_the_numbers():
         finding |= {"verdict": "supported", "ours": {"value": 15, "low": 10, "high": 20}}
     for cell in numbers.all("cells", protocol="paper"):
         cell |= {"value": 0, "low": 0, "high": 100}
-    for entry in numbers.all("adapted_leads", way="world"):
+    for entry in numbers.all("adapted_leads", method="dwm"):
         entry["gain"] = {"value": 9, "low": 5, "high": 13}
     assert prose.answer(numbers) == "DWM plans better than LeWM here."
     assert "below the paper's" not in prose.main_result(numbers)
     assert prose.no_model(numbers) == "" and "not reproduced" not in prose.baselines(numbers)
-    assert "does better by" in beyond_prose.premise(numbers)
+    assert "can do better" in beyond_prose.premise(numbers)
 
 
 @pytest.mark.pipeline
 def test_a_smoke_study_runs_compact_its_parts_and_adaptation(tmp_path):
     folder, document = smoke_project(tmp_path), scale_document("smoke")
     (folder / "params.yaml").write_text(dump(document))
-    quick = (
-        "variants.tworoom_w_transformer.overrides={model.predictor: transformer, cem.samples: 9}"
-    )
-    set_params(folder, "study.tasks=[tworoom_w]", "study.seeds=[0]", quick)
+    own = "{task: tworoom_w, method: compact, experiment: "
+    floor = "options.textured_floor: true"
+    variants = {
+        "no_refit": own + "parts, overrides: {train.refit.updates: 0}}",
+        "floor": own + f"clutter, overrides: {{{floor}}}}}",
+        "blobs": own + f"parts, overrides: {{{floor}, encoder.without: [heaviest]}}}}",
+        "plain": own + "camera, overrides: {encoder.without: [augmentation, correction]}}",
+    }
+    changes = ["study.adapt.ways=[auto, world]", "loss.lambda_orth=0.1"]
+    changes += [f"variants.tworoom_w_{name}={entry}" for name, entry in variants.items()]
+    set_params(folder, "study.tasks=[tworoom_w]", "study.seeds=[0]", *changes)
     for stage in STAGES:
         dwm(folder, "run", stage)
     for stage in ("stats", "figures", "tables", "report"):
@@ -104,11 +142,19 @@ def test_a_smoke_study_runs_compact_its_parts_and_adaptation(tmp_path):
     )
     ways = rows.groupby("method").variant.agg(lambda v: {name.partition("-")[0] for name in v})
     assert ways.to_dict() == {control: {""} for control in CONTROLS} | {
-        "lewm": {"", "tune", "push"},
-        "dwm": {"", "tune", "push", "world"},
-        "compact": {"", "tune", "push"},
+        "lewm": {"", "auto"},
+        "dwm": {"", "auto", "world"},
+        "compact": {"", "auto"},
     }
-    assert set(results.planning.experiment) == {"main", "planner", "adapt", "parts"}
+    assert set(rows.chose[rows.variant.str.startswith("auto")]) <= {"none", "tune", "push", "world"}
+    assert {*results.planning.experiment} == {
+        "main",
+        "planner",
+        "adapt",
+        "parts",
+        "clutter",
+        "camera",
+    }
     for index in results.planning.groupby(["experiment", "method", "variant"]).tail(1).index:
         replay = Replay(results, index)
         assert replay.matches_record
@@ -116,7 +162,6 @@ def test_a_smoke_study_runs_compact_its_parts_and_adaptation(tmp_path):
             again = replay.plan_again().mean[0, 0].numpy()
             assert again == pytest.approx(replay.chunks[2], abs=2e-3)
     tables = folder / "runs/smoke/paper/tables"
-    assert (
-        len(pd.read_csv(tables / "parts.csv")) == 5 and len(pd.read_csv(tables / "shifts.csv")) == 2
-    )
+    sizes = {"parts": 2, "shifts": 2, "choices": 6, "clutter": 1, "camera": 4}
+    assert {name: len(pd.read_csv(tables / f"{name}.csv")) for name in sizes} == sizes
     assert "tworoom_w_" not in (tables / "health.md").read_text()

@@ -5,17 +5,17 @@ import pytest
 import torch
 
 from dwm import make_task
+from dwm.config.load import load_params
 from dwm.config.recipes import recipe
-from dwm.core.errors import DwmError
-from dwm.core.settings import Component, Refit
+from dwm.core.settings import Component
 from dwm.data.collect import run_episode
 from dwm.data.store import Episodes
 from dwm.data.windows import Windows
-from dwm.model.bodies import POWERS, SIDE, UNIT, Cover, heaviest, moments, padded
+from dwm.model.bodies import POWERS, SIDE, UNIT, Cover, centres, heaviest, moments, padded
 from dwm.model.soap import build_optimiser
 from dwm.tasks.pusht import PUSHER_COLOUR, T_COLOUR
 from dwm.training import resume
-from dwm.training.bodies import KeptBodies
+from dwm.training.bodies import KeptBodies, moved
 from dwm.training.checkpoint import Checkpoint
 from dwm.training.colours import body_colours, covers
 from dwm.training.loop import train
@@ -34,12 +34,7 @@ def clips(windows):
 
 def with_bodies(smoke, task, **encoder):
     planned = recipe(smoke, task, "compact", 0)
-    objective = planned.objective.but(options=planned.objective.options | {"anchor": 1.0})
-    return planned.but(
-        objective=objective,
-        encoder=planned.encoder.but(moments=0, bodies=3, **encoder),
-        train=planned.train.but(optimiser="soap", refit=Refit(updates=3, optimiser="soap")),
-    )
+    return planned.but(encoder=planned.encoder.but(bodies=3, **encoder))
 
 
 def test_moments_are_central_and_leave_out_a_far_speck():
@@ -118,9 +113,27 @@ def test_a_training_resumes_exactly_and_its_checkpoint_loads(
     assert z.shape == (4, 16) and z.isfinite().all()
 
 
-def test_bodies_and_moments_exclude_each_other(smoke):
-    with pytest.raises(DwmError, match="bodies leave no room for moments"):
-        with_bodies(smoke, "pusht_w").encoder.but(moments=6)
+def test_a_moved_frame_has_its_centre_moved_as_far():
+    frames, by = torch.zeros(2, 3, SIDE, SIDE), np.array([[0.3, -0.5], [0, 0.1]])
+    frames[..., 10:13, 20:22] = 200
+    before, after = (torch.stack(centres(f[:, 0]), 1) for f in (frames, moved(frames, by)))
+    assert (after - before).numpy() == pytest.approx(by, abs=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("assignment", "bodies"),
+    [
+        ("tasks.pusht.encoder.kind=conv", 4),
+        ("objectives.compact.overrides.encoder.moments=4", 0),
+        (
+            "tasks.pusht.encoder={kind: timm, name: resnet18, image_size: 32, latent: 8, width: 8}",
+            0,
+        ),
+    ],
+)
+def test_bodies_give_way_to_an_encoder_that_was_chosen(assignment, bodies):
+    params = load_params(scale="smoke", overrides=[assignment])
+    assert recipe(params, "pusht", "compact", 0).encoder.bodies == bodies
 
 
 def test_soap_solves_a_badly_scaled_problem_that_adam_does_not():

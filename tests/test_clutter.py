@@ -6,12 +6,16 @@ import pytest
 import torch
 
 from dwm import make_task
+from dwm.config.recipes import recipe
 from dwm.core.settings import Component
-from dwm.data.collect import run_episode
-from dwm.data.store import Episodes
+from dwm.data.collect import collect, run_episode
+from dwm.data.store import Episodes, Store
+from dwm.diagnostics.null_future import true_null_future
+from dwm.diagnostics.sample import draw_sample
 from dwm.planning.cases import Case
 from dwm.planning.episodes import Agent, Attempt, observe
 from dwm.tasks.clutter import CONTRAST, floor_colours, look_of
+from dwm.training.checkpoint import Checkpoint
 
 TASKS = ["pusht_w", "reacher_w", "tworoom_w", "ball_in_cup"]
 BOTH = {"textured_floor": True, "distractors": 3}
@@ -49,6 +53,15 @@ def test_a_floor_is_as_strong_on_any_colour_and_new_for_any_start(name):
     assert len(np.unique(colours[:, 0, 0, 0])) == 500 and 0 <= colours.min() <= colours.max() <= 255
     offsets = abs(colours - np.array(task.view.colour)[:, None, None])
     assert offsets.mean() == pytest.approx(CONTRAST / 2, abs=1)
+
+
+def test_the_true_null_future_is_seen_in_its_own_episodes_clutter(smoke, tmp_path):
+    planned = recipe(smoke, "tworoom_w", "lewm", 0)
+    component = planned.task.but(options=planned.task.options | BOTH)
+    collect(tmp_path, component, smoke.tasks["tworoom_w"].data.but(idle_episodes=4))
+    run = Checkpoint.untrained(planned.but(task=component)).frozen()
+    idle = draw_sample(run, Store(tmp_path), 16, "idle")
+    torch.testing.assert_close(true_null_future(run, idle), idle.z[:, -1], atol=1e-4, rtol=1e-4)
 
 
 def test_a_case_and_an_environment_show_what_the_episode_does():

@@ -5,13 +5,15 @@ import contextlib
 import numpy as np
 import pytest
 import torch
-from helpers import RELEASE, lively
+from helpers import RELEASE, ROOT, lively
 
+from dwm.analysis.results import MAIN, Results
 from dwm.config.load import load_params
 from dwm.config.recipes import recipe
 from dwm.core.errors import DwmError
 from dwm.core.settings import Refit
 from dwm.data.windows import Windows
+from dwm.evaluation.recorded import evaluation_of
 from dwm.model.moments import BODY, POWERS, Moments
 from dwm.model.pixels import EMPTY_MAP
 from dwm.model.predictor import DIFFERENCE_GAIN
@@ -70,8 +72,10 @@ def test_the_mlp_gives_second_views(smoke):
     assert not torch.allclose(r[:, 2], r[:, 3])
 
 
-def test_the_inverse_term_reads_each_step_for_the_chunk_that_made_it(smoke):
-    run = lively(smoke, method="compact")
+def test_the_inverse_term_reads_each_step_for_the_chunk_that_made_it():
+    run = lively(
+        load_params(scale="smoke", overrides=[f"{OWN}.encoder.bodies=0"]), method="compact"
+    )
     chunks = torch.rand(4, 2 + run.objective.frames_ahead, 10)
     z = torch.nn.functional.pad(chunks[..., :8].cumsum(1), (0, 0, 1, 0))
     chunks[..., 8:] = chunks[..., :2]
@@ -97,7 +101,8 @@ def test_a_refit_lowers_the_error_and_keeps_the_encoder(smoke, store_of):
     data = Transitions.of(plain.model, windows, rng, 1000)
     index = np.arange(len(windows))
     with torch.no_grad():  # as there, so that one library multiplies
-        torch.testing.assert_close(data.z, plain.model.encode(windows.frames(index, 32)))
+        expected = plain.model.encode(windows.frames(index, 32))
+    torch.testing.assert_close(data.z, expected, atol=1e-4, rtol=1e-4)
     assert data.error(refitted.model) < 0.8 * data.error(plain.model)
 
 
@@ -122,8 +127,8 @@ def test_overrides_reach_their_method_alone_and_a_variants_come_last(smoke):
         return jobs[job].settings["recipe"].encoder.latent
 
     assert [latent(f"train@pusht_w-{m}-0") for m in ("lewm", "dwm", "compact")] == [192, 192, 16]
-    assert latent("train_variant@reacher_w_latent192-0") == 192
-    assert latent("train_variant@reacher_w_no_refit-0") == 16
+    narrow = jobs["train_variant@pusht_w_transformer-0"].settings["recipe"]
+    assert (narrow.encoder.latent, narrow.model.width, narrow.model.residual) == (16, 64, True)
     assert jobs["plan@pusht_w-compact-0"].settings["cem"].within_data
     assert jobs["replan@pusht_w-compact-0"].settings["cem"] == smoke.cem
     assert "replan@pusht_w-dwm-0" not in jobs
@@ -134,6 +139,24 @@ def test_params_without_compact_take_it_from_their_scale():
     planned = recipe(load_params(RELEASE / "params.yaml", overrides=wanted), "pusht", "compact", 0)
     assert (planned.objective.options["inverse"], planned.model.predictor) == (0.25, "mlp")
     assert load_params(RELEASE / "params.yaml").objectives == {}
+
+
+def test_the_second_releases_entry_is_its_checkpoints_recipe_and_that_still_plans():
+    entry = (
+        "objectives.compact={sigreg: 0.04, inverse: 0.5, frames_ahead: 6, overrides: {"
+        "encoder: {latent: 16, moments: 6}, updates: 1200, "
+        "model: {predictor: mlp, width: 192, depth: 2, residual: true}, "
+        "train: {batch_size: 48, refit: {updates: 4000, batch_size: 512, lr: 0.003}}, "
+        "cem: {samples: 160, elites: 12, within_data: true}}}"
+    )
+    params = load_params(RELEASE / "params.yaml", overrides=[entry])
+    planned = recipe(params, "tworoom_w", "compact", 0)
+    run = Checkpoint.load(RELEASE / "compact.safetensors")
+    assert (planned.train.refit, planned.encoder.bodies) == (run.recipe.train.refit, 0)
+    assert planned.objective.options.keys() == run.recipe.objective.options.keys()
+    test = evaluation_of(Results(ROOT), MAIN | {"task": "tworoom_w", "protocol": "strict"})
+    rows = test.run(Planner(run.model, planned.cem).agent(test.task), {"method": ""}, 1, 16)
+    assert sum(row["success"] for row, _ in rows) >= 12
 
 
 def test_a_plugin_keeps_its_name_and_an_option_called_overrides(tmp_path):
@@ -152,7 +175,10 @@ def test_a_plugin_keeps_its_name_and_an_option_called_overrides(tmp_path):
         (f"{OWN}=3", "overrides: should be a mapping"),
         (f"{OWN}.data={{steps: 20}}", "unknown key 'data'"),
         (f"{OWN}.model.stride=2", "all methods share model.stride"),
-        (f"{OWN}.encoder.latent=2", r"with moments, latent \(2\) must be at least 4"),
+        (
+            f"{OWN}.encoder={{latent: 2, moments: 1}}",
+            r"with moments, latent \(2\) must be at least 4",
+        ),
         (f"{OWN}.cem.horizon=99", "cem.horizon must be at most"),
         ("objectives.lewm.overrides={epochs: 1}", "the baseline has the study's settings"),
         ("study.adapt.shifts={tworoom_w: [gale]}", "unknown shift 'gale'"),

@@ -91,7 +91,7 @@ def test_dvc_deletes_no_output_before_its_stage_runs():
 
 def test_a_dwm_weight_reaches_only_dwms_main_runs():
     found = changed(keys(), keys("loss.lambda_orth=0.1"))
-    assert all("-dwm-" in name for name in found)
+    assert all("-dwm-" in name for name in found) and not {"adapt", "unshifted"} & kinds(found)
     assert sum(name.startswith("train@") for name in found) == 25
 
 
@@ -99,9 +99,11 @@ def test_the_planner_changes_no_training():
     assert kinds(changed(keys(), keys("cem.samples=32"))) == {
         "shortcuts",
         "audit",
+        "camera",
         "plan",
         "replan",
         "ood",
+        "unshifted",
         "adapt",
         "controls",
     }

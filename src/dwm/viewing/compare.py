@@ -85,12 +85,11 @@ def long_rollout(results: Results, task: str, episode: int = 0, chunks: int = 8)
     last, stride = first.history - 1, first.stride
     seed = seed_for("long rollout", episode)
     states, actions, _ = run_episode(world, seed, (last + chunks) * stride, stride)
-    rows = {"real": render(world, states[last * stride :: stride], SIZE)}
+    seen = world.filmed(states, stride)
+    rows = {"real": render(world, seen[last:], SIZE)}
     for trained in models:
         model = trained.checkpoint.model
-        imagined = model.foresee(
-            model.encode_at(world, states[: last * stride + 1 : stride]), actions
-        )
+        imagined = model.foresee(model.encode_at(world, seen[: last + 1]), actions)
         if painter := trained.painter:
             rows[trained.label.replace(" (", "\n(")] = painter.decode(imagined, SIZE)
     return strip(rows, [f"step {stride * t}" for t in range(chunks + 1)])

@@ -78,7 +78,8 @@ class Replay:
         if "states" not in self.task.capabilities or self.task.needs_success_head:
             return frames
         size = frames.shape[-1]
-        return with_goal(frames, self.goal_frame(size), background(self.task, size))
+        bare = self.task.frames_at(self.case.goal, size)  # of clutter, which is no part of a goal
+        return with_goal(frames, bare, background(self.task, size))
 
     def goal_frame(self, size: int) -> Tensor:
         return self.task.frames_at(self.case.goal_glimpse(self.task, size)[None], size)[0]
