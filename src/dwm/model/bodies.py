@@ -145,9 +145,8 @@ class Bodies(nn.Module):
             return poses(features - self.mean).flatten(-3) @ self.axes
 
     def projector(self, features: Tensor) -> Tensor:
-        if "correction" in self.without:
-            return self.anchor(features)
-        return self.anchor(features) + self.correction((features - self.mean) / self.deviation)
+        correction = self.correction((features - self.mean) / self.deviation)
+        return self.anchor(features) + correction * ("correction" not in self.without)
 
     def forward(self, frames: Tensor) -> Tensor:
         return self.projector(self.features(frames))

@@ -117,6 +117,11 @@ class Replay:
             return None, "A control or an agent has no model here."
         if row["shift"] and row["variant"]:
             return None, "An adapted model is not kept; `dwm adapt` makes it."
+        pinned = f"pinned@{row['task']}-{row['method']}-{row['train_seed']}"
+        if row["experiment"] == "adapt" and pinned in (
+            made["stage"] for made in self.results.sources.values()
+        ):
+            return None, "Its model has the loss of study.adapt, and is not the main run's."
         try:
             return Trained.find(
                 self.results, row["task"], row["method"], row["train_seed"], row["variant"]
