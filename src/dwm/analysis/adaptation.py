@@ -37,7 +37,7 @@ def recoveries(planning: pd.DataFrame) -> list[dict[str, Any]]:
         adapted = [
             {"way": way, "kind": kind, "count": int(count), "success": 100 * run.success.mean()}
             | {"change": asdict(difference(run, shifted, level=level))}
-            | {"chose": [*run.groupby("train_seed").chose.first()] if way == AUTO else []}
+            | {"chose": [*dict.fromkeys(run.chose)] if way == AUTO else []}
             for variant, run in rows[rows.variant != ""].groupby("variant", sort=False)
             for way, kind, count in [str(variant).split("-")]
         ]
@@ -49,15 +49,16 @@ def recoveries(planning: pd.DataFrame) -> list[dict[str, Any]]:
 
 def won_back(entries: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """The share of its own lost success, in percent, as a mean over a method's costly shifts."""
-    shares = defaultdict(list)
-    for entry in entries:
+    shares, changes = defaultdict(list), defaultdict(list)
+    for entry, run in ((entry, run) for entry in entries for run in entry["adapted"]):
+        changes[entry["method"], run["way"]].append(run["change"])
         if (lost := entry["before"] - entry["shifted"]) >= COSTLY:
-            for run in entry["adapted"]:
-                key = entry["method"], run["way"], run["kind"], run["count"]
-                shares[key].append(100 * (run["success"] - entry["shifted"]) / lost)
+            key = entry["method"], run["way"], run["kind"], run["count"], entry["train_seeds"]
+            shares[key].append(100 * (run["success"] - entry["shifted"]) / lost)
     return [
-        dict(zip(("method", "way", "kind", "count"), key, strict=True))
+        dict(zip(("method", "way", "kind", "count", "train_seeds"), key, strict=True))
         | {"share": fmean(values), "shifts": len(values)}
+        | {"worst": min(changes[key[:2]], key=lambda change: change["value"])}
         for key, values in shares.items()
     ]
 

@@ -42,7 +42,7 @@ def drop(e: Evidence) -> Findings:
         flat, tilted = (e.study["params"]["tasks"][task]["paper"] for task in tasks)
         fair = all(flat.get(key) == tilted.get(key) for key in TEST)
         telling = not at_ceiling(pair) and any(beats(rows, e.controls(rows)) for rows in pair)
-        ours = independent_sum([rate(pair[0], e.level), rate(pair[1], e.level).scaled(-1)])
+        ours = independent_sum([rate(pair[0], e.level), rate(pair[1], e.level).scaled(-1)]).within(-100, 100)
         found = verdict(ours, *GAIN) if fair and telling and e.valid(pair[1]) else UNTESTABLE
         reference = paper.SUCCESS["pusht"]["lewm"] - paper.SUCCESS["pusht_w"]["lewm"]
         seeds = min(rows.train_seed.nunique() for rows in pair)
@@ -79,7 +79,7 @@ def flat(e: Evidence) -> Findings:
 
 @claim("zero_action", "Zero-action data does not help LeWM", "With − without, in points")
 def zero_action(e: Evidence) -> Findings:
-    reference = paper.ZERO_ACTION_SUCCESS - paper.SUCCESS["pusht_w"]["lewm"]
+    reference = paper.ABLATION[0, 0, 0.3] - paper.SUCCESS["pusht_w"]["lewm"]
     for name in e.variants("zero_action"):
         mixed = LEWM | {"experiment": "zero_action", "variant": name}
         yield from e.contrast("pusht_w", mixed, LEWM, SAME, reference)
@@ -95,7 +95,8 @@ def invariance(e: Evidence) -> Findings:
     for task in W_TASKS:
         for protocol, metric in zip(PROTOCOLS, ("variance", "unit_variance"), strict=True):
             heads = ("dwm", f"world_{metric}"), ("dwm", f"pred_{metric}")
-            yield from e.ratio(task, protocol, heads, (0, IGNORES), paper.SENSITIVITY[task][3])
+            theirs = paper.SENSITIVITY[task]["variance_ratio"]
+            yield from e.ratio(task, protocol, heads, (0, IGNORES), theirs)
 
 
 @claim(
@@ -106,16 +107,16 @@ def invariance(e: Evidence) -> Findings:
 )
 def response(e: Evidence) -> Findings:
     for task in W_TASKS:
-        lewm, dwm = paper.SENSITIVITY[task][:2]
+        theirs = paper.SENSITIVITY[task]["dwm"] / paper.SENSITIVITY[task]["lewm"]
         pair = ("dwm", "pred_variance"), ("lewm", "pred_variance")
-        yield from e.ratio(task, "paper", pair, (IGNORES, 1 / IGNORES), dwm / lewm)
+        yield from e.ratio(task, "paper", pair, (IGNORES, 1 / IGNORES), theirs)
 
 
 def error(name: str, e: Evidence) -> Findings:
     for task, protocol in product((t for t in W_TASKS if t in e.study["tasks"]), PROTOCOLS):
         physical = protocol == "strict" or e.study["tasks"][task]["physical_error"]
         metric = f"{name}_pose_error" if physical else f"{name}_mse"
-        lewm, dwm = paper.ERROR[task, name]
+        lewm, dwm = paper.ERROR[task][name].values()
         yield from e.ratio(task, protocol, (("dwm", metric), ("lewm", metric)), (0, 1), dwm / lewm)
 
 
@@ -150,7 +151,7 @@ def both_losses(e: Evidence) -> Findings:
     for name, options in e.variants("ablation").items():
         weights = options.get("lambda_wc", 0), options.get("lambda_orth", 0)
         if weights.count(0) == 1:
-            theirs = paper.ABLATION.get(weights)
+            theirs = paper.ABLATION.get((*weights, 0))
             reference = paper.SUCCESS["pusht_w"]["dwm"] - theirs if theirs else None
             part = f"over no {'contrastive' if weights[0] == 0 else 'orthogonality'} loss"
             without = {"experiment": "ablation", "variant": name}

@@ -15,17 +15,13 @@ from dwm.core.names import PROTOCOLS, label
 from dwm.core.share import has_share, share_in_words
 
 
-def _signed(value: float, low: float | None, high: float | None, **_: Any) -> str:
-    return f"{value:+.1f}" + ("" if low is None else f" [{low:+.1f}, {high:+.1f}]")
-
-
 def _success(numbers: Numbers, cell: dict[str, Any]) -> dict[str, Any]:
     hard, unit = cell["idle_fails"], numbers.study["tasks"][cell["task"]]["unit"]
     against = numbers.comparison(cell["task"], cell["protocol"], cell["method"])
     return {
         "cases": cell["cases"],
         "success %": "{value:.1f} [{low:.0f}, {high:.0f}]".format(**cell),
-        "less LeWM's": _signed(**against["gain"]) if against else "-",
+        "less LeWM's": "{value:+.1f} [{low:+.1f}, {high:+.1f}]".format(**against["gain"]) if against else "-",
         "where idling fails": "-" if hard is None else f"{hard:.1f}",
         "such cases": cell["idle_fails_cases"],
         "distance left": f"{cell['distance']:.3g} {unit}",
@@ -42,13 +38,13 @@ def summary(root: Path) -> str:
     }
     shares = {
         (label(task), label(method) + numbers.mark(task, method)): {
-            "world's share of motion": share_in_words(d),
+            "world's share of motion": d["share"],
             "simulator's %": 100 * d.get("true_world_share", math.nan),
             "one-step error / no change": one_step_error(d),
         }
         for task in numbers.tasks
         for method in numbers.methods
-        if has_share(d := numbers.diagnostics(task, method))
+        if (d := numbers.diagnostics(task, method)).get("share")
     }
     tables = (pd.DataFrame.from_dict(rows, orient="index") for rows in (success, shares) if rows)
     texts = (table.to_string(float_format="{:.3g}".format, na_rep="-") for table in tables)

@@ -1,6 +1,6 @@
 """Whether a model is fit to be compared at all."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import pandas as pd
@@ -10,7 +10,7 @@ from dwm.core.records import over_no_change
 
 MIN_VARIANCE, MIN_RANK, MIN_R2, HOLDS_R2 = 0.01, 1.5, 0.5, 0.9
 ROLLOUT = ["horizon_mean_mse", "horizon_mean_still_mse"]
-CAMERA_FAULTS = {"noise": "Noise", "dim": "Dimmer", "resize": "Resized", "webcam": "Webcam"}
+CAMERA_FAULTS = ("noise", "dim", "resize", "webcam")
 MODEL = ["task", "method", "variant", "train_seed"]
 RULE = (
     f"A model is collapsed if its latent's variance is below {MIN_VARIANCE} or its effective rank "
@@ -71,3 +71,13 @@ def health_records(results: Results) -> list[dict[str, Any]]:
             }
         )
     return records
+
+
+def cameras(records: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
+    """The share of its clean success that a model keeps under each fault, over the seeds with it."""
+    seen = pd.DataFrame([r | r["camera"] for r in records if r["camera"]], dtype=object)
+    for key, rows in seen.groupby(MODEL[:3], sort=False) if len(seen) else ():
+        cleans = {fault: rows.clean[rows[fault].notna()].sum() for fault in CAMERA_FAULTS}
+        kept = {fault: rows[fault].sum() / clean for fault, clean in cleans.items() if clean}
+        sizes = {"cases": rows.cases.iloc[0], "train_seeds": len(rows), "clean": rows.clean.mean()}
+        yield dict(zip(MODEL, key, strict=False)) | sizes | {"kept": kept}

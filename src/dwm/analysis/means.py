@@ -1,7 +1,6 @@
 """Means over the W tasks under the strict protocol: of methods, and of a method less one part."""
 
-from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from typing import Any
 
@@ -48,7 +47,7 @@ def _change(rows: pd.DataFrame, whole: pd.DataFrame) -> Interval:
     """A variant with episodes or controls of its own has its own cases, which do not pair."""
     if set(with_starts(rows).case_set) == set(with_starts(whole).case_set):
         return difference(rows, whole)
-    return independent_sum([rate(rows), rate(whole).scaled(-1)])
+    return independent_sum([rate(rows), rate(whole).scaled(-1)]).within(-100, 100)
 
 
 def _same_view(study: dict[str, Any], variant: dict[str, Any]) -> dict[str, str]:
@@ -62,22 +61,14 @@ def _same_view(study: dict[str, Any], variant: dict[str, Any]) -> dict[str, str]
     return {}
 
 
-def ablations(study: dict[str, Any], planning: pd.DataFrame) -> list[dict[str, Any]]:
+def ablations(study: dict[str, Any], planning: pd.DataFrame) -> Iterator[dict[str, Any]]:
     """What each change of the `parts` experiment does to its method, paired by seed."""
     strict = select(planning, protocol="strict")
-    found: dict[tuple[str, str], dict[str, Interval]] = defaultdict(dict)
-    changes, seeds = {}, {}
     for name in study["variants"]:
-        variant = study["params"]["variants"][name]
-        task, method = variant["task"], variant["method"]
-        if variant["experiment"] == "parts":
-            rows = select(strict, experiment="parts", variant=name, method=method)
-            whole = select(strict, **MAIN | _same_view(study, variant), task=task, method=method)
+        if (variant := study["params"]["variants"][name])["experiment"] == "parts":
+            run = {key: variant[key] for key in ("experiment", "task", "method")}
+            rows = select(strict, **run, variant=name)
+            whole = select(strict, **run | MAIN | _same_view(study, variant))
             if shared := set(rows.train_seed) & set(whole.train_seed):
-                key = method, str(changes_of(variant))
-                found[key][task] = _change(rows, whole)
-                changes[key], seeds[key] = changes_of(variant), len(shared)
-    return [
-        {"method": key[0], "changes": changes[key], "train_seeds": seeds[key]} | _over_tasks(gains)
-        for key, gains in found.items()
-    ]
+                change = asdict(_change(rows, whole))
+                yield run | {"variant": name, "train_seeds": len(shared), "change": change}

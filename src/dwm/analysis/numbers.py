@@ -9,24 +9,25 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dwm.analysis.adaptation import against_baseline, recoveries, won_back
+from dwm.analysis import health, validity, verdicts
+from dwm.analysis import reference as paper
+from dwm.analysis.adaptation import COSTLY, against_baseline, recoveries, won_back
 from dwm.analysis.clutter import through_clutter
 from dwm.analysis.findings import judged_claims
-from dwm.analysis.health import health_records
 from dwm.analysis.means import ablations, method_means
 from dwm.analysis.regimes import regime_gains
 from dwm.analysis.results import CELL, MAIN, Results, select
 from dwm.analysis.statistics import holm
 from dwm.analysis.success import cells, comparison, with_pooled_shifts
 from dwm.analysis.tolerance import tolerance_curves
-from dwm.analysis.validity import validities
+from dwm.analysis.runs import Entry, diagnostics, runs
 from dwm.core.controls import CONTROLS
 from dwm.core.files import read_json, write_json
 from dwm.core.layout import NUMBERS
 from dwm.core.names import BASELINE, label
 from dwm.core.sizes import has_papers_sizes
 
-Entry = dict[str, Any]
+KEYS = (*CELL, "way", "kind", "count")
 CURVE_POINTS = 64  # at most
 
 
@@ -34,7 +35,7 @@ def _plain(value: Any) -> Any:
     """As JSON. Six digits hide the last bits, in which machines differ; the unbounded is null."""
     if isinstance(value, dict):
         return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
+    if isinstance(value, list | tuple | Iterator):
         return [_plain(item) for item in value]
     if isinstance(value, float | np.floating):
         return float(f"{round(value, 12):.6g}") + 0.0 if math.isfinite(value) else None
@@ -61,16 +62,6 @@ def _comparisons(planning: pd.DataFrame) -> list[Entry]:
     return entries
 
 
-def _diagnostics(results: Results) -> Iterator[Entry]:
-    keys = ["task", "method", "variant", "shift"]
-    for key, rows in results.diagnostics.groupby(keys, sort=False):
-        means = rows.groupby("metric", sort=False).value.mean()
-        yield dict(zip(keys, key, strict=True)) | {
-            "train_seeds": rows.train_seed.nunique(),
-            **means,
-        }
-
-
 def _curves(results: Results) -> Iterator[Entry]:
     for task, method in product(results.study["tasks"], results.study["methods"]):
         if (file := results.folder / "curves" / f"{task}-{method}.csv").exists():
@@ -83,21 +74,26 @@ def write_numbers(root: Path) -> None:
     results = Results(root)
     planning = with_pooled_shifts(results.planning)
     machines = {source["gpu"] or source["cpu"] for source in results.sources.values()}
-    recovered = recoveries(planning)
+    recovered, measured, healths = recoveries(planning), cells(planning), health.health_records(results)
+    study, rules = results.study, {"health": health.RULE, "validity": validity.RULE}
     content = {
-        "study": results.study,
+        "study": study,
         "machines": sorted(machines),
-        "cells": cells(planning),
+        "reference": paper.PRINTED,
+        "rules": rules | {"verdicts": verdicts.RULES, "costly": COSTLY},
+        "runs": runs(study, measured),
+        "cells": measured,
         "comparisons": _comparisons(planning),
-        "diagnostics": list(_diagnostics(results)),
-        "health": health_records(results),
-        "validity": validities(results.study, planning),
-        "regimes": regime_gains(results.study, planning),
-        "tolerance": tolerance_curves(results.study, planning),
-        "curves": list(_curves(results)),
-        "standings": method_means(results.study, planning),
-        "parts": ablations(results.study, planning),
-        "clutter": through_clutter(results.study, planning),
+        "diagnostics": diagnostics(results),
+        "health": healths,
+        "cameras": health.cameras(healths),
+        "validity": validity.validities(study, planning),
+        "regimes": regime_gains(study, planning),
+        "tolerance": tolerance_curves(study, planning),
+        "curves": _curves(results),
+        "standings": method_means(study, planning),
+        "parts": ablations(study, planning),
+        "clutter": through_clutter(study, planning),
         "recoveries": recovered,
         "won_back": won_back(recovered),
         "adapted_leads": against_baseline(planning),
@@ -117,51 +113,45 @@ class Numbers:
     """Look-ups in that file. Those of one entry give None where the study did not run it."""
 
     def __init__(self, root: Path) -> None:
+        if not (root / NUMBERS).exists():  # `evaluate` leaves them to whoever wants them
+            write_numbers(root)
         self.content = read_json(root / NUMBERS, "numbers")
         self.study = self.content["study"]
-        self.params = self.study["params"]
+        self.params = self.content["params"] = self.study["params"]
+        self.content["adaptations"] = [e | r for e in self.all("recoveries") for r in e["adapted"]]
+        self.amounts = sorted({(e["kind"], e["count"]) for e in self.all("adaptations")})
         self.scale: str = self.params["scale"]
         self.tasks: list[str] = self.params["study"]["tasks"]
         self.methods: list[str] = self.params["study"]["methods"]
         self.players = self.methods + self.study.get("agents", [])  # which have no diagnostics
-
-    def papers_players(self) -> list[str]:
-        """The paper's own figures and tables leave Compact out."""
-        return [name for name in self.players if name != "compact"] or self.players
+        # The paper's own figures and tables leave Compact out.
+        self.papers_players = [name for name in self.players if name != "compact"] or self.players
+        self.w_tasks = [task for task in self.tasks if task not in paper.NO_WORLD_EFFECT]
 
     def all(self, section: str, **values: Any) -> list[Entry]:
         return [
             e for e in self.content.get(section, ()) if all(e[k] == v for k, v in values.items())
         ]
 
+    def find(self, section: str, keys: Entry) -> Any:
+        """A section's entry that has these values of its `KEYS`; or all of it, if it is no list."""
+        if not isinstance(found := self.content[section], list):
+            return found
+        return next((e for e in found if all(e.get(k, v) == v for k, v in keys.items() if k in KEYS)), None)
+
     def cell(self, task: str, protocol: str, method: str, **values: str) -> Entry | None:
-        which = MAIN | values | {"task": task, "protocol": protocol, "method": method}
-        return next(iter(self.all("cells", **which)), None)
+        return self.find("cells", MAIN | values | {"task": task, "protocol": protocol, "method": method})
 
-    def comparison(self, task: str, protocol: str, method: str, shift: str = "") -> Entry | None:
-        return next(
-            iter(self.all("comparisons", task=task, protocol=protocol, method=method, shift=shift)),
-            None,
-        )
+    def comparison(self, task: str, protocol: str, method: str) -> Entry | None:
+        return self.find("comparisons", MAIN | {"task": task, "protocol": protocol, "method": method})
 
-    def diagnostics(self, task: str, method: str, shift: str = "", variant: str = "") -> Entry:
-        found = self.all("diagnostics", task=task, method=method, variant=variant, shift=shift)
-        return next(iter(found), {})
-
-    def variants(self, experiment: str) -> dict[str, Entry]:
-        """Each one's settings, with `loss` as its run recorded it."""
-        planned = self.params["variants"]
-        ran = {
-            name: planned[name] | {"loss": loss} for name, loss in self.study["variants"].items()
-        }
-        return {
-            name: variant for name, variant in ran.items() if variant["experiment"] == experiment
-        }
+    def diagnostics(self, task: str, method: str) -> Entry:
+        return self.find("diagnostics", MAIN | {"task": task, "method": method}) or {}
 
     def mark(self, task: str, method: str | None = None, variant: str = "") -> str:
         """A dagger if one of these models is flagged in its health record."""
         records = self.all("health", task=task, variant=variant)
-        return "†" if any(r["flag"] and method in (None, r["method"]) for r in records) else ""
+        return "†" * any(r["flag"] and method in (None, r["method"]) for r in records)
 
     @property
     def scale_note(self) -> str:

@@ -2,7 +2,13 @@
 
 W_TASKS = ("pusht_w", "reacher_w", "tworoom_w")
 FLAT_TASKS = ("pusht", "reacher", "tworoom")
+NO_WORLD_EFFECT = (*FLAT_TASKS, "ball_in_cup")  # of their own making
 OOD_TASK, POOLED_SHIFTS = "pusht_w", ("g90_0", "g0_45")
+
+
+def _pair(lewm: float, dwm: float) -> dict[str, float]:
+    return {"lewm": lewm, "dwm": dwm}
+
 
 # Figure 3 and Table 4, in percent. The text gives one value of Figure 3's right panel.
 SUCCESS = {
@@ -12,35 +18,26 @@ SUCCESS = {
     "pusht": {"lewm": 94.0},
     "ball_in_cup": {"lewm": 36.8, "dwm": 42.8},
 }
-ZERO_ACTION_SUCCESS = 30.0
 OOD_SUCCESS = {"lewm": 30.0, "dwm": 44.0}
 OOD_STABILITY = {"cosine": 0.9991, "effect_mse": 0.0015}
 
-# Table 1: pred variance of LeWM and of DWM, world variance, variance ratio, spread ratio.
+# Table 1: the pred variance of each method, the world variance, and world over pred.
+_TABLE1 = ("lewm", "dwm", "world", "variance_ratio", "spread_ratio")
 SENSITIVITY = {
-    "pusht_w": (0.847, 0.864, 0.0017, 0.0019, 0.0424),
-    "tworoom_w": (0.1304, 0.0847, 3.76e-4, 0.0045, 0.0783),
-    "reacher_w": (0.0053, 0.0072, 8e-5, 0.0107, 0.0909),
+    "pusht_w": dict(zip(_TABLE1, (0.847, 0.864, 0.0017, 0.0019, 0.0424), strict=True)),
+    "tworoom_w": dict(zip(_TABLE1, (0.1304, 0.0847, 3.76e-4, 0.0045, 0.0783), strict=True)),
+    "reacher_w": dict(zip(_TABLE1, (0.0053, 0.0072, 8e-5, 0.0107, 0.0909), strict=True)),
 }
-# Tables 2 and 4: LeWM's error, then DWM's.
+# Tables 2 and 4.
 ERROR = {
-    ("pusht_w", "one_step"): (0.372, 0.038),
-    ("pusht_w", "rollout20"): (1.034, 0.344),
-    ("tworoom_w", "one_step"): (0.317, 0.217),
-    ("tworoom_w", "rollout20"): (0.382, 0.261),
-    ("reacher_w", "one_step"): (0.046, 0.033),
-    ("reacher_w", "rollout20"): (0.299, 0.221),
-    ("ball_in_cup", "horizon"): (0.671, 0.089),
+    "pusht_w": {"one_step": _pair(0.372, 0.038), "rollout20": _pair(1.034, 0.344)},
+    "tworoom_w": {"one_step": _pair(0.317, 0.217), "rollout20": _pair(0.382, 0.261)},
+    "reacher_w": {"one_step": _pair(0.046, 0.033), "rollout20": _pair(0.299, 0.221)},
+    "ball_in_cup": {"horizon": _pair(0.671, 0.089)},
 }
-# Table 3, by (λ_wc, λ_orth).
-ABLATION = {
-    (0, 0): 32.0,
-    (0.1, 0.5): 36.0,
-    (0.2, 0.5): 38.0,
-    (0.3, 0): 40.0,
-    (0.3, 0.1): 42.0,
-    (0.3, 0.5): 44.0,
-}
+# Table 3 and §3.3, by λ_wc, λ_orth and the share of idle windows.
+ABLATION: dict[tuple, float] = {(0, 0, 0): 32.0, (0.1, 0.5, 0): 36.0, (0.2, 0.5, 0): 38.0}
+ABLATION |= {(0.3, 0, 0): 40.0, (0.3, 0.1, 0): 42.0, (0.3, 0.5, 0): 44.0, (0, 0, 0.3): 30.0}
 # Table 5.
 PHYSICS = {
     "pusht": "Horizontal table",
@@ -51,3 +48,5 @@ PHYSICS = {
     "tworoom_w": "Δp = a·s + b, b = (4, 2)",
     "ball_in_cup": "DMC Ball-in-Cup",
 }
+PRINTED: dict[str, dict] = {"success": SUCCESS, "sensitivity": SENSITIVITY, "error": ERROR}
+PRINTED |= {"physics": PHYSICS, "stability": OOD_STABILITY}

@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from dwm.analysis.reference import NO_WORLD_EFFECT
 from dwm.analysis.results import MAIN, by_seed_and_case, select
 from dwm.analysis.success import difference, rate
 from dwm.core.documents import leaves
@@ -87,10 +88,11 @@ def regimes(study: dict[str, Any]) -> list[Regime]:
 
 
 def regime_gains(study: dict[str, Any], planning: pd.DataFrame) -> list[dict[str, Any]]:
-    """Under the strict protocol. Each task's main runs come first."""
+    """Under the strict protocol. A task's main runs come first, unless it is flat and has no other."""
     others, entries = regimes(study), []
     for task in study["tasks"]:
-        for regime in (Regime(task, {}, {}), *(r for r in others if r.task == task)):
+        own = [regime for regime in others if regime.task == task]
+        for regime in [Regime(task, {}, {}), *own] if own or task not in NO_WORLD_EFFECT else ():
             dwm, lewm = (
                 select(planning, **MAIN | regime.which(m), task=task, protocol="strict", method=m)
                 for m in ("dwm", BASELINE)
@@ -104,6 +106,8 @@ def regime_gains(study: dict[str, Any], planning: pd.DataFrame) -> list[dict[str
                 asdict(regime)
                 | {
                     "name": regime.name,
+                    "variant": regime.variants.get("dwm", ""),
+                    "train_seeds": len(seeds),
                     "latent": regime.changes.get(LATENT, latent),
                     "success": {"dwm": asdict(rate(dwm)), BASELINE: asdict(rate(lewm))},
                     "gain": asdict(difference(dwm, lewm)),

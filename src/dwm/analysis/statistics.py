@@ -28,6 +28,10 @@ class Interval:
         low, high = sorted((self.low * factor, self.high * factor))
         return Interval(self.value * factor, low, high, self.p)
 
+    def within(self, least: float, most: float) -> "Interval":
+        """Cut to what is possible."""
+        return Interval(self.value, max(self.low, least), min(self.high, most), self.p)
+
 
 def z_test(successes: int, other_successes: int, cases: int) -> tuple[float, float]:
     """The pooled two-proportion z-test of two groups of `cases`: z, and its two-sided p."""

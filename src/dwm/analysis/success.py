@@ -1,6 +1,6 @@
 """Success rates of planned episodes, and comparisons between two sets of them."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 import numpy as np
@@ -22,8 +22,7 @@ def _mean(table: pd.DataFrame, binary: bool, level: float) -> Interval:
 
 def rate(rows: pd.DataFrame, level: float = LEVEL) -> Interval:
     """In percent."""
-    found = _mean(by_seed_and_case(rows), True, level).scaled(100)
-    return Interval(found.value, max(found.low, 0), min(found.high, 100))
+    return replace(_mean(by_seed_and_case(rows), True, level).scaled(100).within(0, 100), p=None)
 
 
 def difference(
@@ -37,8 +36,8 @@ def difference(
         paired = (a.iloc[0] - b).dropna(axis=1)
     else:
         paired = (a - b).dropna(how="all")
-    binary = column == "success"
-    return _mean(paired, binary, level).scaled(100 if binary else 1)
+    found = _mean(paired, binary := column == "success", level)
+    return found.scaled(100).within(-100, 100) if binary else found
 
 
 def with_pooled_shifts(planning: pd.DataFrame) -> pd.DataFrame:
@@ -77,7 +76,6 @@ def cell(rows: pd.DataFrame) -> dict[str, Any]:
         **({"with_pusher": asdict(rate(rows.assign(success=second)))} if counted else {}),
         **asdict(rate(rows)),
         "first_seed": asdict(rate(_first_seed(rows))),
-        "first_seed_distance": _first_seed(rows).distance.mean(),
         "planner_sd": by_planner.std() if len(by_planner) > 1 else None,
         **where_fails,
         "distance": rows.distance.mean(),

@@ -9,7 +9,6 @@ from typing import Any
 
 import pandas as pd
 
-from dwm.analysis.numbers import write_numbers
 from dwm.analysis.regimes import changes_of
 from dwm.analysis.results import MAIN, Results, select
 from dwm.analysis.success import difference, rate
@@ -17,7 +16,7 @@ from dwm.config.params import KEPT_NAMES
 from dwm.core import layout
 from dwm.core.controls import CONTROLS, SHOWN_CONTROLS
 from dwm.core.errors import DwmArgumentError, DwmError
-from dwm.core.files import as_path, atomic_folder, sha256, write_json
+from dwm.core.files import as_path, atomic_folder, remove, sha256, write_json
 from dwm.core.names import CLUTTER, PROTOCOLS, label, task_name
 from dwm.core.processes import locked
 from dwm.core.records import PROVENANCE, checksums, verified
@@ -150,7 +149,7 @@ def evaluate(
         planned = test.run(player, {"method": name, "variant": clutter}, seeds)
     with locked(root, wait=True):
         _add(root, committed, planned, benchmark)
-        write_numbers(root)
+        remove(root / layout.NUMBERS)
         table = _table(_beside(Results(root), test.trial, test.task_name, clutter), name)
     table.attrs["benchmark"] = benchmark
     return table

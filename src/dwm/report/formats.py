@@ -2,12 +2,13 @@
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from dwm.core.files import write_text
+from dwm.core.names import label
 from dwm.report.escapes import for_csv, for_markdown, for_tex
 
 DASH = "–"
@@ -22,38 +23,38 @@ def number(value: float | None, spec: str = ".3g") -> str:
     return DASH if value is None else format(value, spec).replace("-", "−")
 
 
-def interval(entry: dict[str, Any] | None, spec: str = ".1f", ends: str | None = None) -> str:
-    if entry is None:
+def interval(entry: dict[str, Any], spec: str, ends: str = "") -> str:
+    value, low, high = entry["value"], *(number(entry[end], ends or spec) for end in ("low", "high"))
+    return number(value, spec) + f" [{low}, {high}]" * (DASH not in (low, high))
+
+
+NAMED: dict[str, Callable[[Any], str]] = {
+    "label": label,
+    "words": lambda name: name.replace("_", " "),
+    "success": lambda cell: interval(cell, ".1f", ".0f"),
+    "change": lambda ratio: number(ratio - 1, "+.0%"),
+    "p": lambda p: "<0.001" if p < 0.001 else number(p, ".3f"),
+    "star": lambda seeds: "*" * (seeds == 1),
+    "pairs": lambda found: ", ".join(f"{k} {number(v, '.3f')}" for k, v in found.items()),
+    "loss": lambda loss: ", ".join(
+        f"{k.replace('lambda', 'λ').replace('temperature', 'τ')} {v}"
+        for k, v in loss.items()
+        if k != "directions"
+    ),
+}
+
+
+def shown(value: Any, spec: str = "") -> str:
+    """By one of the `NAMED` formats, or else by a number's, which serves an interval too."""
+    if value is None or value is False or value == []:
         return DASH
-    if entry["low"] is None or entry["high"] is None:
-        return number(entry["value"], spec)
-    low, high = (number(entry[end], ends or spec) for end in ("low", "high"))
-    return f"{number(entry['value'], spec)} [{low}, {high}]"
-
-
-def is_clear(gain: dict[str, Any]) -> bool:
-    """Whether its interval excludes 0."""
-    return gain["low"] is not None and not gain["low"] <= 0 <= gain["high"]
-
-
-def success(cell: dict[str, Any] | None) -> str:
-    return interval(cell, ".1f", ".0f")
-
-
-def level(cell: dict[str, Any] | None, key: str = "value") -> str:
-    return number(cell[key] if cell else None, ".1f")
-
-
-def p_value(p: float | None) -> str:
-    return "<0.001" if p is not None and p < 0.001 else number(p, ".3f")
-
-
-def ratio(above: float | None, below: float | None) -> float | None:
-    return above / below if above is not None and below else None
-
-
-def one_seed(count: int) -> str:
-    return "*" if count == 1 else ""
+    if spec in NAMED:
+        return NAMED[spec](value)
+    if isinstance(value, dict):
+        return interval(value, spec)
+    if spec or isinstance(value, float):
+        return number(value, spec or ".3g")
+    return "yes" if value is True else listing(value) if isinstance(value, list) else str(value)
 
 
 @dataclass(frozen=True)

@@ -1,37 +1,132 @@
-"""The `tables` stage."""
+"""The `tables` stage, from the declarations in tables.yaml.
 
+A table has a row for each entry of the section `rows` of numbers.json that matches `where` and
+`has` a value; or for the first such entry of each combination of the keys `by`. Lists in `where`
+give the order, unless it has a `sort`. A column is a format string, or one for each line of a row.
+`$name` stands for one of the groups below; as a header, it makes a column for each member.
+
+The entry's keys, such as its task and method, and those of `with`, say which run a field is of:
+
+    {cells.value}            a path in numbers.json; of a section, the entry with those keys
+    {row.gain}               of the entry itself
+    {mark}                   a function in words.py
+    {pred_variance}          any other name is a diagnostic
+    {study.tasks.$task}      a key within a path
+    {cells[lewm,split=x]}    with another method, or other keys; `main` is the main run
+    {a/b}                    a ratio
+"""
+
+import re
+from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
+from string import Formatter
+from typing import Any
 
-from dwm.analysis.numbers import Numbers
+from ruamel.yaml import YAML
+
+from dwm.analysis.numbers import KEYS, Entry, Numbers
+from dwm.analysis.results import MAIN
+from dwm.core.controls import CONTROLS, REFLEXES, SHOWN_CONTROLS
 from dwm.core.files import atomic_folder
-from dwm.core.names import PROTOCOLS
-from dwm.report import beyond_tables as beyond
-from dwm.report import paper_tables as paper
-from dwm.report import study_tables as study
-from dwm.report.formats import Table
-from dwm.report.ledger import ledger, verdict_table
-from dwm.report.regime_tables import loss_terms, regime
-from dwm.report.validity_tables import camera, reflexes, validity
-from dwm.report.variants import variants
-
-SINGLE = (
-    *(paper.table1, paper.table2, paper.table2_companion, paper.table5, ledger, study.zero_action),
-    *(study.stability, study.null_future, study.health_table, study.search, study.protocols),
-    *(study.world_share, study.with_pusher, variants, regime, loss_terms, verdict_table),
-    *(study.idle_fails, study.distances, beyond.standings, beyond.parts, beyond.shifts),
-    *(beyond.won_back, beyond.choices, beyond.clutter, validity, reflexes, camera),
-)
-TWINNED = (paper.table3, paper.table4, study.planning, study.tests)
+from dwm.core.names import label
+from dwm.report.formats import DASH, Table, shown
+from dwm.report.words import WORDS
 
 
-def all_tables(numbers: Numbers) -> list[Table]:
-    return [make(numbers) for make in SINGLE] + [
-        make(numbers, p) for make in TWINNED for p in PROTOCOLS
-    ]
+@cache
+def declarations() -> dict[str, Entry]:
+    return YAML(typ="safe").load(Path(__file__).with_suffix(".yaml"))
+
+
+def _group(numbers: Numbers, name: Any) -> list[Any]:
+    if isinstance(name, list):
+        return [member for part in name for member in _group(numbers, part)]
+    if not name.startswith("$"):
+        return [name]
+    fixed = {"$controls": SHOWN_CONTROLS, "$reflexes": REFLEXES}
+    return list(fixed.get(name) or getattr(numbers, name[1:]))
+
+
+class Fields(Formatter):
+    def __init__(self, numbers: Numbers, keys: Entry) -> None:
+        self.numbers, self.keys = numbers, keys
+
+    def find(self, field: str) -> Any:
+        path, *others = re.split(r"[\[,]", field.removesuffix("]"))
+        keys, (name, *below) = dict(self.keys), path.split(".")
+        for other in others:
+            key, _, value = other.rpartition("=")
+            keys |= MAIN if other == "main" else {key or "method": value}
+        if name in WORDS:
+            return WORDS[name](self.numbers, keys)
+        if name not in keys and name not in self.numbers.content:
+            name, below = "diagnostics", [name]
+        found = keys[name] if name in keys else self.numbers.find(name, keys)
+        for part in below:
+            key = keys[part[1:]] if part.startswith("$") else part
+            found = found[int(key)] if isinstance(found, list) else (found or {}).get(key)
+        return found
+
+    def get_field(self, field_name: str, args: Any, kwargs: Any) -> tuple[Any, str]:
+        above, *below = map(self.find, field_name.split("/"))
+        if below:
+            above = above / below[0] if above is not None and below[0] else None
+        return above, field_name
+
+    def format_field(self, value: Any, format_spec: str) -> str:
+        return shown(value, format_spec)
+
+
+def _entries(numbers: Numbers, declared: Entry) -> list[Entry]:
+    where = {key: _group(numbers, value) for key, value in declared.get("where", {}).items()}
+    found = [e for e in numbers.all(declared["rows"]) if all(e[k] in v for k, v in where.items())]
+    found = [e for e in found if "has" not in declared or e.get(declared["has"])]
+    found.sort(key=lambda e: [values.index(e[key]) for key, values in where.items()])
+    found.sort(key=lambda e: [e[key] for key in declared.get("sort", ())])
+    firsts: dict[tuple, Entry] = {}
+    for e in found:
+        keys = {key: e[key] for key in declared.get("by", KEYS) if key in e}
+        firsts.setdefault((*keys.values(), "by" in declared or id(e)), keys | {"row": e})
+    return list(firsts.values())
+
+
+def _columns(numbers: Numbers, declared: Entry) -> Iterator[tuple[str, list[str], Entry]]:
+    """Each one's header, its format for each line, and its own keys."""
+    for header, formats in declared["columns"].items():
+        lines = formats if isinstance(formats, list) else [formats]
+        if header == "$amounts":
+            yield from ((f"{n} {kind}", lines, {"kind": kind, "count": n}) for kind, n in numbers.amounts)
+        elif header.startswith("$"):
+            for who in _group(numbers, header):
+                name = shown(who, "words").capitalize() if who in CONTROLS else label(who)
+                yield name, lines, {"method": who}
+        else:
+            yield header, lines, {}
+
+
+def table(numbers: Numbers, name: str) -> Table:
+    declared = declarations()[name]
+    columns, labels = list(_columns(numbers, declared)), declared.get("labels", 1)
+    shared = MAIN | {"protocol": "strict", "rules": numbers.content["rules"]}
+    shared |= declared.get("with", {})
+    rows = [[header for header, _, _ in columns]]
+    for keys in _entries(numbers, declared):
+        for line in range(max(len(lines) for _, lines, _ in columns)):
+            row = [
+                Fields(numbers, shared | keys | own).format(lines[line % len(lines)])
+                for _, lines, own in columns
+            ]
+            if not line or "Paper (reference)" not in row or {*row[labels:]} != {DASH}:
+                rows.append(row)
+    header, *rows = map(list, zip(*rows, strict=True)) if declared.get("transposed") else rows
+    starred = " * rests on one training seed." * any("*" in cell for row in rows for cell in row)
+    caption = f"{Fields(numbers, shared).format(declared['caption'])}{starred} {numbers.scale_note}"
+    return Table(name, declared["title"], caption, header, rows, labels)
 
 
 def write_tables(root: Path) -> None:
-    tables = all_tables(Numbers(root))
+    numbers = Numbers(root)
     with atomic_folder(root / "paper/tables") as draft:
-        for table in tables:
-            table.write(draft)
+        for name in declarations():
+            table(numbers, name).write(draft)

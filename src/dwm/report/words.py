@@ -1,0 +1,141 @@
+"""The fields of tables.yaml that are words, each from the numbers and the keys of one cell."""
+
+from collections.abc import Callable
+
+from dwm.analysis.numbers import Entry, Numbers
+from dwm.analysis.regimes import changes_of, in_words
+from dwm.analysis.success import POOLED
+from dwm.core.controls import SHOWN_CONTROLS
+from dwm.core.documents import leaves
+from dwm.core.names import label
+from dwm.report.formats import DASH, listing, number, shown
+
+SPECS = {"points": "+.1f", "ratio": ".3g", "cosine": ".4f"}
+PARTS = "; "  # between the parts of one claim
+
+
+def _option(value: object) -> str:
+    if not isinstance(value, list):
+        return str(value)
+    return f"({', '.join(number(v) if isinstance(v, int | float) else _option(v) for v in value)})"
+
+
+def shift_label(numbers: Numbers, task: str, shift: str, named: bool = False) -> str:
+    if shift in ("", POOLED):
+        return shift or "training"
+    changes = numbers.params["tasks"][task]["shifts"][shift]
+    return ", ".join(f"{key} " * named + _option(value) for key, value in changes.items())
+
+
+def regime_label(numbers: Numbers, regime: Entry) -> str:
+    marks = (numbers.mark(regime["task"], m, regime["variants"].get(m, "")) for m in regime["success"])
+    return regime["name"] + shown(regime["train_seeds"], "star") + max(marks)
+
+
+def _model(numbers: Numbers, keys: Entry) -> str:
+    """A variant is told by how it differs from its method's main run."""
+    if not keys["variant"]:
+        return label(keys["method"])
+    planned, main = numbers.params["variants"][keys["variant"]], numbers.study["methods"][keys["method"]]
+    loss = {key: value for key, value in planned["loss"].items() if main.get(key) != value}
+    idle = f"{planned['zero_action']:.0%} idle windows" * bool(planned["zero_action"])
+    words = list(filter(None, [in_words(changes_of(planned)), shown(loss, "loss"), idle]))
+    return ", ".join([label(keys["method"]), *(words or [planned["experiment"]])])
+
+
+def _changes(numbers: Numbers, keys: Entry) -> str:
+    variant = numbers.params["variants"][keys["variant"]]
+    changes = {key: variant[key] for key in ("loss", "zero_action") if variant[key]}
+    listed = (*leaves(changes), *leaves(variant.get("overrides", {})))
+    return ", ".join(f"{'.'.join(key)} = {value}" for key, value in listed) or DASH
+
+
+def _sample(numbers: Numbers, keys: Entry) -> str:
+    seeds = {len(numbers.study["tasks"][t]["seeds"]) for t in numbers.w_tasks or numbers.tasks}
+    windows = numbers.params["diagnostics"]["windows"]
+    return f"Up to {windows} held-out windows; training seeds: {listing(sorted(seeds), 'or')}."
+
+
+def _audited(numbers: Numbers, keys: Entry) -> str:
+    counts = ((t, numbers.params["tasks"][t].get("audited_seeds")) for t in numbers.w_tasks)
+    fewer = [f"{n} on {label(t)}" for t, n in counts if n and n < len(numbers.study["tasks"][t]["seeds"])]
+    return f"Physical errors have fewer seeds: {listing(fewer)}. " * bool(fewer)
+
+
+def _controls(numbers: Numbers, keys: Entry) -> str:
+    cells = (numbers.cell(keys["task"], keys["protocol"], name) for name in SHOWN_CONTROLS)
+    levels = ["{method} {value:.1f}% (n = {cases})".format(**cell) for cell in cells if cell]
+    return f"Controls: {', '.join(levels)}." if levels else f"{label(keys['task'])} was not run."
+
+
+def _rollout(numbers: Numbers, keys: Entry) -> str:
+    chunks = keys["row"].get("rollout20_chunks")
+    return f"Rollout@{chunks:g}, the longest that is held out" if chunks else "Rollout@20"
+
+
+def _episodes(numbers: Numbers, keys: Entry) -> str:
+    recorded = "recording" in numbers.study["tasks"][keys["task"]]["component"]["options"]
+    data = numbers.params["tasks"][keys["task"]]["data"]
+    return DASH if recorded else "{episodes} × {steps}".format(**data)
+
+
+def _goals(numbers: Numbers, keys: Entry) -> str:
+    protocol = numbers.params["tasks"][keys["task"]][keys["protocol"]]
+    return protocol["goals"] + ", filtered" * ("drop" in protocol)
+
+
+def _cem(numbers: Numbers, keys: Entry) -> str:
+    cem = numbers.study["tasks"][keys["task"]]["cem"]
+    plugins = (f", {key} {cem[key]}" for key in ("solver", "cost") if key in cem)
+    return "{samples} × {iterations}, top {elites}".format(**cem) + "".join(plugins)
+
+
+def _findings(claim: Entry, protocol: str) -> list[Entry]:
+    return [finding for finding in claim["findings"] if finding["protocol"] == protocol]
+
+
+def verdict_of(claim: Entry, protocol: str) -> str:
+    """A dash where a claim that was tested has no twin under this protocol."""
+    if claim["findings"] and not _findings(claim, protocol):
+        return DASH
+    return claim["verdicts"][protocol] + ", provisional" * claim["provisional"][protocol]
+
+
+def _theirs(numbers: Numbers, keys: Entry) -> str:
+    found = (f for f in _findings(keys["row"], "paper") if f["reference"] is not None)
+    parts = (f"{f['part']} {number(f['reference'], SPECS[f['kind']])}".strip() for f in found)
+    return PARTS.join(parts) or DASH
+
+
+def _ours(numbers: Numbers, keys: Entry) -> str:
+    parts = (
+        f"{f['part']} {shown(f['ours'], SPECS[f['kind']])}{shown(f['train_seeds'], 'star')}".strip()
+        + max(numbers.mark(task, variant=v) for task in f["tasks"] for v in ("", f["variant"]))
+        for f in _findings(keys["row"], keys["protocol"])
+    )
+    return PARTS.join(parts) or DASH
+
+
+def regime_notes(claim: Entry) -> list[str]:
+    """Under the strict protocol or measure, if the claim has one."""
+    protocol = "strict" if _findings(claim, "strict") else "paper"
+    places: dict[str, list[str]] = {}
+    for f in (f for f in claim["regimes"] if f["protocol"] == protocol):
+        where = f"{f['regime']} on {label(f['tasks'][0])}{shown(f['train_seeds'], 'star')}"
+        places.setdefault(f["verdict"], []).append(where)
+    return [f"{verdict} with {', '.join(where)}" for verdict, where in places.items()]
+
+
+WORDS: dict[str, Callable[[Numbers, Entry], str]] = {
+    **{f.__name__[1:]: f for f in (_model, _changes, _sample, _audited, _controls, _rollout)},
+    **{f.__name__[1:]: f for f in (_episodes, _goals, _cem, _theirs, _ours)},
+    "mark": lambda n, k: n.mark(k["task"], k["method"], k["variant"]),
+    "any_mark": lambda n, k: n.mark(k["task"]),
+    "cases": lambda n, k: str(n.find("cells", k | {"method": k["row"]["method"]})["cases"]),
+    "physics": lambda n, k: shift_label(n, k["task"], k["shift"]),
+    "named_physics": lambda n, k: shift_label(n, k["task"], k["shift"], named=True),
+    "regime": lambda n, k: regime_label(n, k["row"]),
+    "planner": lambda n, k: ", the study's planner" * (k["experiment"] == "planner"),
+    "verdict": lambda n, k: verdict_of(k["row"], k["protocol"]),
+    "elsewhere": lambda n, k: PARTS.join(regime_notes(k["row"])) or DASH,
+}
