@@ -129,7 +129,7 @@ def test_a_smoke_study_runs_compact_its_parts_and_adaptation(tmp_path):
         "blobs": own + f"parts, overrides: {{{floor}, encoder.without: [heaviest]}}}}",
         "plain": own + "camera, overrides: {encoder.without: [augmentation, correction]}}",
     }
-    changes = ["study.adapt.ways=[auto, world]", "loss.lambda_orth=0.1"]
+    changes = ["study.adapt.ways.dwm=[auto, world]", "loss.lambda_orth=0.1"]
     changes += [f"variants.tworoom_w_{name}={entry}" for name, entry in variants.items()]
     set_params(folder, "study.tasks=[tworoom_w]", "study.seeds=[0]", *changes)
     for stage in STAGES:
@@ -142,7 +142,7 @@ def test_a_smoke_study_runs_compact_its_parts_and_adaptation(tmp_path):
     )
     ways = rows.groupby("method").variant.agg(lambda v: {name.partition("-")[0] for name in v})
     assert ways.to_dict() == {control: {""} for control in CONTROLS} | {
-        "lewm": {"", "auto"},
+        "lewm": {"", "tune", "push"},
         "dwm": {"", "auto", "world"},
         "compact": {"", "auto"},
     }
@@ -162,6 +162,6 @@ def test_a_smoke_study_runs_compact_its_parts_and_adaptation(tmp_path):
             again = replay.plan_again().mean[0, 0].numpy()
             assert again == pytest.approx(replay.chunks[2], abs=2e-3)
     tables = folder / "runs/smoke/paper/tables"
-    sizes = {"parts": 2, "shifts": 2, "choices": 6, "clutter": 1, "camera": 4}
+    sizes = {"parts": 2, "shifts": 2, "choices": 4, "clutter": 1, "camera": 4}
     assert {name: len(pd.read_csv(tables / f"{name}.csv")) for name in sizes} == sizes
     assert "tworoom_w_" not in (tables / "health.md").read_text()

@@ -53,7 +53,7 @@ class Adapt(Settings):
     episodes: Amounts
     cases: Annotated[int, Field(gt=0, le=10**6)]
     updates: Count
-    ways: Distinct[Literal["auto", "tune", "push", "world"]] | None = unless_default(None)
+    ways: dict[Name, Distinct[Literal["auto", "tune", "push", "world"]]] = unless_default({})
     seeds: dict[Name, Count] = unless_default({})  # how many, by method; any other has the first
     loss: dict[str, Any] = unless_default({})  # of the models that are adapted
 
@@ -63,6 +63,7 @@ class Study(Settings):
     methods: Distinct[Name]
     seeds: Distinct[Seed]
     adapt: Adapt | None = unless_default(None)
+    cameras: list[Name] = unless_default([])  # the methods that also plan on large frames
     experiments: list[Name] | None = unless_default(None)  # of variants, and adapt; or else all
 
     def runs(self, experiment: str) -> bool:

@@ -188,8 +188,8 @@ class TaskJobs:
         faulty = [Trial(experiment="camera", name="strict", protocol=strict)]
         if self.plans and self.audited(seed):
             yield job(audit, windows=params.diagnostics.windows, trials=faulty, **planning)
-        redrawn = "states" in self.capabilities and (not variant or variant.experiment == "camera")
-        if first and redrawn:
+        redrawn = variant.experiment == "camera" if variant else method in params.study.cameras
+        if first and redrawn and "states" in self.capabilities:
             yield job(camera, trials=faulty, **planning)
         if self.plans and not variant and (shifted := self.shifted_trials()):
             yield job(ood, windows=params.diagnostics.windows, trials=shifted, **planning)
@@ -206,7 +206,7 @@ class TaskJobs:
                 yield job(plan, kind="unshifted", trials=[unshifted], **planning)
             amounts = {"clips": study.clips, "episodes": study.episodes}
             own: dict[str, Any] = {"cem": cem, "success_head": head, "updates": study.updates}
-            own |= {"ways": study.ways} if study.ways else {}
+            own |= {"ways": study.ways[method]} if method in study.ways else {}
             for trial in trials:
                 yield job(adapt, of=f"-{trial.shift}", trials=[trial], amounts=amounts, **own)
 

@@ -6,13 +6,14 @@ study:
   tasks: [pusht_w, reacher_w, tworoom_w, pusht, reacher, tworoom, ball_in_cup]
   methods: [lewm, dwm, compact]
   seeds: [0, 1, 2, 3, 4]
+  cameras: [compact]
   adapt:
     shifts: {pusht_w: [strong], reacher_w: [mild, strong], tworoom_w: [mild, strong]}
     clips: [4, 32, 256]
     episodes: [4, 32, 256]
     cases: 128
     updates: 500
-    ways: [auto]
+    ways: {compact: [auto]}
     seeds: {compact: 3}
     loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}
 
