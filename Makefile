@@ -45,7 +45,7 @@ accept: $(READY)  ## Keep the results after an edit that moves no number
 golden: stale  ## Store the golden test's numbers, once the results are those of today's code
 	CUDA_VISIBLE_DEVICES= $(RUN) tests.golden
 
-bench: $(VENV)/.peer  ## Speed beside stable-worldmodel, and beside the first release
+bench: $(VENV)/.peer  ## Speed beside stable-worldmodel
 	$(RUN) benchmarks.speed
 
 peer: $(VENV)/.peer  ## Values beside stable-worldmodel; then train on its recording, and plan in its TwoRoom

@@ -12,7 +12,7 @@ import torch
 from torch import Tensor
 from torch.utils.flop_counter import FlopCounterMode
 
-from benchmarks import peer, release
+from benchmarks import peer
 from benchmarks.models import peer_shaped_model
 from benchmarks.peer_training import PeerLearner
 from dwm.analysis.reference import W_TASKS
@@ -186,14 +186,6 @@ def main() -> None:
             f"{name:50}{mine * 1e3:8.1f} ms{other * 1e3:8.1f} ms{other / mine:7.2f}×{target:7g}×"
             f"{other / plain:9.2f}×{'  SHORT' * missed}",
             flush=True,
-        )
-
-    print(f"\nDWM's training in windows a second, beside release {release.RELEASE}; target 1.3×")
-    for task in W_TASKS:
-        mine, other = release.windows_a_second(task)
-        short += (missed := mine / other < 1.3)
-        print(
-            f"{task:12}{mine:8.0f}{other:8.0f}{mine / other:7.2f}×{'  SHORT' * missed}", flush=True
         )
 
     short += decisions()

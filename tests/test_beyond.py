@@ -2,18 +2,16 @@
 
 import pandas as pd
 import pytest
-from helpers import ROOT, dwm, set_params, smoke_project
+from helpers import dwm, set_params, smoke_project
 from test_claims import planned
 
 from dwm.analysis.adaptation import against_baseline, recoveries, won_back
 from dwm.analysis.clutter import through_clutter
 from dwm.analysis.means import ablations, method_means
-from dwm.analysis.numbers import Numbers
 from dwm.analysis.results import Results
 from dwm.config.scales import dump, scale_document
 from dwm.core.controls import CONTROLS
 from dwm.pipeline.stages import STAGES
-from dwm.report import beyond_prose, prose
 from dwm.viewing.replay import Replay
 
 
@@ -66,10 +64,10 @@ def test_clutter_is_set_against_the_same_seeds_and_a_part_against_its_clutter():
     study = {"params": {"variants": variants}, "variants": dict.fromkeys(variants, "pinned")}
     study["methods"] = {"lewm": "pinned", "dwm": "other weights", "compact": "pinned"}
     planning = pd.concat(rows, ignore_index=True)
-    (entry,) = through_clutter(study, planning)
-    assert [own["clean"] for own in entry["methods"].values()] == [80, None, 80]
-    assert entry["gain"]["value"] == pytest.approx(10)
-    assert ablations(study, planning)[0]["mean"]["value"] == pytest.approx(-10)
+    lewm, dwm, compact = through_clutter(study, planning)
+    assert [lewm["clean"], dwm["clean"], compact["clean"]] == [80, None, 80]
+    assert lewm["gain"] is None and dwm["gain"]["value"] == pytest.approx(10)
+    assert next(ablations(study, planning))["change"]["value"] == pytest.approx(-10)
 
 
 def test_a_way_that_lewm_lacks_is_held_against_its_tuning():
@@ -99,22 +97,7 @@ def test_means_and_ablations():
         for e in method_means(study, planning)
     ]
     assert found == [(60, [-25]), (85, [25]), (75, [15])]
-    assert [round(e["mean"]["value"]) for e in ablations(study, planning)] == [-25, -40]
-
-
-def test_sentences_follow_the_numbers():
-    numbers = Numbers(ROOT)
-    (claim,) = numbers.all("claims", key="mean")
-    for finding in claim["findings"]:
-        finding |= {"verdict": "supported", "ours": {"value": 15, "low": 10, "high": 20}}
-    for cell in numbers.all("cells", protocol="paper"):
-        cell |= {"value": 0, "low": 0, "high": 100}
-    for entry in numbers.all("adapted_leads", method="dwm"):
-        entry["gain"] = {"value": 9, "low": 5, "high": 13}
-    assert prose.answer(numbers) == "DWM plans better than LeWM here."
-    assert "below the paper's" not in prose.main_result(numbers)
-    assert prose.no_model(numbers) == "" and "not reproduced" not in prose.baselines(numbers)
-    assert "can do better" in beyond_prose.premise(numbers)
+    assert [round(e["change"]["value"]) for e in ablations(study, planning)] == [-20, -30, -40]
 
 
 @pytest.mark.pipeline

@@ -14,7 +14,7 @@ from dwm.analysis.verdicts import provisional
 from dwm.core.arrays import read_arrays, write_arrays
 from dwm.core.files import read_json, write_json
 from dwm.core.records import checksums
-from dwm.report.ledger import verdict_of
+from dwm.report.words import verdict_of
 
 CASES = 200
 PAPER = {"offset": 10, "budget": 50}

@@ -30,7 +30,7 @@ def test_a_wheel_built_from_a_git_url_works_without_dvc(tmp_path):
     shell(ROOT, f"tar c src data/results pyproject.toml README.md LICENSE | tar x -C {checkout}")
     shell(checkout, "git init -q && git add -A -- ':!*.egg-info' && git commit -qm all")
     shell(tmp_path, f"{PIP} install {OFFLINE} --target {site} git+file://{checkout}")
-    assert (site / "dwm/report/report.typ").exists() and (site / "bin/dwm").exists()
+    assert (site / "dwm/report/texts/article.typ").exists() and (site / "bin/dwm").exists()
     work.mkdir()
     (work / "use.py").write_text(USE)
     said = shell(work, f"PYTHONPATH={site} python use.py", check=False)

@@ -12,7 +12,7 @@ from dwm.analysis.results import Results
 from dwm.analysis.success import with_pooled_shifts
 from dwm.analysis.tolerance import tolerance_curves
 from dwm.config.load import load_params
-from dwm.report.ledger import regime_notes
+from dwm.report.words import regime_notes
 
 VARIANTS = {  # method, overrides, success
     "a": ("lewm", {"encoder": {"latent": 8}}, 70),

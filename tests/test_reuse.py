@@ -104,7 +104,7 @@ def test_one_task_trains_in_a_folder_of_its_own_and_takes_settings(origin, clone
         model = f"data/models/tworoom_w/{method}/seed0"
         assert (hashes(study / model) == hashes(origin / OUT / model)) == (method == "lewm")
     assert "Partial study, without PushT-W" in (study / "paper/tables/table1.md").read_text()
-    assert "cannot say whether DWM helps" in (study / "paper/headline.md").read_text()
+    assert "figures and tables, and no text" in (study / "paper/headline.md").read_text()
 
 
 def test_a_new_objective_and_a_new_task_need_one_entry_each(clone):

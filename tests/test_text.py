@@ -12,10 +12,10 @@ from markdown_it import MarkdownIt
 
 from dwm.analysis.numbers import Numbers
 from dwm.report import figures
-from dwm.report.document import README_BLOCK, headline, write_report
+from dwm.report.document import README_BLOCK, write_report
 from dwm.report.escapes import for_csv, for_tex
 from dwm.report.formats import Table
-from dwm.report.study_tables import shift_label
+from dwm.report.words import shift_label
 
 AWKWARD = [
     *("m^2", "$x_{$ {", "a|b", "a\\|b\\", "<b>&amp;</b>", "*a* _b_ __c__ `d` ~~e~~"),
@@ -52,9 +52,11 @@ def test_latex(text, expected):
     assert Table("t", "T", text, [text], [[text]]).tex().count(expected) == 3
 
 
-def test_a_whole_report_with_awkward_text(tmp_path):
+@pytest.mark.parametrize("scale", ["cpu", "smoke"], ids=["article", "tables alone"])
+def test_a_whole_report_with_awkward_text(tmp_path, scale):
     content = json.loads((ROOT / "paper/numbers.json").read_text(encoding="utf-8"))
     study, text = content["study"], " ".join(AWKWARD)
+    study["params"]["scale"] = scale
     study["tasks"]["tworoom_w"] |= {"unit": "m^2 <!-- end of results -->", "physics": text}
     study["params"]["tasks"]["pusht_w"]["shifts"]["g0_0"] = {"a": [r"$\no_{$", 1.5]}
     (tmp_path / "paper").mkdir()
@@ -66,7 +68,7 @@ def test_a_whole_report_with_awkward_text(tmp_path):
 
     write_report(tmp_path)
     readme = (tmp_path / "README.md").read_text(encoding="utf-8")
-    assert README_BLOCK.findall(readme) == [headline(numbers)]
+    assert README_BLOCK.findall(readme) == [(tmp_path / "paper/headline.md").read_text()]
     with figures.matplotlib.rc_context(figures.STYLE | {"svg.fonttype": "none"}):
         figures.figure4(numbers, "strict").savefig(picture := io.StringIO(), format="svg")
     assert r"($\no_{$, 1.5)" in picture.getvalue()

@@ -46,7 +46,7 @@ def test_every_figure_and_table_is_made(project):
     ]
     expected += [
         f"paper/tables/table{n}.{s}"
-        for n in (1, 2, 3, 4, 5, "3_strict", "4_strict")
+        for n in (1, 2, 3, 4, 5, "3_strict")
         for s in ("csv", "md", "tex")
     ]
     assert {*expected, "paper/report.pdf", "metrics.json"} <= made.keys()

@@ -50,11 +50,11 @@ def recoveries(planning: pd.DataFrame) -> list[dict[str, Any]]:
 def won_back(entries: list[dict[str, Any]]) -> list[dict[str, Any]]:
     """The share of its own lost success, in percent, as a mean over a method's costly shifts."""
     shares, changes = defaultdict(list), defaultdict(list)
-    for entry, run in ((entry, run) for entry in entries for run in entry["adapted"]):
-        changes[entry["method"], run["way"]].append(run["change"])
-        if (lost := entry["before"] - entry["shifted"]) >= COSTLY:
-            key = entry["method"], run["way"], run["kind"], run["count"], entry["train_seeds"]
-            shares[key].append(100 * (run["success"] - entry["shifted"]) / lost)
+    for run in (entry | run for entry in entries for run in entry["adapted"]):
+        changes[run["method"], run["way"]].append(run["change"])
+        if (lost := run["before"] - run["shifted"]) >= COSTLY:
+            key = run["method"], run["way"], run["kind"], run["count"], run["train_seeds"]
+            shares[key].append(100 * (run["success"] - run["shifted"]) / lost)
     return [
         dict(zip(("method", "way", "kind", "count", "train_seeds"), key, strict=True))
         | {"share": fmean(values), "shifts": len(values)}

@@ -42,7 +42,9 @@ def drop(e: Evidence) -> Findings:
         flat, tilted = (e.study["params"]["tasks"][task]["paper"] for task in tasks)
         fair = all(flat.get(key) == tilted.get(key) for key in TEST)
         telling = not at_ceiling(pair) and any(beats(rows, e.controls(rows)) for rows in pair)
-        ours = independent_sum([rate(pair[0], e.level), rate(pair[1], e.level).scaled(-1)]).within(-100, 100)
+        ours = independent_sum([rate(pair[0], e.level), rate(pair[1], e.level).scaled(-1)]).within(
+            -100, 100
+        )
         found = verdict(ours, *GAIN) if fair and telling and e.valid(pair[1]) else UNTESTABLE
         reference = paper.SUCCESS["pusht"]["lewm"] - paper.SUCCESS["pusht_w"]["lewm"]
         seeds = min(rows.train_seed.nunique() for rows in pair)

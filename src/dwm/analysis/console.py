@@ -21,7 +21,9 @@ def _success(numbers: Numbers, cell: dict[str, Any]) -> dict[str, Any]:
     return {
         "cases": cell["cases"],
         "success %": "{value:.1f} [{low:.0f}, {high:.0f}]".format(**cell),
-        "less LeWM's": "{value:+.1f} [{low:+.1f}, {high:+.1f}]".format(**against["gain"]) if against else "-",
+        "less LeWM's": "{value:+.1f} [{low:+.1f}, {high:+.1f}]".format(**against["gain"])
+        if against
+        else "-",
         "where idling fails": "-" if hard is None else f"{hard:.1f}",
         "such cases": cell["idle_fails_cases"],
         "distance left": f"{cell['distance']:.3g} {unit}",

@@ -74,7 +74,7 @@ def health_records(results: Results) -> list[dict[str, Any]]:
 
 
 def cameras(records: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
-    """The share of its clean success that a model keeps under each fault, over the seeds with it."""
+    """The share of its success that a model keeps under each fault, over the seeds with it."""
     seen = pd.DataFrame([r | r["camera"] for r in records if r["camera"]], dtype=object)
     for key, rows in seen.groupby(MODEL[:3], sort=False) if len(seen) else ():
         cleans = {fault: rows.clean[rows[fault].notna()].sum() for fault in CAMERA_FAULTS}

@@ -17,10 +17,10 @@ from dwm.analysis.findings import judged_claims
 from dwm.analysis.means import ablations, method_means
 from dwm.analysis.regimes import regime_gains
 from dwm.analysis.results import CELL, MAIN, Results, select
+from dwm.analysis.runs import Entry, diagnostics, runs
 from dwm.analysis.statistics import holm
 from dwm.analysis.success import cells, comparison, with_pooled_shifts
 from dwm.analysis.tolerance import tolerance_curves
-from dwm.analysis.runs import Entry, diagnostics, runs
 from dwm.core.controls import CONTROLS
 from dwm.core.files import read_json, write_json
 from dwm.core.layout import NUMBERS
@@ -74,7 +74,11 @@ def write_numbers(root: Path) -> None:
     results = Results(root)
     planning = with_pooled_shifts(results.planning)
     machines = {source["gpu"] or source["cpu"] for source in results.sources.values()}
-    recovered, measured, healths = recoveries(planning), cells(planning), health.health_records(results)
+    recovered, measured, healths = (
+        recoveries(planning),
+        cells(planning),
+        health.health_records(results),
+    )
     study, rules = results.study, {"health": health.RULE, "validity": validity.RULE}
     content = {
         "study": study,
@@ -137,13 +141,19 @@ class Numbers:
         """A section's entry that has these values of its `KEYS`; or all of it, if it is no list."""
         if not isinstance(found := self.content[section], list):
             return found
-        return next((e for e in found if all(e.get(k, v) == v for k, v in keys.items() if k in KEYS)), None)
+        return next(
+            (e for e in found if all(e.get(k, v) == v for k, v in keys.items() if k in KEYS)), None
+        )
 
     def cell(self, task: str, protocol: str, method: str, **values: str) -> Entry | None:
-        return self.find("cells", MAIN | values | {"task": task, "protocol": protocol, "method": method})
+        return self.find(
+            "cells", MAIN | values | {"task": task, "protocol": protocol, "method": method}
+        )
 
     def comparison(self, task: str, protocol: str, method: str) -> Entry | None:
-        return self.find("comparisons", MAIN | {"task": task, "protocol": protocol, "method": method})
+        return self.find(
+            "comparisons", MAIN | {"task": task, "protocol": protocol, "method": method}
+        )
 
     def diagnostics(self, task: str, method: str) -> Entry:
         return self.find("diagnostics", MAIN | {"task": task, "method": method}) or {}

@@ -88,7 +88,7 @@ def regimes(study: dict[str, Any]) -> list[Regime]:
 
 
 def regime_gains(study: dict[str, Any], planning: pd.DataFrame) -> list[dict[str, Any]]:
-    """Under the strict protocol. A task's main runs come first, unless it is flat and has no other."""
+    """Under the strict protocol. A task's main runs come first; a flat one's, if it has others."""
     others, entries = regimes(study), []
     for task in study["tasks"]:
         own = [regime for regime in others if regime.task == task]

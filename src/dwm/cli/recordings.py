@@ -62,7 +62,7 @@ def _learned(args: Namespace, *which: Any) -> Any:
 
 
 def write_report(learned: Any, path: Path) -> None:
-    from dwm.report.recording import write_recording_report
+    from dwm.report.typeset import write_recording_report
 
     write_recording_report(path, learned.numbers(), learned.pictures())
     print(*(model.assessment.line(model.label) for model in learned.models), sep="\n")

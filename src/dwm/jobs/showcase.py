@@ -1,4 +1,4 @@
-"""Figure 1's frames, with each model's imagined rollout; and one action sweep of DWM."""
+"""Figure 1's frames, with each model's imagined rollout; each task; and an action sweep of DWM."""
 
 from pathlib import Path
 from typing import Any
@@ -9,6 +9,8 @@ from PIL import Image
 
 from dwm.core.files import write_json
 from dwm.core.layout import DECODER_FILE, MODEL_FILE
+from dwm.core.seeds import rng_for
+from dwm.core.settings import Component
 from dwm.data.store import Episodes
 from dwm.diagnostics.action_sweep import ActionSweep
 from dwm.diagnostics.decoder import Decoder
@@ -19,7 +21,7 @@ from dwm.tasks.goals import background, with_goal
 from dwm.tasks.registry import build_environment
 from dwm.training.checkpoint import Checkpoint
 
-CANDIDATES, CHUNKS, SIZE = 101, 5, 192
+CANDIDATES, CHUNKS, SIZE, IDLE_STEPS = 101, 5, 192, 15
 
 
 def _null_future(task: Task, episodes: Episodes, e: int, rows: np.ndarray) -> np.ndarray:
@@ -28,7 +30,17 @@ def _null_future(task: Task, episodes: Episodes, e: int, rows: np.ndarray) -> np
     return task.replay(episodes.states[e, 0], actions)[rows]
 
 
-def showcase(out: Path, methods: list[str], **inputs: Any) -> None:
+def _left_alone(component: Component) -> torch.Tensor:
+    """A start (3, H, W), above what it becomes if nobody acts."""
+    task = build_environment(component)
+    start = task.initial_state(rng_for("twins", component.name.removesuffix("_w"), 0))
+    frames = task.frames_along(
+        start, np.zeros((IDLE_STEPS, task.action_dim)), (0, IDLE_STEPS), SIZE
+    )
+    return torch.cat(list(frames), 1)
+
+
+def showcase(out: Path, methods: list[str], tasks: dict[str, Component], **inputs: Any) -> None:
     """`inputs` has `episodes`, and the folders `model@METHOD` and `decoder@METHOD`."""
     store = inputs["episodes"]
     task, episodes = build_environment(store.task), store.split("validation")
@@ -63,5 +75,9 @@ def showcase(out: Path, methods: list[str], **inputs: Any) -> None:
 
     sheet = torch.stack(list(rows.values())).permute(0, 3, 1, 4, 2).reshape(len(rows) * SIZE, -1, 3)
     Image.fromarray(sheet.numpy()).save(out / "frames.png")
+    if tasks:
+        sheet = torch.cat(list(map(_left_alone, tasks.values())), 2).movedim(0, 2)
+        Image.fromarray(sheet.numpy()).save(out / "tasks.png")
+        content |= {"tasks": list(tasks), "idle_steps": IDLE_STEPS}
     shown = {"task": store.task.name, "episode": e, **content, "rows": list(rows)}
     write_json(out / "showcase.json", "showcase", shown)

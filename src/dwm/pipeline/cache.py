@@ -12,7 +12,7 @@ from dwm.core.layout import ACTIONS_FILE, CASES_FILE, DIAGNOSTICS_FILE, PLANNING
 from dwm.core.records import PROVENANCE
 
 RECORDS = {PLANNING_FILE, DIAGNOSTICS_FILE, "curve.csv", ACTIONS_FILE, CASES_FILE}
-RECORDS |= {"frames.png", "showcase.json"}
+RECORDS |= {"frames.png", "tasks.png", "showcase.json"}
 
 
 def provenance_of(folder: Path) -> dict[str, Any]:

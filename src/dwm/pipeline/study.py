@@ -11,7 +11,7 @@ from dwm.config.params import Params
 from dwm.config.recipes import recipe, task_component
 from dwm.core.controls import CONTROLS, controls_of
 from dwm.core.layout import SHOWCASE
-from dwm.core.names import BASELINE, PROTOCOLS
+from dwm.core.names import BASELINE, CLUTTER, PROTOCOLS
 from dwm.core.settings import Loss
 from dwm.data import collect, external
 from dwm.data.sources import reader_plugins
@@ -264,8 +264,15 @@ class Study:
         for method in study.methods:
             inputs[f"model@{method}"] = self.first("train", shown, method)
             inputs[f"decoder@{method}"] = self.first("decode", shown, method)
-        settings = {"methods": study.methods}
-        self.jobs["showcase"] = Job("showcase", "gather", SHOWCASE, showcase, settings, inputs)
+        drawn = {name: task for name, task in self.tasks.items() if "states" in task.capabilities}
+        views = {name: task.component for name, task in drawn.items()}
+        if SHOWCASE_TASK in views:
+            views["clutter"] = views[shown].but(options=views[shown].options | CLUTTER)
+        settings = {"methods": study.methods, "tasks": views}
+        code = tuple(source for task in drawn.values() for source in task.episodes.sources)
+        self.jobs["showcase"] = Job(
+            "showcase", "gather", SHOWCASE, showcase, settings, inputs, code
+        )
 
     def first(self, kind: str, task: str, method: str) -> Job:
         return self.jobs[f"{kind}@{task}-{method}-{self.params.study.seeds[0]}"]

@@ -4,8 +4,7 @@ from itertools import pairwise
 
 from matplotlib.figure import Figure
 
-from dwm.report.bars import PALETTE
-from dwm.report.style import WIDTH
+from dwm.report.style import PALETTE, WIDTH
 
 INK, ADDED = "#333333", PALETTE[1]
 LAYER, LOSS, VALUE = "round,pad=0.5", "square,pad=0.4", "square,pad=0.15"

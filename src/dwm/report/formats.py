@@ -24,7 +24,10 @@ def number(value: float | None, spec: str = ".3g") -> str:
 
 
 def interval(entry: dict[str, Any], spec: str, ends: str = "") -> str:
-    value, low, high = entry["value"], *(number(entry[end], ends or spec) for end in ("low", "high"))
+    value, low, high = (
+        entry["value"],
+        *(number(entry[end], ends or spec) for end in ("low", "high")),
+    )
     return number(value, spec) + f" [{low}, {high}]" * (DASH not in (low, high))
 
 
@@ -34,6 +37,7 @@ NAMED: dict[str, Callable[[Any], str]] = {
     "success": lambda cell: interval(cell, ".1f", ".0f"),
     "change": lambda ratio: number(ratio - 1, "+.0%"),
     "p": lambda p: "<0.001" if p < 0.001 else number(p, ".3f"),
+    "flag": lambda flag: flag or DASH,
     "star": lambda seeds: "*" * (seeds == 1),
     "pairs": lambda found: ", ".join(f"{k} {number(v, '.3f')}" for k, v in found.items()),
     "loss": lambda loss: ", ".join(

@@ -1,4 +1,4 @@
-"""Figure 1 and the action sweep, from what the `showcase` job drew and measured."""
+"""Figure 1, the tasks and the action sweep, from what the `showcase` job drew and measured."""
 
 from pathlib import Path
 
@@ -8,72 +8,64 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from dwm.analysis import reference as paper
-from dwm.analysis.numbers import Numbers
+from dwm.analysis.numbers import Entry, Numbers
 from dwm.core.files import read_json
 from dwm.core.names import label
 from dwm.core.records import verified
 from dwm.core.settings import STRIDE
-from dwm.report.bars import PALETTE
-from dwm.report.style import WIDTH, footnote
+from dwm.report.style import PALETTE, page
 
-ROW_NAMES = {"null": "Nobody acts", "truth": "With actions"}
+ROW_NAMES = {"null": "Nobody\nacts", "truth": "With\nactions"}
 
 
-def figure1(numbers: Numbers, folder: Path) -> Figure:
-    verified(folder)
-    shown, sheet = (
-        read_json(folder / "showcase.json", "showcase"),
-        np.array(Image.open(folder / "frames.png")),
-    )
-    task, rows = shown["task"], np.split(sheet, len(shown["rows"]))
-    columns = sheet.shape[1] // len(rows[0])
-    figure = Figure((WIDTH, 0.6 + 1.08 * len(rows)), layout="constrained")
-    grid = figure.subplots(len(rows), columns)
-    for name, strip, row in zip(shown["rows"], rows, grid, strict=True):
-        for axes, frame in zip(row, np.split(strip, columns, 1), strict=True):
+def _sheet(figure: Figure, path: Path, rows: list[str], titles: list[str], size: float) -> None:
+    strips = np.split(np.array(Image.open(path)), len(rows))
+    grid = figure.subplots(len(rows), len(titles), squeeze=False)
+    for name, strip, row in zip(rows, strips, grid, strict=True):
+        row[0].set_ylabel(name, fontsize=size)
+        for axes, frame, title in zip(row, np.split(strip, len(titles), 1), titles, strict=True):
             axes.imshow(frame, interpolation="lanczos")
             axes.set(xticks=[], yticks=[])
+            axes.set_title(title * (name == rows[0]), fontsize=size)
             axes.spines[:].set_visible(False)
-        expects = f"{label(name)}{numbers.mark(task, name)}\nexpects"
-        row[0].set_ylabel(ROW_NAMES.get(name, expects).replace(" ", "\n"), fontsize=10)
-    for column, axes in enumerate(grid[0]):
-        axes.set_title(
-            f"step {column * numbers.params['model'].get('stride', STRIDE)}", fontsize=10
-        )
-    gravity = numbers.study["tasks"][task]["component"]["options"].get("gravity")
-    if task == paper.OOD_TASK and any(gravity):
-        direction = 0.22 * np.array(gravity) / np.hypot(*gravity)
-        axes, side = grid[0, 0], len(rows[0])
-        axes.arrow(
-            *(0.72 * side,) * 2,
-            *(side * direction),
-            width=0.6,
-            head_width=7,
-            color="black",
-            length_includes_head=True,
-        )
-        axes.annotate("gravity", side * np.array([0.68, 0.72]), ha="right", va="center")
-    chosen = "the longest"
+
+
+def _figure1(numbers: Numbers, shown: Entry, path: Path) -> Figure:
+    task, chosen = shown["task"], "the longest"
     if count := shown.get("candidates"):
-        chosen = (
-            f"of the first {count}, the one whose actions change the outcome by the median amount"
-        )
+        chosen = f"of the first {count}, that whose actions change the outcome by the median amount"
     drawn = "the poses of the encodings nearest to" if shown.get("probed") else "decoded from"
     drawn = "the training frames nearest to" if shown.get("nearest") else drawn
-    footnote(
-        figure,
-        f"{label(task)}, held-out episode {shown['episode']}: {chosen}. Expected frames are "
-        f"{drawn} the latents. {numbers.scale_note}",
-    )
+    note = f"{label(task)}, held-out episode {shown['episode']}: {chosen}. Expected frames are "
+    figure = page(numbers, 0.6 + 1.08 * len(shown["rows"]), f"{note}{drawn} the latents.")
+    rows = [ROW_NAMES.get(m, f"{label(m)}{numbers.mark(task, m)}\nexpects") for m in shown["rows"]]
+    (width, height), stride = Image.open(path).size, numbers.params["model"].get("stride", STRIDE)
+    side = height // len(rows)
+    _sheet(figure, path, rows, [f"step {i * stride}" for i in range(width // side)], 10)
+    gravity = numbers.study["tasks"][task]["component"]["options"].get("gravity")
+    if task == paper.OOD_TASK and any(gravity):
+        x, y = 0.22 * side * np.array(gravity) / np.hypot(*gravity)
+        figure.axes[0].arrow(0.7 * side, 0.7 * side, x, y, width=0.6, head_width=7, color="black")
+        figure.axes[0].annotate("gravity", (0.66 * side, 0.7 * side), ha="right", va="center")
     return figure
 
 
-def sweep_figure(numbers: Numbers, folder: Path) -> Figure:
-    shown = read_json(folder / "showcase.json", "showcase")
-    figure = Figure((WIDTH, 2.3 if "sweep" in shown else 0.6), layout="constrained")
+def _tasks(numbers: Numbers, shown: Entry, path: Path) -> Figure:
+    names = [label(name) for name in shown.get("tasks", ())]
+    figure = page(numbers, 2.15, "Nobody acts." if names else "No task is drawn from its states.")
+    if names:
+        _sheet(figure, path, ["step 0", f"step {shown['idle_steps']}"], names, 7.5)
+    return figure
+
+
+def _sweep(numbers: Numbers, shown: Entry) -> Figure:
     if "sweep" not in shown:
-        figure.text(0.5, 0.5, "This run has no world head to sweep, or no simulator.", ha="center")
-        return figure
+        return page(numbers, 0.6, "This run has no world head to sweep, or no simulator.")
+    note = (
+        f"DWM{numbers.mark(shown['task'], 'dwm')} on {label(shown['task'])}, one history. The "
+        "plane is that in which the true outcomes differ most; distances are in all dimensions."
+    )
+    figure = page(numbers, 2.1, note)
     plane, bars = figure.subplots(1, 2, width_ratios=[1.7, 1])
     points = {name: np.array(xy) for name, xy in shown["sweep"]["points"].items()}
     colours = colormaps["viridis"](np.linspace(0, 1, len(points["z_world"])))
@@ -84,18 +76,21 @@ def sweep_figure(numbers: Numbers, folder: Path) -> Figure:
     plane.scatter(0, 0, c="black", marker="+", s=50, lw=1, label="now")
     plane.set(title="Next latents, coloured by the action's direction", xticks=[], yticks=[])
     plane.set(aspect="equal", adjustable="datalim")
-    plane.legend(frameon=False, loc="center left", bbox_to_anchor=(1, 0.5), handletextpad=0.1)
+    plane.legend(loc="center left", bbox_to_anchor=(1, 0.5), handletextpad=0.1)
     distances = shown["sweep"]["distances"]
     names = [name.replace(" at the ", ",\n") for name in distances]
     bars.bar_label(
         bars.barh(names, list(distances.values()), color=PALETTE[1]), fmt="%.3g", padding=2
     )
     bars.set(title="Distance from the null future", xticks=[], xmargin=0.25)
-    task = shown["task"]
-    footnote(
-        figure,
-        f"DWM{numbers.mark(task, 'dwm')} on {label(task)}, one history. The plane is that in "
-        f"which the true outcomes differ most; distances are in all dimensions. "
-        f"{numbers.scale_note}",
-    )
     return figure
+
+
+def figures(numbers: Numbers, folder: Path) -> dict[str, Figure]:
+    verified(folder)
+    shown = read_json(folder / "showcase.json", "showcase")
+    return {
+        "figure1": _figure1(numbers, shown, folder / "frames.png"),
+        "tasks": _tasks(numbers, shown, folder / "tasks.png"),
+        "sweep": _sweep(numbers, shown),
+    }

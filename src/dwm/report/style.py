@@ -1,23 +1,37 @@
 """What all figures share."""
 
 import textwrap
+from collections.abc import Mapping
 from typing import Any
 
+import seaborn as sns
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from dwm.analysis.numbers import Numbers
+from dwm.core.names import label
 
 WIDTH = 6.8  # inches
+PALETTE = [sns.color_palette("colorblind")[i] for i in (9, 1, 2, 4, 8, 5, 6, 3)]
 STYLE: dict[Any, Any] = {
     **{"font.family": "DejaVu Sans", "font.size": 8, "axes.titlesize": 8.5, "pdf.fonttype": 42},
+    "legend.frameon": False,
     "text.parse_math": False,  # a $ in a user's text is a dollar sign
     **{"axes.spines.top": False, "axes.spines.right": False, "axes.linewidth": 0.6},
-    **{
-        "xtick.labelsize": 7.5,
-        "ytick.labelsize": 7.5,
-        "legend.fontsize": 7.5,
-        "ytick.major.width": 0.6,
-    },
+    **dict.fromkeys(("xtick.labelsize", "ytick.labelsize", "legend.fontsize"), 7.5),
+    "ytick.major.width": 0.6,
 }
 
 
-def footnote(figure: Figure, text: str) -> None:
-    figure.supxlabel("\n".join(textwrap.wrap(text, 135)), fontsize=6.5, color="#444444")
+def colour_of(numbers: Numbers, player: str) -> tuple[float, float, float]:
+    return PALETTE[numbers.players.index(player) % len(PALETTE)]
+
+
+def page(numbers: Numbers, height: float, note: str, key: Mapping[str, Any] = {}) -> Figure:
+    """An empty figure, with a note below it and, above it, a line of each style in `key`."""
+    figure, note = Figure((WIDTH, height), layout="constrained"), f"{note} {numbers.scale_note}"
+    figure.supxlabel("\n".join(textwrap.wrap(note, 135)), fontsize=6.5, color="#444444")
+    if handles := [Line2D([], [], label=label(name), **style) for name, style in key.items()]:
+        columns = len(key) if len(key) < 9 else (len(key) + 1) // 2
+        figure.legend(handles=handles, loc="outside upper center", ncols=columns, columnspacing=1)
+    return figure

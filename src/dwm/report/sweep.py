@@ -18,7 +18,7 @@ from dwm.core.errors import DwmError
 from dwm.core.files import write_bytes
 from dwm.core.layout import NUMBERS
 from dwm.core.names import label
-from dwm.report.bars import PALETTE
+from dwm.report.style import PALETTE
 
 
 def _experiments() -> list[str]:
@@ -70,17 +70,9 @@ def write_sweep(key: str, path: Path) -> str:
     row = figure.subplots(1, len(tasks), sharey=True, squeeze=False)[0]
     for axes, (task, of_task) in zip(row, tasks, strict=True):
         for i, (method, c) in enumerate(of_task.groupby("method", sort=False)):
-            colour = PALETTE[i % len(PALETTE)]
-            errors = [c.value - c.low, c.high - c.value]
-            axes.errorbar(
-                c.setting,
-                c.value,
-                errors,
-                fmt="o-",
-                capsize=4,
-                color=colour,
-                label=label(str(method)),
-            )
+            colour, errors = PALETTE[i % len(PALETTE)], [c.value - c.low, c.high - c.value]
+            name = label(str(method))
+            axes.errorbar(c.setting, c.value, errors, fmt="o-", capsize=4, c=colour, label=name)
         sizes = f"{of_task.cases.max()} cases; training seeds: {of_task.train_seeds.max()}"
         axes.set(xlabel=key, ylim=(-2, 102), title=f"{label(str(task))}\n{sizes}")
     row[0].set_ylabel("Strict success (%), with 95% intervals")

@@ -96,7 +96,9 @@ def _columns(numbers: Numbers, declared: Entry) -> Iterator[tuple[str, list[str]
     for header, formats in declared["columns"].items():
         lines = formats if isinstance(formats, list) else [formats]
         if header == "$amounts":
-            yield from ((f"{n} {kind}", lines, {"kind": kind, "count": n}) for kind, n in numbers.amounts)
+            yield from (
+                (f"{n} {kind}", lines, {"kind": kind, "count": n}) for kind, n in numbers.amounts
+            )
         elif header.startswith("$"):
             for who in _group(numbers, header):
                 name = shown(who, "words").capitalize() if who in CONTROLS else label(who)

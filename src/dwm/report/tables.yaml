@@ -402,7 +402,7 @@ health:
     Held-out probe R²: "{row.r2:pairs}"
     Effective rank: "{row.effective_rank:.1f} of {row.latent_size}"
     Rollout / no change: "{row.rollout_ratio:.3f}"
-    Flag: "{row.flag}"
+    Flag: "{row.flag:flag}"
 
 camera:
   title: Through a faulty camera
@@ -426,7 +426,7 @@ camera:
 
 verdicts:
   title: Verdicts
-  caption: A dash marks a claim with no strict twin. The ledger has the evidence and the rule.
+  caption: A dash marks a claim with no strict twin. The evidence and the rule have a table of their own.
   rows: claims
   labels: 3
   columns:
@@ -496,8 +496,8 @@ adaptation:
   caption: >-
     The percentage of its lost success that a model wins back, as a mean over the shifts that cost it {rules.costly:g}
     points or more; rows with other shifts do not compare. Then, in points and over all shifts and amounts: the worst
-    change in success, with an interval that allows for their number, and success less LeWM's on the seeds that both
-    have. Each seed has its own draw of experience.
+    change in success, with an interval that allows for their number, and success less LeWM's by the same method, or
+    else by tuning, on the seeds that both have. Each seed has its own draw of experience.
   rows: won_back
   where: {method: $players}
   by: [method, way]

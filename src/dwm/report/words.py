@@ -28,7 +28,9 @@ def shift_label(numbers: Numbers, task: str, shift: str, named: bool = False) ->
 
 
 def regime_label(numbers: Numbers, regime: Entry) -> str:
-    marks = (numbers.mark(regime["task"], m, regime["variants"].get(m, "")) for m in regime["success"])
+    marks = (
+        numbers.mark(regime["task"], m, regime["variants"].get(m, "")) for m in regime["success"]
+    )
     return regime["name"] + shown(regime["train_seeds"], "star") + max(marks)
 
 
@@ -36,7 +38,10 @@ def _model(numbers: Numbers, keys: Entry) -> str:
     """A variant is told by how it differs from its method's main run."""
     if not keys["variant"]:
         return label(keys["method"])
-    planned, main = numbers.params["variants"][keys["variant"]], numbers.study["methods"][keys["method"]]
+    planned, main = (
+        numbers.params["variants"][keys["variant"]],
+        numbers.study["methods"][keys["method"]],
+    )
     loss = {key: value for key, value in planned["loss"].items() if main.get(key) != value}
     idle = f"{planned['zero_action']:.0%} idle windows" * bool(planned["zero_action"])
     words = list(filter(None, [in_words(changes_of(planned)), shown(loss, "loss"), idle]))
@@ -58,7 +63,9 @@ def _sample(numbers: Numbers, keys: Entry) -> str:
 
 def _audited(numbers: Numbers, keys: Entry) -> str:
     counts = ((t, numbers.params["tasks"][t].get("audited_seeds")) for t in numbers.w_tasks)
-    fewer = [f"{n} on {label(t)}" for t, n in counts if n and n < len(numbers.study["tasks"][t]["seeds"])]
+    fewer = [
+        f"{n} on {label(t)}" for t, n in counts if n and n < len(numbers.study["tasks"][t]["seeds"])
+    ]
     return f"Physical errors have fewer seeds: {listing(fewer)}. " * bool(fewer)
 
 

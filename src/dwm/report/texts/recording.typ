@@ -1,4 +1,4 @@
-#let found = json(bytes(sys.inputs.numbers))
+#let found = json("numbers.json")
 #let first = found.models.first()
 
 #set document(title: found.name, date: none)

@@ -1,0 +1,70 @@
+"""The article, what it asserts, and the declared tables, on the committed numbers."""
+
+import json
+import re
+import shutil
+
+import pytest
+from helpers import ROOT
+from test_claims import planned
+
+from dwm.analysis.numbers import Numbers
+from dwm.analysis.success import difference
+from dwm.report.document import write_report
+from dwm.report.formats import DASH
+from dwm.report.tables import Fields, declarations, table
+from dwm.report.typeset import TEXTS
+
+ARTICLE = (TEXTS / "article.typ").read_text(encoding="utf-8")
+
+
+def test_the_committed_report_is_the_article_within_its_pages():
+    assert (ROOT / "paper/headline.md").read_text().count("\n- ") == ARTICLE.count("#found[") - 1
+    assert len(re.findall(rb"/Type ?/Page\b", (ROOT / "paper/report.pdf").read_bytes())) <= 16
+
+
+def test_the_article_cites_all_that_it_shows_and_shows_the_papers_own():
+    shown = {
+        f"{'fig' if kind == 'pictured' else 'tab'}:{name}"
+        for kind, name in re.findall(r'(pictured|tabled)\(\s*"(\w+)"', ARTICLE)
+    }
+    assert shown <= set(re.findall(r"@(\w+:\w+)", ARTICLE))
+    assert {*(f"fig:figure{n}" for n in "1234"), *(f"tab:table{n}" for n in "12345")} <= shown
+
+
+def test_a_run_that_contradicts_a_sentence_gets_no_text_and_is_told_why(tmp_path, capsys):
+    content = json.loads((ROOT / "paper/numbers.json").read_text(encoding="utf-8"))
+    for claim in (claim for claim in content["claims"] if claim["key"] == "mean"):
+        claim["findings"][-1]["ours"] = {"value": 15, "low": 10, "high": 20}
+    (tmp_path / "paper").mkdir()
+    (tmp_path / "paper/numbers.json").write_text(json.dumps(content))
+    shutil.copytree(ROOT / "figures", tmp_path / "figures")
+    write_report(tmp_path)
+    assert "needs a mean gain that is neither clear" in capsys.readouterr().err
+    assert "No gain" not in (tmp_path / "paper/headline.md").read_text()
+
+
+def test_every_declared_column_finds_something():
+    """A mistyped field would give dashes."""
+    numbers = Numbers(ROOT)
+    for made in (table(numbers, name) for name in declarations()):
+        columns = dict(zip(made.columns, zip(*made.rows, strict=True), strict=True))
+        empty = [name for name, cells in columns.items() if set(cells) == {DASH}]
+        assert not empty, made.name
+
+
+def test_a_field_is_of_the_run_that_its_keys_name():
+    numbers = Numbers(ROOT)
+    keys = {"task": "reacher_w", "protocol": "strict", "method": "dwm", "variant": "dwm_b"}
+    fields = Fields(numbers, keys | {"experiment": "search", "split": "validation"})
+    lewm = numbers.cell("reacher_w", "strict", "lewm")["value"]
+    variant = numbers.cell(**keys, experiment="search")["value"]
+    assert fields.format("{cells.value/cells.value[main,lewm]:.4f}") == f"{variant / lewm:.4f}"
+    assert fields.format("{study.tasks.$task.unit}, {no_such_metric}") == f"rad, {DASH}"
+
+
+def test_an_interval_of_a_difference_of_rates_stays_within_100_points():
+    ours = planned("pusht", "dwm", 0, 2)
+    theirs = ours.assign(success=(ours.train_seed == 0).astype(int))
+    gain = difference(ours, theirs)
+    assert (gain.value, gain.low, gain.high) == (pytest.approx(-50), -100, 100)
