@@ -14,11 +14,18 @@ import torch
 from dwm.adaptation.experience import simulated, transitions
 from dwm.adaptation.methods import adapt, methods_of
 from dwm.cli.main import main
+from dwm.config.load import load_params
+from dwm.config.recipes import recipe
 from dwm.core.arrays import read_arrays
 from dwm.core.files import read_json, write_json
 from dwm.core.records import PROVENANCE, checksums
+from dwm.core.seeds import rng_for
 from dwm.data.store import Store
+from dwm.data.windows import Windows
+from dwm.model.soap import build_optimiser
+from dwm.training.bodies import KeptBodies, augmented, moved
 from dwm.training.checkpoint import Checkpoint
+from dwm.training.colours import body_colours, covers
 
 FILE = Path(__file__).with_suffix(".json")
 PARAMS = Path(__file__).parent / "release/params.yaml"
@@ -42,11 +49,7 @@ EACH = [
 STUDIES = {
     "pusht_w": ["tasks.pusht_w.data.idle_episodes=4", "tasks.pusht_w.shifts={a: {damping: 0.5}}"],
     "reacher_w": ["model.residual=false", "model.dropout=0.1", "cem.hold=false"],
-    "tworoom_w": [
-        "objectives.compact.overrides={model: {width: 16}, updates: 20, "
-        "cem: {samples: 8, elites: 3}, train: {batch_size: 16, lr: 0.00005, "
-        "refit: {updates: 10, batch_size: 16, lr: 0.0001}}}",
-    ],
+    "tworoom_w": [],
     "reacher": [  # Compact with no bodies
         "objectives.compact={sigreg: 0.04, inverse: 0.5, frames_ahead: 6, overrides: {"
         "encoder: {latent: 16, moments: 6}, updates: 20, "
@@ -64,7 +67,7 @@ STUDIES = {
     ],
     "ball_in_cup": [],
 }
-METHODS = {"pusht": ("lewm",), "reacher": ("compact",), "tworoom_w": ("lewm", "dwm", "compact")}
+METHODS = {"pusht": ("lewm",), "reacher": ("compact",)}
 
 
 def _read(folder):
@@ -95,13 +98,13 @@ def _shake(folder):
     run = Checkpoint.load(path)
     now, before = run.arrays(), Checkpoint.untrained(run.recipe).arrays()
     names = [name for name in sorted(now) if now[name].ndim == 2]
-    moved = [np.linalg.norm(now[name] - before[name]) for name in names]
+    lengths = [np.linalg.norm(now[name] - before[name]) for name in names]
     noisy = (name for name in names if "predictor" in name)
     run.restore(now | {name: now[name] + rng.normal(0, 0.3, now[name].shape) for name in noisy})
     run.save(path)
     provenance = read_json(folder / PROVENANCE, "provenance") | {"files": checksums(folder)}
     write_json(folder / PROVENANCE, "provenance", provenance)
-    return moved
+    return lengths
 
 
 def _adapted(folder):
@@ -110,6 +113,31 @@ def _adapted(folder):
     clips = (simulated(run.task, 2, idle, 5, run.model.image_size) for idle in (True, False))
     kinds = (transitions(run.model, kind) for kind in clips)
     return [data.error(adapt(run, data, way, 2).model) for data in kinds for way in methods_of(run)]
+
+
+def _bodies(store):
+    """Compact's training, part by part. As a whole it magnifies a CPU's rounding too much."""
+    planned, rng = recipe(load_params(scale="smoke"), "pusht_w", "compact", 0), rng_for("golden")
+    run, windows = Checkpoint.untrained(planned), Windows.of(store, "train", planned.model)
+    frames = windows.frames(np.arange(len(windows)), 32)
+    clips = frames.movedim(2, -1).float().contiguous()
+    colours = body_colours(clips, 4, rng)
+    yield "colours", [*colours.flatten(), *covers(clips, colours)[0].nansum((0, 1, 2, 3))]
+    seen = moved(augmented(frames[:, 0].float(), rng), rng.uniform(-0.5, 0.5, (len(frames), 2)))
+    yield "augmented", (seen - frames[:, 0]).abs().mean((0, 2, 3))
+    run.model.encoder.cover.rest[-1].bias.data.add_(0.3)
+    terms = run.objective(run.model, frames, run.model.tensor(windows[np.arange(len(frames))][1]))
+    yield "terms", [term.weight * term.value.item() for term in terms.values()]
+    KeptBodies(run.model, windows, rng)
+    yield "reach", run.model.encoder.reach
+    weight, scales = torch.zeros(4, 4, requires_grad=True), torch.logspace(-1, 0, 4)
+    optimiser = build_optimiser("soap", [weight], 0.02, 0.1)
+    for _ in range(25):
+        weight.grad = scales * (
+            weight.detach() - torch.from_numpy(rng.normal(1, 1, (4, 4))).float()
+        )
+        optimiser.step()
+    yield "soap", weight.detach().norm(dim=0)
 
 
 def measure(task, folder):
@@ -129,6 +157,8 @@ def measure(task, folder):
                 found[f"{model}: adapted, fitted"] = _adapted(folder / "data" / model)
                 found[model] = _shake(folder / "data" / model)
     torch.set_flush_denormal(False)
+    if task == "pusht":
+        found |= {f"bodies: {k}": v for k, v in _bodies(Store(folder / "data/episodes/pusht"))}
     return {
         name: [float(f"{v:.7g}") for v in values]
         for name, values in (*found.items(), *_read(folder))

@@ -99,7 +99,6 @@ def test_the_planner_changes_no_training():
     assert kinds(changed(keys(), keys("cem.samples=32"))) == {
         "shortcuts",
         "audit",
-        "camera",
         "plan",
         "replan",
         "ood",

@@ -183,7 +183,10 @@ def test_named_columns_of_a_recording_reach_the_latent(project):
 
 def test_compact_keeps_its_moments_beside_a_frozen_backbone(store_of):
     frozen = settings(
-        f"{ENCODER}.kind=small_cnn", f"{ENCODER}.frozen=true", "study.methods=[compact]"
+        f"{ENCODER}.kind=small_cnn",
+        f"{ENCODER}.frozen=true",
+        "study.methods=[compact]",
+        "objectives.compact.overrides.encoder.moments=6",
     )
     of = recipe(frozen, "tworoom_w", "compact", 0)
     before, after = Checkpoint.untrained(of).arrays(), train(of, store_of("tworoom_w"))[0].arrays()
