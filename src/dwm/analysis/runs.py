@@ -14,7 +14,7 @@ Entry = dict[str, Any]
 def runs(study: Entry, cells: list[Entry]) -> Iterator[Entry]:
     """Main runs and variants. A search's pick is its method's best on the tuning cases."""
     planned = {"experiment": "main", "variant": "", "zero_action": 0.0}
-    found = [
+    found: list[Entry] = [
         planned | {"task": task, "method": method, "loss": study["methods"][method]}
         for task, method in product(study["tasks"], study["methods"])
     ]

@@ -38,7 +38,7 @@ def adapt(
         draw = test.task_name + f"-{seed}" * bool(seed)  # each seed has experience of its own
         clips = list(simulated(test.task, most, idle, episodes.hold, size, draw))
         for count, way in product(counts, ways or methods.methods_of(model)):
-            data, named = transitions(model.model, clips[:count]), {}
+            data, named = transitions(model.model, clips[:count]), dict[str, str]()
             if way == methods.AUTO:
                 run, chosen, _ = methods.choose(model, data, updates)
                 named = {"chose": chosen or "none"}

@@ -25,7 +25,7 @@ CURVES = [min(round(255 * k * (v / 255) ** GAMMA), 255) for k in BALANCE for v i
 def _webcam(picture: Image.Image) -> Image.Image:
     """Nudged, out of focus, off in its colours and compressed, all at once."""
     side, (right, down), file = picture.width, MOVED, io.BytesIO()
-    moved = np.pad(picture, ((down, 0), (right, 0), (0, 0)), "edge")[:side, :side]
+    moved = np.pad(np.asarray(picture), ((down, 0), (right, 0), (0, 0)), "edge")[:side, :side]
     soft = Image.fromarray(moved).filter(ImageFilter.BoxBlur(BLUR))
     soft.point(CURVES).save(file, "JPEG", quality=QUALITY)
     return Image.open(file)

@@ -24,7 +24,8 @@ def typeset(text: str, files: Iterable[tuple[str, bytes]], label: str = "") -> t
         for name, content in files:
             write_bytes(Path(folder, name), content)
         compiler = typst.Compiler(str(Path(folder, text)), ignore_system_fonts=True)
-        return compiler.compile(), label and json.loads(compiler.query(label, field="value"))
+        pdf: Any = compiler.compile()
+        return pdf, label and json.loads(compiler.query(label, field="value"))
 
 
 def write_recording_report(path: Path, numbers: dict[str, Any], pictures: dict[str, bytes]) -> None:
