@@ -12,6 +12,7 @@ from recorded import columns, episodes, hdf5, joined
 
 from dwm.core.errors import DwmError
 from dwm.core.names import task_name
+from dwm.data.readers.arrays import open_arrays
 from dwm.data.recordings import Recording, Stretch
 from dwm.pipeline.recordings import checksum
 from dwm.tasks.external import Columns, External
@@ -207,3 +208,13 @@ def test_paths_get_names_of_their_own(tmp_path, monkeypatch):
     ]:
         with pytest.raises(SystemExit, match=message):
             dwm(tmp_path, "train", text, "--scale=smoke")
+
+
+@pytest.mark.parametrize("save", [np.savez, np.savez_compressed])
+def test_the_columns_of_an_npz_can_be_read_in_turn_and_in_any_order(tmp_path, save):
+    whole = {"a": np.arange(90_000).reshape(30, -1), "b": -np.arange(90_000).reshape(30, -1)}
+    save(tmp_path / "a.npz", **whole)
+    with open_arrays(tmp_path / "a.npz") as found:
+        for first in (0, 10, 20, 28, 5):
+            for name, values in whole.items():
+                assert (found[name][first : first + 2] == values[first : first + 2]).all()

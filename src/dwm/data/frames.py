@@ -54,7 +54,7 @@ class FrameEpisodes:
         """The recording's columns that `encoder.proprio` names, side by side."""
         if not (file := self.folder / "proprio.npy").exists():
             raise DwmError(f"{self.folder} was collected with no encoder.proprio; collect it again")
-        return np.load(file, mmap_mode="r")[self.table[episode, 0] + step]
+        return np.array(np.load(file, mmap_mode="r")[self.table[episode, 0] + step])
 
     def held_at(self, episode: Any, step: Any) -> np.ndarray:
         """The action that keeps the position, where actions are targets for one."""

@@ -14,7 +14,10 @@ from dwm.report.style import colour_of, page
 from dwm.report.words import shift_label
 
 TERMS = {"pred": ("-", "prediction"), "wc": ("--", "contrastive"), "orth": (":", "orthogonality")}
-MARKS: dict[str, dict[str, Any]] = {"strict": {"color": "#dddddd", "lw": 3.0}, "paper": {"color": "#7755aa", "lw": 0.6}}
+MARKS: dict[str, dict[str, Any]] = {
+    "strict": {"color": "#dddddd", "lw": 3.0},
+    "paper": {"color": "#7755aa", "lw": 0.6},
+}
 WAYS = {"auto": ("-", "o"), "tune": ("-.", "D"), "push": ("--", "s"), "world": (":", "^")}
 KINDS = {"clips": "Idle clips", "episodes": "Episodes"}
 MOST_TASKS, COLUMNS = 4, 5

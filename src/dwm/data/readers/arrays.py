@@ -4,6 +4,7 @@ import math
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -18,13 +19,19 @@ class _NpzColumn:
     """`np.load` would read the whole array."""
 
     def __init__(self, archive: zipfile.ZipFile, name: str) -> None:
-        self.archive, self.name, self.file = archive, name, archive.open(name)
-        old = np.lib.format.read_magic(self.file) == (1, 0)
+        self.archive, self.name, file = archive, name, archive.open(name)
+        old = np.lib.format.read_magic(file) == (1, 0)
         read = np.lib.format.read_array_header_1_0 if old else np.lib.format.read_array_header_2_0
-        self.shape, self.by_column, self.dtype = read(self.file)
-        self.start = self.file.tell()
+        self.shape, self.by_column, self.dtype = read(file)
+        self.start = file.tell()
         if self.dtype.hasobject:  # a pickle, which is never read
             self.shape = ()
+
+    @cached_property
+    def file(self) -> Any:
+        """Where members share a handle, Python 3.12's seek can land in another's bytes."""
+        with zipfile.ZipFile(str(self.archive.filename)) as own:
+            return own.open(self.name)
 
     def __len__(self) -> int:
         if not self.shape:
