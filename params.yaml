@@ -184,6 +184,7 @@ variants:
   reacher_w_vit_dwm: {experiment: regime, task: reacher_w, method: dwm, seeds: [0], overrides: {encoder: {kind: vit, patch: 8, depth: 1, heads: 2, background: true}}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
   pusht_w_no_bodies: {experiment: parts, task: pusht_w, method: compact, overrides: {encoder: {bodies: 0, moments: 6}}}
   pusht_w_no_correction: {experiment: parts, task: pusht_w, method: compact, overrides: {encoder.without: [correction]}}
+  reacher_w_no_correction: {experiment: parts, task: reacher_w, method: compact, overrides: {encoder.without: [correction]}}
   pusht_w_no_anchor: {experiment: parts, task: pusht_w, method: compact, overrides: {objectives.compact.anchor: 0.0}}
   pusht_w_short_windows: {experiment: parts, task: pusht_w, method: compact, overrides: {objectives.compact.frames_ahead: 1}}
   pusht_w_no_refit: {experiment: parts, task: pusht_w, method: compact, overrides: {train.refit.updates: 0}}
