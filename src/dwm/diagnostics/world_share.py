@@ -1,5 +1,6 @@
 """How much of the motion in a dataset is the world's, and whether that can be known."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -15,7 +16,7 @@ from dwm.diagnostics.sample import Metrics, Sample, draw_sample, needs
 from dwm.model.fit import mse
 from dwm.training.checkpoint import Checkpoint
 
-FEATURES = 256
+FEATURES, BUMPS = 256, 512
 Views = list[np.ndarray]  # of a sample's frames, each (B, T + 1, k): centres, then thumbnails
 
 
@@ -60,13 +61,26 @@ def _views(*samples: Sample) -> list[Views]:
 
 
 def _unseen(training: Sample, held_out: Sample, fitted: Views, shown: Views) -> Metrics:
-    """The share of the frames' last change that cannot be read from the latents."""
-    missed = []
-    for known, view in zip(fitted, shown, strict=True):
-        read = Ridge(training.z[:, -2:], rows_of(known[:, -2:]), FEATURES, validated=True)
-        change, guess = view[:, -1] - view[:, -2], read(held_out.z[:, -1]) - read(held_out.z[:, -2])
-        missed.append(np.square(change - guess).sum() / (np.square(change).sum() + 1e-12))
-    return {"motion_unseen": max(missed)}
+    """The share of the frames' last change that cannot be read from the latents.
+
+    Smooth features cannot draw a spot from its position, so Gaussian bumps are tried too.
+    """
+    z = training.z[:, -2:].flatten(0, 1)
+    centres = z[:: 1 + len(z) // BUMPS]
+    width = torch.cdist(centres, centres).square().median() + 1e-12
+
+    def bumps(z: Tensor) -> Tensor:
+        return (-torch.cdist(z.double(), centres.double()).square() / width).exp()
+
+    def missed(known: np.ndarray, view: np.ndarray, of: Callable, features: int) -> float:
+        read = Ridge(of(z), rows_of(known[:, -2:]), features, validated=True)
+        change = view[:, -1] - view[:, -2]
+        guess = read(of(held_out.z[:, -1])) - read(of(held_out.z[:, -2]))
+        return np.square(change - guess).sum() / (np.square(change).sum() + 1e-12)
+
+    views = zip(fitted, shown, strict=True)
+    least = (min(missed(*v, torch.clone, FEATURES), missed(*v, bumps, 0)) for v in views)
+    return {"motion_unseen": max(least)}
 
 
 def _actions(training: Sample, size: int) -> Metrics:

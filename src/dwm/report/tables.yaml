@@ -471,7 +471,8 @@ parts:
   title: What each part is worth
   caption: >-
     Strict success in percent when one part is taken out or swapped, and the change in points, paired by case and seed.
-    A row with clutter is set against the whole method in that clutter.
+    A row with clutter is set against the whole method in that clutter. The transformer is slower, so it has fewer
+    updates and CEM samples. No ablation was tuned.
   rows: parts
   labels: 2
   columns:

@@ -214,13 +214,13 @@ LeWM either, as the paper says: the change is #points(finding("zero_action").fir
 the test to be valid, so we give no verdict.
 
 #let cluttered = all("clutter", method: "dwm")
-#let kept(method, task: "pusht_w") = all("clutter", method: method, task: task).map(e => e.value / e.clean)
+#let kept(method) = all("clutter", method: method).map(e => e.value / e.clean)
 #holds(cluttered.len() > 0 and cluttered.all(e => e.gain.low < 0), "clutter in which DWM does not clearly gain")
-#holds(calc.max(..kept("lewm"), ..kept("dwm")) < 0.3, "clutter that defeats LeWM and DWM on PushT-W")
+#holds(calc.max(..kept("lewm"), ..kept("dwm")) < 0.3, "clutter that defeats LeWM and DWM")
 
 *Clutter.* Discs that move by themselves and touch nothing are world effects that do not matter, which the paper does not test. A floor whose texture is new in each episode is the opposite:
-much to see that never moves. Trained under either, LeWM and DWM keep at most #share(calc.max(..kept("lewm"), ..kept("dwm"))) of their success on PushT-W, and DWM gains under neither (@tab:clutter). Both
-subtract a median background, which such a floor defeats, so this says little about a ViT at the paper's size.
+much to see that never moves. Trained under either, LeWM and DWM keep at most #share(calc.max(..kept("lewm"), ..kept("dwm"))) of their success (@tab:clutter). DWM rescues nothing, but with both
+near zero the test cannot rank them. Their small encoders count on a plain background, so this says little about a ViT at the paper's size.
 
 #tabled("clutter", placement: auto)
 
@@ -275,7 +275,7 @@ We drew #final.len() claims from the paper, Ball-in-Cup's (@tab:table4) among th
 pixel they cover, and takes the moments of those maps as their poses, much as Finn et al. @finn take positions. Its latent is those poses plus a small learned correction. An MLP predicts it, trained with SOAP @soap.
 We claim none of these parts as new. It beats LeWM on each W task (@tab:planning_strict; @fig:figure1 shows what each model expects), and with LeWM's smaller planner it still solves
 #percent(standing("compact", experiment: "planner")) of them. @tab:parts has its ablations. It keeps at least #share(calc.min(..faults)) of its success through each of four camera faults (@tab:camera), and
-#span(kept("compact"), share) in clutter on PushT-W. It was tuned for those conditions and the others were not, so its lead shows what the budget allows, and is no test of their losses.
+#span(kept("compact"), share) in clutter. It was tuned for those conditions and the others were not, so its lead shows what the budget allows, and is no test of their losses.
 
 #tabled("parts", placement: auto)
 
@@ -283,6 +283,9 @@ We claim none of these parts as new. It beats LeWM on each W task (@tab:planning
 shifts, and keep its encoder (@fig:adaptation, @tab:adaptation). _Tune_ trains the whole predictor, as AdaJEPA @adajepa does while planning. _Push_ learns the change as an action that is added to every real one.
 _World_ trains DWM's world head alone, as the paper's premise suggests; against LeWM's tuning it is #points(premise.gain) points. With little experience each of them can do harm. For Compact, _auto_ takes whichever method best predicts held-out experience, or none.
 It wins back #whole(won("clips", 32).share) of the lost success from 32 idle clips and #whole(won("episodes", 256).share) from 256 episodes, and its worst change is #points(won("clips", 32).worst).
+Those means hide a spread: TwoRoom-W ends above where it began, and under PushT-W's strong gravity little comes back.
+#let recovered(task) = all("cells", experiment: "adapt", task: task, method: "compact", variant: "auto-episodes-256").map(c => c.value)
+#holds(calc.min(..recovered("tworoom_w")) > cell("tworoom_w", "compact").value and calc.max(..recovered("pusht_w")) < cell("pusht_w", "compact").value / 2, "adaptation that mends TwoRoom-W and not PushT-W")
 
 = Limits and conclusion
 
