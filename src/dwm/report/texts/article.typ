@@ -151,7 +151,7 @@ on the true simulator; and that CEM when it is _blind_, with the physics of the 
 one nor a rule with no model comes near (@tab:validity has the thresholds).
 
 The paper's three seeds vary the planner alone. Ours vary the training, and an interval treats both the cases and the seeds as samples, with Student's $t$ for each. Differences are paired by case and
-seed. A verdict follows from a rule that was fixed beforehand (@sec:ledger). A dagger marks a model whose latent has collapsed, predicts no better than no change, or lacks a
+seed. Every verdict follows from one rule (@sec:ledger). A dagger marks a model whose latent has collapsed, predicts no better than no change, or lacks a
 quantity that the task is judged on.
 
 = Results
@@ -230,6 +230,7 @@ near zero the test cannot rank them. Their small encoders count on a plain backg
 #let over(above, below) = dwms.map(d => d.at(above) / d.at(below))
 #holds(calc.max(..over("world_variance", "pred_variance")) < 0.01 and calc.max(..over("world_norm", "pred_norm")) < 0.25, "a small world head that hardly varies")
 #holds(W.all(task => diagnosed(task, "dwm").one_step_error > diagnosed(task, "lewm").one_step_error), "a higher one-step error for DWM")
+#holds(W.filter(task => diagnosed(task, "dwm").rollout20_error < diagnosed(task, "lewm").rollout20_error) == ("pusht_w",), "a lower Rollout@20 error for DWM on PushT-W alone")
 
 The paper's own diagnostic reproduces: when only the current action changes, z_world has under a hundredth of the variance of $hat(z)$ (@tab:table1). But no loss fixes the scale of
 z_world, and it stays near the origin, with #span(over("world_norm", "pred_norm"), share) of the norm of $hat(z)$. On unit vectors the ratio of variances is
@@ -246,7 +247,7 @@ LeWM has #span(null("lewm", "pred"), fixed.with(digits: 3)) of the error of no c
   z_world the null-action future.]
 #tabled("null_future", placement: auto)
 
-Nor do the losses improve prediction: DWM's one-step error is higher than LeWM's on all three W tasks (@tab:table2), where the paper has it lower. An error can be smaller after twenty steps than after
+Nor do the losses improve prediction: DWM's one-step error is higher than LeWM's on all three W tasks (@tab:table2), where the paper has it lower. After twenty steps it is lower on PushT-W alone, in a latent space of its own. An error can be smaller after twenty steps than after
 one, since the two are not taken at the same states: late in an episode an arm hangs, or an agent lies along a wall.
 
 #tabled("table2", of: [Table 2], placement: auto)
@@ -323,7 +324,7 @@ cases, a probe for each quantity that the task is judged on, and a forked simula
 
 Settings were chosen on tuning episodes, which no evaluation uses: the encoder's width and the epochs on the mean of LeWM and DWM; the predictor, the optimiser, the moments encoder, the data policies, the strict
 difficulties and the shifts on LeWM alone; and the adaptation methods on Compact alone. Two faults of the moments and keypoint encoders were first seen on evaluation cases, and mended on tuning cases before all models were trained again.
-`docs/differences.md` counts the runs behind each choice.
+`docs/differences.md` counts the runs behind each choice. The simulator control only just passes strict PushT-W: it fell short on a first, smaller sample, after which we fixed the present count, once.
 
 #tabled("table5", of: [Table 5])
 #tabled("protocols", size: 7.5pt)
