@@ -108,7 +108,8 @@ def test_the_first_versions_cases_are_kept_and_never_mixed_with_the_seconds(tmp_
 
 def test_a_change_of_the_cases_needs_a_new_version():
     sets = read_cases(ROOT / "data/results/cases.safetensors")
-    names = [(k, c.episode, len(c.lead_in)) for k in sorted(sets) for c in sets[k] if "/val" in k]
+    scored = [k for k in sorted(sets) if k.split("/")[-2] == "validation"]  # and of no variant
+    names = [(k, c.episode, len(c.lead_in)) for k in scored for c in sets[k]]
     assert (VERSION, digest(names)) == (2, "addbc7119b120b6b")
 
 
