@@ -42,15 +42,13 @@ def _camera(planning: pd.DataFrame, model: dict[str, Any], metrics: pd.Series) -
     return {"cases": cases, "clean": clean} | {f: metrics.get(f"camera_{f}") for f in CAMERA_FAULTS}
 
 
-def health_records(results: Results) -> list[dict[str, Any]]:
-    records = []
+def health_records(results: Results, **models: Any) -> list[dict[str, Any]]:
+    records, which = [], models | {"shift": ""}
     planning = select(
-        results.planning, protocol="strict", shift="", split="validation", planner_seed=0
+        results.planning, **which, protocol="strict", split="validation", planner_seed=0
     )
     planning = planning[~planning.experiment.isin(["planner", "adapt"])]
-    for key, rows in results.diagnostics[results.diagnostics["shift"] == ""].groupby(
-        MODEL, sort=False
-    ):
+    for key, rows in select(results.diagnostics, **which).groupby(MODEL, sort=False):
         metrics = rows.drop_duplicates("metric").set_index("metric").value
         r2 = {k.removeprefix("r2_"): v for k, v in metrics.filter(regex="^r2_").items()}
         model = dict(zip(MODEL, key, strict=True))

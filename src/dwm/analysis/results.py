@@ -37,12 +37,13 @@ def read_table(source: Path | IO[str]) -> pd.DataFrame:
 
 def select(frame: pd.DataFrame, **values: Any) -> pd.DataFrame:
     """The rows whose columns have these values; a list allows any of its items."""
-    keep = np.ones(len(frame), bool)
+    keep = np.arange(len(frame))
     for column, value in values.items():
         if column not in frame:
             raise DwmKeyError(unknown("column", column, list(frame.columns)))
-        keep &= frame[column].isin(value if isinstance(value, list) else [value]).to_numpy(bool)
-    return frame[keep]
+        left = frame[column].array[keep] if len(keep) < len(frame) else frame[column].array
+        keep = keep[np.asarray(left.isin(value if isinstance(value, list) else [value]), bool)]
+    return frame.take(keep)
 
 
 def with_starts(rows: pd.DataFrame) -> pd.DataFrame:
@@ -69,7 +70,10 @@ def with_starts(rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def by_seed_and_case(rows: pd.DataFrame, column: str = "success") -> pd.DataFrame:
-    """(training seeds, cases). Repeats of a case are averaged, as they are not new trials."""
+    """A row for each training seed, and a column for each (case_set, case, start).
+
+    Repeats of a case are averaged, as they are not new trials.
+    """
     rows = with_starts(rows)  # what follows is `pivot_table`, in a tenth of its time
     seeds, seed = np.unique(rows.train_seed.to_numpy(int, na_value=-1), return_inverse=True)
     numbers = rows.case.to_numpy()
@@ -78,7 +82,8 @@ def by_seed_and_case(rows: pd.DataFrame, column: str = "success") -> pd.DataFram
     sums, counts = np.zeros((2, len(seeds), len(first)))
     np.add.at(sums, (seed, case), rows[column].to_numpy(float))
     np.add.at(counts, (seed, case), 1)
-    cases = pd.MultiIndex.from_frame(rows[["case_set", "case", "start"]].iloc[first])
+    names = [rows[key].array[first].to_numpy() for key in ("case_set", "case", "start")]
+    cases = pd.Index(list(zip(*names, strict=True)), tupleize_cols=False)
     return pd.DataFrame(sums / np.where(counts, counts, np.nan), seeds, cases)
 
 

@@ -16,7 +16,7 @@ SAME_CASE = ["task", "protocol", "split", "shift", "case_set", "case"]
 
 
 def _mean(table: pd.DataFrame, binary: bool, level: float) -> Interval:
-    starts = table.columns.get_level_values("start").to_numpy()
+    starts = np.array([start for _, _, start in table.columns])
     return crossed_interval(table.to_numpy(), binary, starts, level)
 
 

@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
-from dwm.analysis.health import MODEL, health_records
+from dwm.analysis.health import health_records
 from dwm.analysis.results import Results
 from dwm.core import layout
 from dwm.core.errors import DwmError
@@ -23,10 +23,8 @@ class NotAtHandError(DwmError):
 
 
 def flag_of(results: Results, task: str, method: str, variant: str, seed: int) -> str:
-    for record in health_records(results):
-        if [record[key] for key in MODEL] == [task, method, variant, seed]:
-            return record["flag"]
-    return ""
+    found = health_records(results, task=task, method=method, variant=variant, train_seed=seed)
+    return found[0]["flag"] if found else ""
 
 
 def flagged(method: str, flag: str) -> str:
