@@ -8,6 +8,7 @@ from helpers import ROOT, lively
 from timm.models.vision_transformer import VisionTransformer
 
 from dwm.analysis.numbers import Numbers
+from dwm.config.load import load_params
 from dwm.config.recipes import recipe
 from dwm.core.seeds import rng_for
 from dwm.core.settings import Component
@@ -17,6 +18,7 @@ from dwm.model.bodies import centres
 from dwm.model.camera import restored
 from dwm.model.moments import FAINT, FULL, SteadyMoments
 from dwm.model.vit import ViT
+from dwm.pipeline.study import Study
 from dwm.planning.episodes import Agent, Observation
 from dwm.planning.faults import FAULTS, with_fault
 from dwm.tasks.pusht import PUSHER_COLOUR, T_COLOUR
@@ -43,6 +45,15 @@ def test_a_faulty_frame_gets_its_background_back_and_a_clean_one_is_left_alone(n
         seen = faulty(clean, fault)
         before, after = ((x.float() - clean).abs() for x in (seen, restored(seen, background)))
         assert after.mean() < 0.15 * before.mean() and after.max() < 20
+
+
+@pytest.mark.parametrize("name", ["pusht", "reacher"])
+def test_the_bodies_lose_some_of_their_noise_too(name):
+    clean = frames_of(name)
+    background, seen = clean.median(0).values.float(), faulty(clean, "noise")
+    body = (clean - background).norm(dim=1, keepdim=True).expand_as(clean) > 30
+    before, after = ((x.float() - clean)[body].var() for x in (seen, restored(seen, background)))
+    assert after < 0.7 * before
 
 
 def test_another_scene_is_not_taken_for_a_faulty_camera():
@@ -162,3 +173,11 @@ def test_main_runs_hold_every_quantity_and_a_model_that_does_not_is_flagged():
         missed = [name for name, value in record["r2"].items() if value < 0.9]
         assert record["lacks"] == missed and (record["flag"] or not missed)
         assert not missed or record["variant"]
+
+
+@pytest.mark.parametrize("asked", [[], ["study.experiments=[camera]"]])
+def test_a_task_alone_meets_faulty_cameras_only_if_asked(asked):
+    params = load_params(scale="smoke", overrides=["study.tasks=[tworoom_w]", *asked])
+    jobs = Study(params.alone("tworoom_w")).jobs
+    assert len(jobs["audit@tworoom_w-dwm-0"].settings["trials"]) == len(asked)
+    assert ("camera@tworoom_w-compact-0" in jobs) == bool(asked)

@@ -10,7 +10,7 @@ from dwm.model.device import reproducibly
 from dwm.planning.cases import judge
 from dwm.planning.episodes import action_scale
 from dwm.planning.planner import Planner
-from dwm.planning.records import read_planned
+from dwm.planning.records import read_actions
 from dwm.viewing.models import Trained
 
 RESULTS = Results(ROOT)
@@ -20,7 +20,7 @@ CASES = 8
 
 @pytest.fixture(scope="module")
 def actions():
-    return [taken for _, taken in read_planned(RESULTS.folder)]
+    return read_actions(RESULTS.folder)
 
 
 def trials(task):

@@ -74,11 +74,9 @@ def write_numbers(root: Path) -> None:
     results = Results(root)
     planning = with_pooled_shifts(results.planning)
     machines = {source["gpu"] or source["cpu"] for source in results.sources.values()}
-    recovered, measured, healths = (
-        recoveries(planning),
-        cells(planning),
-        health.health_records(results),
-    )
+    recovered = recoveries(planning)
+    measured = cells(planning)
+    healths = health.health_records(results)
     study, rules = results.study, {"health": health.RULE, "validity": validity.RULE}
     content = {
         "study": study,

@@ -5,14 +5,14 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import optimize, special, stats
+from scipy import optimize, special
 
 from dwm.core.errors import DwmError
 
 LEVEL = 0.05
 # With no event among n cases, the exact 95% bound is 3.69 / n. A standard error of at least
 # this over n keeps a run of ties from giving an interval of no width.
-TIE_ERROR = -math.log(LEVEL / 2) / stats.norm.isf(LEVEL / 2)
+TIE_ERROR = math.log(LEVEL / 2) / special.ndtri(LEVEL / 2)
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ def z_test(successes: int, other_successes: int, cases: int) -> tuple[float, flo
     pooled = (successes + other_successes) / (2 * cases)
     error = math.sqrt(2 * pooled * (1 - pooled) / cases)
     z = (successes - other_successes) / cases / error if error else 0.0
-    return z, float(2 * stats.norm.sf(abs(z)))
+    return z, float(2 * special.ndtr(-abs(z)))
 
 
 def _variance_parts(values: np.ndarray) -> list[list[tuple[float, int]]]:
@@ -146,6 +146,6 @@ def cases_needed(rate: float, gain: float, power: float = 0.8) -> int:
             f"need shares in [0, 1] that differ, not {rate} and {other}, and power in (0, 1)"
         )
     pooled = (rate + other) / 2
-    under_null = stats.norm.isf(LEVEL / 2) * math.sqrt(2 * pooled * (1 - pooled))
-    under_gain = stats.norm.ppf(power) * math.sqrt(rate * (1 - rate) + other * (1 - other))
+    under_null = -special.ndtri(LEVEL / 2) * math.sqrt(2 * pooled * (1 - pooled))
+    under_gain = special.ndtri(power) * math.sqrt(rate * (1 - rate) + other * (1 - other))
     return math.ceil(((under_null + under_gain) / gain) ** 2)

@@ -66,10 +66,8 @@ def adapt(args: Namespace) -> None:
         if own is None or args.shift not in own.shifts:
             known = list(own.shifts if own else ())
             raise DwmError(f"tasks.{task.name}.shifts: {unknown('shift', args.shift, known)}")
-        task, idle = (
-            task.but(options=merge(task.options, own.shifts[args.shift])),
-            not args.episodes,
-        )
+        task = task.but(options=merge(task.options, own.shifts[args.shift]))
+        idle = not args.episodes
         world = build_environment(task)
         clips = experience.simulated(world, count or CLIPS, idle, own.data.hold, size, task.name)
 

@@ -37,7 +37,8 @@ def run_by_hand(kind: str, args: Namespace) -> None:
     from dwm.pipeline.checks import checked_study
     from dwm.pipeline.estimate import Machine
 
-    study = params.study.but(adapt=None, cameras=params.study.methods)  # `ood` takes every shift
+    # With no adaptation, `ood` takes every shift.
+    study = params.study.but(adapt=None, cameras=params.study.methods, experiments=None)
     alone = params.but(study=study, variants={})
     jobs = [job for job in checked_study(alone).jobs.values() if job.kind == kind]
     jobs = jobs if kind in PER_TASK else jobs[:1]

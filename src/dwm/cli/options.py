@@ -83,10 +83,8 @@ def settings(args: Namespace, *more: str, task: str | list[str] | None = None) -
         name, recording = named(task)
         text = task if isinstance(task, str) else task[0]
         if isinstance(recording, list):
-            narrowed, text = (
-                [f"tasks.{name}.recording={json.dumps(recording, ensure_ascii=False)}"],
-                name,
-            )
+            narrowed = [f"tasks.{name}.recording={json.dumps(recording, ensure_ascii=False)}"]
+            text = name
         if camera := getattr(args, "camera", None):
             narrowed.append(f"tasks.{name}.options.columns.pixels={json.dumps(camera)}")
         narrowed.append(f"study.tasks=[{json.dumps(text, ensure_ascii=False)}]")

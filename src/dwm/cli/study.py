@@ -76,7 +76,7 @@ def repro(args: Namespace) -> None:
         ):
             raise DwmError(
                 f"--task runs that task alone, with no variants or adaptation, under "
-                f"{params.output}; of `study` it takes study.seeds and study.methods"
+                f"{params.output}; of `study` it takes seeds, methods and experiments=[camera]"
             )
     elif args.overrides or args.params or args.scale or args.camera:
         raise DwmError("-S, --params, --scale and --camera need --task; or use `dvc exp run -S`")

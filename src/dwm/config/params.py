@@ -64,7 +64,7 @@ class Study(Settings):
     seeds: Distinct[Seed]
     adapt: Adapt | None = unless_default(None)
     cameras: list[Name] = unless_default([])  # the methods that also plan on large frames
-    experiments: list[Name] | None = unless_default(None)  # of variants, and adapt; or else all
+    experiments: list[Name] | None = unless_default(None)  # or else all
 
     def runs(self, experiment: str) -> bool:
         return self.experiments is None or experiment in self.experiments
@@ -185,7 +185,7 @@ class Params(Settings):
         own = own.but(shifts={k: v for k, v in own.shifts.items() if k not in adapted})
         own = own.but(every_seed=True, most_seeds=None) if every_seed else own
         study = self.study.but(seeds=self.study.seeds[: None if every_seed else 1], adapt=None)
-        tasks = self.tasks | {task: own}
+        study, tasks = study.but(experiments=study.experiments or []), self.tasks | {task: own}
         return self.but(study=study, tasks=tasks, variants={}, output=f"runs/{task}/study")
 
     def for_variant(self, name: str) -> Self:

@@ -3,6 +3,7 @@
 import csv
 import io
 from collections.abc import Iterable, Mapping
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +15,9 @@ Row = Mapping[str, Any]
 
 def write_csv(path: Path, rows: Iterable[Row], columns: Iterable[str]) -> None:
     """Floats keep six significant digits."""
-    text = io.StringIO()
-    writer = csv.DictWriter(text, list(columns), extrasaction="ignore", lineterminator="\n")
-    writer.writeheader()
-    for row in rows:
-        writer.writerow({k: f"{v:.6g}" if isinstance(v, float) else v for k, v in row.items()})
+    text, names = io.StringIO(), list(columns)
+    lines = ([f"{v:.6g}" if isinstance(v, float) else v for v in map(r.get, names)] for r in rows)
+    csv.writer(text, lineterminator="\n").writerows(chain([names], lines))
     write_text(path, text.getvalue())
 
 

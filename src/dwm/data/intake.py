@@ -70,10 +70,8 @@ class Intake:
         """Given the least and the greatest of the actions. A warning's topic begins so."""
         of, fits = self.recording, self.survey.fit_of_rows()
         constant = (of.task.null_action is None) & (low == high)
-        null, others = (
-            np.where(constant, low, self.null),
-            [name for name in of.cameras if name != of.camera],
-        )
+        null = np.where(constant, low, self.null)
+        others = [name for name in of.cameras if name != of.camera]
         ranges = ", ".join(
             f"always {a:.3g}" if a == b else f"{a:.3g} to {b:.3g}"
             for a, b in zip(low, high, strict=True)

@@ -4,6 +4,7 @@ A prediction lies off the surface that the encodings form. A probe that was fitt
 is free to do anything there, and this read-out is not.
 """
 
+from functools import cache
 from typing import Self
 
 import numpy as np
@@ -11,13 +12,22 @@ import torch
 from torch import Tensor
 
 from dwm.core.seeds import seed_for
+from dwm.core.settings import Component
 from dwm.data.collect import run_episode
 from dwm.tasks.base import Task
+from dwm.tasks.registry import build_environment
 from dwm.training.checkpoint import Checkpoint
 
 NEIGHBOURS = 12
 EPISODES, CHUNKS = 1200, 6  # of a read-out for pictures
 RIDGE = 0.1  # of the neighbours' squared spread; directions with less of it count for little
+
+
+@cache
+def _episodes(component: str, steps: int, hold: int) -> np.ndarray:
+    task = build_environment(Component.model_validate_json(component))
+    seeds = (seed_for("reader", episode) for episode in range(EPISODES))
+    return np.array([run_episode(task, seed, steps, hold)[0] for seed in seeds])
 
 
 class PoseReadout:
@@ -33,17 +43,16 @@ class PoseReadout:
         if "poses" not in task.capabilities:
             return None
         steps, stride = (model.history - 1 + CHUNKS) * model.stride, model.stride
-        seeds = (seed_for("reader", episode) for episode in range(EPISODES))
-        states = np.array([run_episode(task, seed, steps, stride)[0] for seed in seeds])
+        states = _episodes(run.recipe.task.model_dump_json(), steps, stride)
         z = model.encode_at(task, task.filmed(states, stride))
         return cls(task, z.flatten(0, 1), np.concatenate(states[:, ::stride]))
 
     def __call__(self, z: Tensor) -> np.ndarray:
         """Poses of latents (B, D): their neighbours', mixed as best gives z from the neighbours."""
         count = min(NEIGHBOURS, len(self.z))
-        index = torch.cat(
-            [torch.cdist(block, self.z).topk(count, largest=False).indices for block in z.split(64)]
-        )
+        lengths = self.z.square().sum(1)  # with no query's own, which changes no order
+        apart = (torch.addmm(lengths, block, self.z.T, alpha=-2) for block in z.split(128))
+        index = torch.cat([block.topk(count, largest=False).indices for block in apart])
         near = self.z[index].double()
         centre = near.mean(1, keepdim=True)
         spread, offset = near - centre, z[:, None] - centre

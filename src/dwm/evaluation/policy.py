@@ -78,10 +78,8 @@ class Policy:
             raise DwmArgumentError("this model plans toward an image: give reset a goal")
         self._goal = None if goal is None else self._sense(goal, proprio)
         self._steps, self._done, self._rng = steps, 0, np.random.default_rng(seed)
-        self._seen, self._chunk = (
-            deque(maxlen=(self.model.history - 1) * self.model.stride),
-            deque[np.ndarray](),
-        )
+        self._seen = deque(maxlen=(self.model.history - 1) * self.model.stride)
+        self._chunk = deque[np.ndarray]()
 
     def _frame(self, image: np.ndarray) -> np.ndarray:
         """A model of drawn frames knows their background to the grey level. A larger drawing that

@@ -24,15 +24,11 @@ def cem_of(facts: dict[str, Any], method: str) -> Cem:
 
 def evaluation_of(results: Results, row: dict[str, Any]) -> Evaluation:
     """That of a row of planning.csv, whose method, seeds and outcome may be left out."""
-    facts, name, shift = (
-        facts_of(results, row["task"], row["variant"]),
-        row["protocol"],
-        row["shift"],
-    )
-    key, sets = (
-        case_key(row["task"], name, row["split"], shift),
-        read_cases(results.folder / CASES_FILE),
-    )
+    facts = facts_of(results, row["task"], row["variant"])
+    name = row["protocol"]
+    shift = row["shift"]
+    key = case_key(row["task"], name, row["split"], shift)
+    sets = read_cases(results.folder / CASES_FILE)
     if not (cases := sets.get(f"{key}/{row['variant']}") or sets.get(key)):
         raise DwmError(f"the records lack the cases {key}")
     changes = facts["settings"]["shifts"][shift] if shift else {}

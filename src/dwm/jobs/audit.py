@@ -25,7 +25,7 @@ def _through(faults: Iterable[str], episodes: Store, model: Checkpoint, **planni
 
 
 def audit(out: Path, episodes: Store, model: Checkpoint, windows: int, **planning: Any) -> None:
-    metrics = _through(FAULTS, episodes, model, **planning)
+    metrics = _through(FAULTS, episodes, model, **planning) if planning["trials"] else {}
     metrics |= physical_error(model, episodes, windows)
     write_metrics(out, model, planning["variant"], {"": metrics})
 

@@ -9,6 +9,18 @@ from dwm.model.pixels import differing
 DARK = 16  # grey levels; a darker background says little of the exposure
 MOST_NOISE = 12  # grey levels; a frame that is further from the background shows something else
 CONTRAST = 4  # times the noise, at which a pixel shows a body
+NEAR, ALIKE = 7, 2.0  # a neighbourhood's side; times the noise, within which two hues are one
+
+
+def _without_colour_noise(change: Tensor, body: Tensor, noise: Tensor) -> Tensor:
+    """The `body` pixels' changes (P, 3), each in the mean hue of its like neighbours."""
+    wide = F.pad(change, [NEAR // 2] * 4).unfold(2, NEAR, 1).unfold(3, NEAR, 1)
+    near = wide.movedim(1, -1)[body].flatten(1, 2)  # (P, NEAR², 3)
+    own, lengths = near[:, NEAR**2 // 2, None], near.norm(dim=-1)
+    apart = torch.linalg.cross(near, own).norm(dim=-1)
+    weights = lengths * (apart < ALIKE * noise.expand_as(body)[body][:, None] * lengths)
+    hue = F.normalize(weights[:, None] @ near, dim=-1)
+    return (hue * (hue * own).sum(-1, keepdim=True))[:, 0]
 
 
 def restored(frames: Tensor, background: Tensor) -> Tensor:
@@ -23,10 +35,11 @@ def restored(frames: Tensor, background: Tensor) -> Tensor:
     seen = frames[faulty].float()
     ratios = (seen / background).where(background >= DARK, torch.nan)
     gain = ratios.flatten(2).nanmedian(2).values.nan_to_num(1).clamp(0.5, 2)
-    levelled = seen / gain[..., None, None]
-    change = (levelled - background).abs().amax(1, keepdim=True)
-    noise = change.flatten(1).quantile(0.75, 1).view(-1, 1, 1, 1)
+    change = seen / gain[..., None, None] - background
+    size = change.abs().amax(1)
+    noise = size.flatten(1).quantile(0.75, 1).view(-1, 1, 1).clamp(min=0.5)
     # With its neighbours, since a body's edge is faint.
-    body = F.max_pool2d(change, 3, 1, 1) > CONTRAST * noise.clamp(min=0.5)
-    mended = levelled.where(body, background).where(noise <= MOST_NOISE, seen)
+    body = (F.max_pool2d(size, 3, 1, 1) > CONTRAST * noise) & (noise <= MOST_NOISE)
+    mended = torch.where(noise[:, None] <= MOST_NOISE, background, seen)
+    mended.movedim(1, -1)[body] += _without_colour_noise(change, body, noise)
     return frames.index_put((faulty,), mended.round().clamp(0, 255).byte())

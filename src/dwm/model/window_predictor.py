@@ -28,11 +28,9 @@ class WindowPredictor(nn.Module, ABC):
         z, chunks = (
             torch.stack([x.expand(*shape, -1) for x in xs], -2) for xs in (latents, actions)
         )
-        z, chunks, where = (
-            z.flatten(0, -3),
-            chunks.flatten(0, -3),
-            f"{type(self).__name__}.summarise",
-        )
+        z = z.flatten(0, -3)
+        chunks = chunks.flatten(0, -3)
+        where = f"{type(self).__name__}.summarise"
         try:
             r, wanted = self.summarise(z, chunks), (len(z), self.width)
         except RuntimeError as error:

@@ -186,10 +186,11 @@ class TaskJobs:
         cases = min(self.settings.strict.cases, CAMERA_CASES // (2 if variant else 1))
         strict = self.settings.strict.but(cases=cases)
         faulty = [Trial(experiment="camera", name="strict", protocol=strict)]
+        faulty *= params.study.runs("camera")
         if self.plans and self.audited(seed):
             yield job(audit, windows=params.diagnostics.windows, trials=faulty, **planning)
         redrawn = variant.experiment == "camera" if variant else method in params.study.cameras
-        if first and redrawn and "states" in self.capabilities:
+        if first and faulty and redrawn and "states" in self.capabilities:
             yield job(camera, trials=faulty, **planning)
         if self.plans and not variant and (shifted := self.shifted_trials()):
             yield job(ood, windows=params.diagnostics.windows, trials=shifted, **planning)

@@ -110,10 +110,8 @@ class Planner:
     @torch.no_grad()
     def decide(self, now: Observation) -> Solution:
         """It plans no further than the chunk in which the deadline falls."""
-        z, z_goal = (
-            self.model.encode(now.frames, now.states),
-            self.model.encode(now.goal, now.target),
-        )
+        z = self.model.encode(now.frames, now.states)
+        z_goal = self.model.encode(now.goal, now.target)
         horizon = min(self.settings.horizon, math.ceil(now.steps_left / self.model.stride))
         return self.solve(z, self.model.tensor(now.past), z_goal, horizon, now.rngs)
 

@@ -29,12 +29,15 @@ def write_planned(folder: Path, planned: Sequence[Planned]) -> None:
     write_arrays(folder / ACTIONS_FILE, "actions", {"levels": ACTION_LEVELS}, arrays)
 
 
-def read_planned(folder: Path) -> list[Planned]:
+def read_actions(folder: Path, rows: slice = slice(None)) -> list[np.ndarray]:
     header, arrays = read_arrays(folder / ACTIONS_FILE, "actions")
-    shapes = arrays["shapes"].astype(int)
-    pieces = np.split(arrays["actions"] / header["levels"], shapes.prod(1).cumsum())[:-1]
-    actions = (piece.reshape(shape) for piece, shape in zip(pieces, shapes, strict=True))
-    return list(zip(read_csv(folder / PLANNING_FILE), actions, strict=True))
+    shapes, flat = arrays["shapes"].astype(int), arrays["actions"] / header["levels"]
+    places = np.c_[shapes.prod(1).cumsum(), shapes][rows].tolist()
+    return [flat[end - steps * size : end].reshape(steps, size) for end, steps, size in places]
+
+
+def read_planned(folder: Path) -> list[Planned]:
+    return list(zip(read_csv(folder / PLANNING_FILE), read_actions(folder), strict=True))
 
 
 def write_cases(path: Path, sets: Mapping[str, Sequence[Case]]) -> None:

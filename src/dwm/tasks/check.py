@@ -96,10 +96,8 @@ def check_reset(task: External, starts: list[tuple[np.ndarray, np.ndarray]]) -> 
     """That `reset_option` brings back recorded states, each of which comes with its frame."""
     states, frames = (np.array(part, float) for part in zip(*starts, strict=True))
     runs = [task.begin_episode(np.r_[0, state])[1] for state in states]
-    seen, drawn = (
-        np.array([run.state for run in runs]),
-        [run.frame(frames.shape[-1]) for run in runs],
-    )
+    seen = np.array([run.state for run in runs])
+    drawn = [run.frame(frames.shape[-1]) for run in runs]
     if seen.shape == states.shape:
         restored = np.allclose(seen, states, 1e-3, 1e-3 * np.ptp(states, axis=0).max() + 1e-6)
     else:  # the observation is not the state, but it must at least depend on it

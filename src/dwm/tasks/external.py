@@ -126,11 +126,9 @@ class External(Environment):
 
     def reach(self, past: int, steps: int, hold: int) -> float:
         """The median distance at which random actions end from where idling does."""
-        rng, (low, high), task = (
-            np.random.default_rng(0),
-            self.action_limits(),
-            self.but(reset_option=None),
-        )
+        rng = np.random.default_rng(0)
+        low, high = self.action_limits()
+        task = self.but(reset_option=None)
         ends = []
         for seed in range(SPREAD_EPISODES):
             taken = rng.uniform(low, high, (past + steps, len(low))).repeat(hold, 0)[: past + steps]

@@ -59,11 +59,9 @@ class TaskEnv(gymnasium.Env):
         return vars(self) | {"_step": None, "_actions": list(self._actions)}
 
     def _default_goal(self) -> np.ndarray:
-        step, policy, state = (
-            self.task.start(self.state),
-            self.task.policy(self.np_random),
-            self.state,
-        )
+        step = self.task.start(self.state)
+        policy = self.task.policy(self.np_random)
+        state = self.state
         for _ in range(GOAL_OFFSET):
             action = policy(state).clip(-1, 1)
             for _ in range(STRIDE):

@@ -1,8 +1,5 @@
 """Fitting a `Bodies` encoder to episodes, and keeping the moments of all their frames."""
 
-import math
-import tempfile
-
 import numpy as np
 import torch
 import torch.nn.functional as F
@@ -111,12 +108,8 @@ class KeptBodies(KeptFeatures):
         reach = reach.where(reach > 0, torch.nan).nanmedian(0).values.nan_to_num(1)
         bodies.reach.copy_(F.pad(reach, (0, len(bodies.reach) - len(reach))))
 
-        self.model, self.windows = model, windows
-        self.every = math.gcd(windows.hold, windows.stride)
-        self.firsts = np.r_[0, (episodes.lengths // self.every + 1).cumsum()]
-        count = int(self.firsts[-1])
-        with tempfile.TemporaryFile() as file:
-            self.features = np.memmap(file, np.float32, "w+", shape=(count, bodies.size))
+        super().__init__(model, windows, np.float32)
+        count = len(self.features)
         nudged = rng.random((len(episodes), 1)) < NUDGED * (augment is augmented)
         nudges = nudged * rng.uniform(-NUDGE, NUDGE, (len(episodes), 2))
         for first in range(0, count, model.at_once):

@@ -14,13 +14,13 @@ from dwm.model.world_model import WorldModel
 class KeptFeatures:
     """In a temporary file. An episode is encoded whole, so that a resumed run rounds the same."""
 
-    def __init__(self, model: WorldModel, windows: Windows) -> None:
+    def __init__(self, model: WorldModel, windows: Windows, dtype: type = np.float16) -> None:
         self.model, self.windows = model, windows
         self.every = math.gcd(windows.hold, windows.stride)
         self.firsts = np.r_[0, (windows.episodes.lengths // self.every + 1).cumsum()]
         with tempfile.TemporaryFile() as file:
             shape = int(self.firsts[-1]), model.encoder.size
-            self.features = np.memmap(file, np.float16, "w+", shape=shape)
+            self.features = np.memmap(file, dtype, "w+", shape=shape)
         self.known: set[int] = set()
 
     def __getitem__(self, index: np.ndarray) -> Tensor:

@@ -20,10 +20,8 @@ def distances_by_case(
             f"the records lack {method} or {against} on {task} under the {protocol} protocol"
         )
     table = rows.pivot_table("distance", "case", "method")
-    unit, tolerance = (
-        results.study["tasks"][task]["unit"],
-        results.study["params"]["tasks"][task][protocol]["tolerance"],
-    )
+    unit = results.study["tasks"][task]["unit"]
+    tolerance = results.study["params"]["tasks"][task][protocol]["tolerance"]
 
     def named(who: str) -> str:
         return flagged(who, flag_of(results, task, who, "", results.first_seed))

@@ -21,7 +21,7 @@ from dwm.planning.cases import judge
 from dwm.planning.cem import Solution
 from dwm.planning.episodes import Attempt, action_scale, observe
 from dwm.planning.planner import Planner
-from dwm.planning.records import read_planned
+from dwm.planning.records import read_actions
 from dwm.planning.trials import planner_rng
 from dwm.tasks.goals import background, with_goal
 from dwm.viewing.models import NotAtHandError, Trained, flag_of
@@ -31,23 +31,18 @@ class Replay:
     def __init__(self, results: Results, index: int) -> None:
         """`index` is the row's number in `results.planning`."""
         self.results, self.row = results, results.planning.loc[index].to_dict()
-        test, self.facts = (
-            evaluation_of(results, self.row),
-            facts_of(results, self.row["task"], self.row["variant"]),
-        )
-        self.task, self.protocol, self.case = (
-            test.task,
-            test.trial.protocol,
-            test.cases[self.row["case"]],
-        )
-        self.actions = read_planned(results.folder)[index][1] * action_scale(self.task)
+        test = evaluation_of(results, self.row)
+        self.facts = facts_of(results, self.row["task"], self.row["variant"])
+        self.task = test.task
+        self.protocol = test.trial.protocol
+        self.case = test.cases[self.row["case"]]
+        (taken,) = read_actions(results.folder, slice(index, index + 1))
+        self.actions = taken * action_scale(self.task)
         if not len(self.actions):
             raise DwmError("the records lack this row's actions, so it cannot be replayed")
         self._all_actions = np.concatenate([self.case.lead_in, self.actions])
-        start, states = (
-            len(self.case.lead_in),
-            self.task.replay(self.case.origin, self._all_actions),
-        )
+        start = len(self.case.lead_in)
+        states = self.task.replay(self.case.origin, self._all_actions)
         self.success, self.distance = judge(
             self.task, self.protocol, states[start + 1 :], self.case.goal
         )

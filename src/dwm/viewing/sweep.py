@@ -47,16 +47,12 @@ class Sweep(ActionSweep):
 
     def frames(self) -> Picture:
         """The history and the true null-action future, then what the model's latents decode to."""
-        frames, titles = (
-            render(self.task, self.null_states, SIZE),
-            [*self.past_steps, "now", "true null future"],
-        )
+        frames = render(self.task, self.null_states, SIZE)
+        titles = [*self.past_steps, "now", "true null future"]
         if self.trained.painter is not None:
             decoded = self.trained.painter.decode(
                 torch.stack([self.z_hat_null, self.z_world.mean(0)]), SIZE
             )
-            frames, titles = (
-                torch.cat([frames, decoded]),
-                [*titles, "ẑ at the null action", "z_world"],
-            )
+            frames = torch.cat([frames, decoded])
+            titles = [*titles, "ẑ at the null action", "z_world"]
         return strip({self.trained.label: frames}, titles)

@@ -2,7 +2,7 @@
 scale: paper
 output: runs/paper
 # What Figures 3–4 and Tables 1–5 need, and no more.
-study: {methods: [lewm, dwm], seeds: [0], experiments: [ablation, zero_action]}
+study: {methods: [lewm, dwm], seeds: [0], experiments: [ablation, zero_action, camera]}
 loss: {directions: 1024}
 model: {width: 192, depth: 6, heads: 16, head_dim: 64, mlp: 2048, head_hidden: 2048, dropout: 0.1, residual: false}
 train: {lr: 0.00005, batch_size: 128, warmup: 0.01, schedule: epoch, precision: bf16}

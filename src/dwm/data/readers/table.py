@@ -70,10 +70,8 @@ class Table(Reader):
         if self.batched:
             lengths = self._marker("lengths", shape[0])
             lengths = np.full(shape[0], shape[1]) if lengths is None else lengths.clip(0, shape[1])
-            self.table, self.title = (
-                np.c_[0 * lengths, lengths],
-                f"{self.title}, by episode and step",
-            )
+            self.table = np.c_[0 * lengths, lengths]
+            self.title = f"{self.title}, by episode and step"
         elif re.fullmatch(r"rollout_\d+", path.stem) and {"observations", "terminals"} <= {
             *columns
         }:
