@@ -29,6 +29,13 @@ def seeded():
     torch.manual_seed(0)
 
 
+@pytest.fixture(autouse=True)
+def rough_bodies(request, monkeypatch):
+    """Fitting a bodies encoder takes seconds, and few tests need one that sees well."""
+    if not request.node.get_closest_marker("sharp_bodies"):
+        monkeypatch.setattr("dwm.training.bodies.UPDATES", 30)
+
+
 @pytest.fixture
 def in_checkout():
     with contextlib.chdir(ROOT):

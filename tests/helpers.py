@@ -17,6 +17,7 @@ from dwm.config.documents import override, read_document
 from dwm.config.recipes import recipe
 from dwm.config.scales import dump, switch_scale
 from dwm.core.files import sha256
+from dwm.core.names import TASK_LABELS
 from dwm.training.checkpoint import Checkpoint
 
 ROOT = Path(__file__).parents[1]
@@ -77,7 +78,7 @@ def smoke_project(folder, *assignments):
     copy_files(folder, SOURCES)
     shutil.copyfile(RELEASE / "params.yaml", folder / "params.yaml")  # it has no later key
     switch_scale(folder / "params.yaml", "smoke")
-    set_params(folder, *assignments)
+    set_params(folder, *(f"tasks.{task}.encoder.latent=16" for task in TASK_LABELS), *assignments)
     shell(folder, "git init -q && git add -A && git commit -qm sources")
     return folder
 

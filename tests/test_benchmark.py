@@ -59,13 +59,13 @@ def test_an_agent_sees_clutter_and_stands_beside_the_models_that_trained_in_it(t
 
 
 def test_a_shipped_model_gives_its_records_and_plans_better_than_random(tmp_path):
-    path = ROOT / "checkpoints/pusht_w/lewm/model.safetensors"
-    table = library.evaluate(path, "pusht_w", output=tmp_path)
+    path = ROOT / "checkpoints/pusht/lewm/model.safetensors"
+    table = library.evaluate(path, "pusht", output=tmp_path)
     assert table.lead_low["random"] > 15 and table.lead_low["reflex"] > 15
     results = Results(tmp_path)
-    ours = results.rows(task="pusht_w", protocol="strict", method="model")[OUTCOME]
-    theirs = results.rows(task="pusht_w", protocol="strict", method="lewm", train_seed=0)[OUTCOME]
-    same_cpu = results.sources["data/records/pusht_w/lewm/plan"]["cpu"] == cpu_type()
+    ours = results.rows(task="pusht", protocol="strict", method="model")[OUTCOME]
+    theirs = results.rows(task="pusht", protocol="strict", method="lewm", train_seed=0)[OUTCOME]
+    same_cpu = results.sources["data/records/pusht/lewm/plan"]["cpu"] == cpu_type()
     assert (ours.to_numpy() == theirs.to_numpy()).all(1).mean() >= (1 if same_cpu else 0.8)
 
 

@@ -1,7 +1,8 @@
 """The three scales. `cpu` is a whole params.yaml; `smoke` and `paper` are overlays on it."""
 
 import io
-from functools import reduce
+from copy import deepcopy
+from functools import cache, reduce
 from operator import getitem
 from pathlib import Path
 
@@ -18,18 +19,23 @@ NARROWED = [("study", key) for key in ("methods", "seeds", "experiments")]  # by
 FOLDER = Path(__file__).parent / "scale_files"
 
 
+@cache
+def _packaged(scale: str) -> Document:
+    return read_document(FOLDER / f"{scale}.yaml")
+
+
 def _overlay(scale: str, base: Document) -> Document:
     if scale not in SCALES:
         raise DwmError(unknown("scale", scale, SCALES))
     if scale == "cpu":
         return {}
-    overlay = read_document(FOLDER / f"{scale}.yaml")
+    overlay = deepcopy(_packaged(scale))
     every = dict.fromkeys(base["tasks"], overlay.pop("every_task"))
     return merge({"tasks": every}, overlay)
 
 
 def scale_document(scale: str) -> Document:
-    base = read_document(FOLDER / "cpu.yaml")
+    base = deepcopy(_packaged("cpu"))
     return merge(base, _overlay(scale, base))
 
 

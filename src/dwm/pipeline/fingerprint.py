@@ -102,7 +102,7 @@ def reached(names: Iterable[str]) -> dict[str, Path | str]:
     waiting: list[tuple[str, Path | str]] = []
     for name in names:
         waiting += [(name, Path(name))] if name.endswith(".py") else _imported(name, Path())
-    found: dict[str, Path | str] = {}
+    found, seen = dict[str, Path | str](), set[str]()
     while waiting:
         name, file = waiting.pop(0)
         if found.setdefault(name, file) is file and isinstance(file, Path) and file.suffix == ".py":
@@ -111,7 +111,10 @@ def reached(names: Iterable[str]) -> dict[str, Path | str]:
             except SyntaxError as error:
                 raise DwmError(f"{file} cannot be imported: {error}") from error
             ours = name.partition(".")[0] == "dwm"  # whose packages are the pinned ones
-            for module in sorted(m for m in imports if not ours or m.startswith((".", "dwm."))):
+            if ours:
+                imports = frozenset(m for m in imports - seen if m.startswith((".", "dwm.")))
+                seen |= {m for m in imports if m[0] != "."}
+            for module in sorted(imports):
                 waiting += [item for item in _imported(module, file) if item[0] not in found]
             for asset in sorted(assets) if not ours else ():
                 places = [file.parent / asset, Path(asset), *file.parent.glob(f"*/{asset}")]

@@ -19,7 +19,7 @@ objectives:
 every_task:
   data: {episodes: 16, held_out_episodes: 12}
   epochs: 1
-  paper: {cases: 4, planner_seeds: 2, simulator_cases: 1}
+  paper: {cases: 4, planner_seeds: 2, simulator_cases: 1, budget: 25}
   strict: {cases: 4, simulator_cases: 1}
 
 tasks:
