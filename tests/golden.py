@@ -22,7 +22,9 @@ from dwm.core.records import PROVENANCE, checksums
 from dwm.core.seeds import rng_for
 from dwm.data.store import Store
 from dwm.data.windows import Windows
+from dwm.model.camera import restored
 from dwm.model.soap import build_optimiser
+from dwm.planning.faults import FAULTS
 from dwm.training.bodies import KeptBodies, augmented, moved
 from dwm.training.checkpoint import Checkpoint
 from dwm.training.colours import body_colours, covers
@@ -140,6 +142,15 @@ def _bodies(store):
     yield "soap", weight.detach().norm(dim=0)
 
 
+def _restored(store):
+    """What is left of each fault. Four planned cases would not show a change of it."""
+    clean = store.split("train").frames_at(np.arange(16), 10, 32)
+    for fault in FAULTS.values():
+        seen = torch.from_numpy(fault(clean.numpy(), rng_for("golden"))).round().clamp(0, 255)
+        left = restored(seen.byte(), clean.median(0).values.float()) - clean.float()
+        yield left.square().mean()
+
+
 def measure(task, folder):
     settings = [*SHARED, *(f"tasks.{task}.{s}" for s in EACH), *STUDIES[task]]
     common = [task, f"--params={PARAMS}", f"--output={folder}", *(f"-S{s}" for s in settings)]
@@ -158,7 +169,8 @@ def measure(task, folder):
                 found[model] = _shake(folder / "data" / model)
     torch.set_flush_denormal(False)
     if task == "pusht":
-        found |= {f"bodies: {k}": v for k, v in _bodies(Store(folder / "data/episodes/pusht"))}
+        store = Store(folder / "data/episodes/pusht")
+        found |= {f"bodies: {k}": v for k, v in _bodies(store)} | {"restored": _restored(store)}
     return {
         name: [float(f"{v:.7g}") for v in values]
         for name, values in (*found.items(), *_read(folder))
