@@ -89,7 +89,8 @@ class Runner:
                 pool.stop()
 
     def _work_through(self, waiting: list[Job], pool: Local | Cluster) -> None:
-        """Task by task, and a model is judged before another training starts.
+        """Task by task, and a model is judged before another training starts; but the last
+        trainings go first, or cores would idle at the end.
 
         Of jobs with one key, the first runs and the others take its result.
         """
@@ -102,7 +103,8 @@ class Runner:
                 for j in waiting
                 if self.found.keys() >= {*j.inputs.values(), *to_run.intersection(j.after)}
             ]
-            ready.sort(key=lambda job: ("model" not in job.inputs, tasks.index(job.task)))
+            last = sum(job.kind == "train" for job in waiting) < pool.slots
+            ready.sort(key=lambda job: (("model" in job.inputs) == last, tasks.index(job.task)))
             for job in ready:
                 if len(running) < pool.slots and all(job.key != other.key for other in running):
                     waiting.remove(job)

@@ -191,7 +191,7 @@ The three strict W tests are valid (@tab:validity), so claims about planning res
 #holds(picked("dwm").value < picked("lewm").high and ood.verdict == "untestable here", "no gain from the search, and no test under new gravity")
 
 Not here (@fig:figure3_strict, @tab:planning_strict). DWM less LeWM is #points(gain("pusht_w")) on PushT-W, #points(gain("reacher_w")) on Reacher-W and #points(gain("tworoom_w")) on
-TwoRoom-W. After Holm's correction none of its #compared.len() strict comparisons with LeWM differs from 0. The interval of the mean, #points(mean.ours), lies far below the paper's
+TwoRoom-W. After Holm's correction none of its #compared.len() strict comparisons with LeWM differs from 0; the least $p$ is #fixed(calc.min(..compared.map(c => c.gain_p_holm)), digits: 2). The interval of the mean, #points(mean.ours), lies far below the paper's
 #fixed(mean.reference), so these tests would have shown a gain of that size.
 
 #pictured("figure3_strict", of: [Figure 3, under the strict protocol], placement: auto)[Planning where a model is needed.]
@@ -323,7 +323,7 @@ cases, a probe for each quantity that the task is judged on, and a forked simula
   success depends on the tolerance.
 
 Settings were chosen on tuning episodes, which no evaluation uses: the encoder's width and the epochs on the mean of LeWM and DWM; the predictor, the optimiser, the moments encoder, the data policies, the strict
-difficulties and the shifts on LeWM alone; and the adaptation methods on Compact alone. Two faults of the moments and keypoint encoders were first seen on evaluation cases, and mended on tuning cases before all models were trained again.
+difficulties and the shifts on LeWM alone; and the adaptation methods on Compact alone. Two faults of the moments and keypoint encoders were first seen on evaluation cases, and mended on tuning cases before all models were trained again. The removal of colour noise from faulty frames was added after LeWM had lost over a tenth of its success to noise on evaluation cases.
 `docs/differences.md` counts the runs behind each choice. The simulator control only just passes strict PushT-W: it fell short on a first, smaller sample, after which we fixed the present count, once.
 
 #tabled("table5", of: [Table 5])
