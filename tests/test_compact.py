@@ -65,8 +65,8 @@ def test_along_is_the_last_prediction_of_each_history(smoke, method):
 
 def test_the_mlp_gives_second_views(smoke):
     predictor = lively(smoke, method="compact").model.predictor
-    z, actions, other = torch.randn(4, 3, 8), torch.randn(4, 3, 10), torch.randn(4, 1, 10)
-    r = predictor(z, torch.cat([actions, other], 1))
+    z, actions = torch.randn(4, 3, 8), torch.randn(4, 3, 10)
+    r, other = predictor(z, actions, 1), actions[:, 2:].roll(1, 0)
     torch.testing.assert_close(r[:, :3], predictor(z, actions))
     torch.testing.assert_close(r[:, 3], predictor(z, torch.cat([actions[:, :2], other], 1))[:, 2])
     assert not torch.allclose(r[:, 2], r[:, 3])

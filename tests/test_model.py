@@ -78,7 +78,7 @@ def test_keypoints_equal_a_dense_convolution():
     torch.testing.assert_close(encoder(frames), dense, atol=1e-5, rtol=1e-4)
 
 
-@pytest.mark.parametrize("size", [16, 32, 40])
+@pytest.mark.parametrize("size", [32, 64])
 def test_skipping_the_background_changes_no_output_or_gradient(smoke, size):
     encoder = build_encoder(smoke.tasks["reacher"].encoder.but(image_size=size), 16)
     pixels, convolutions, projector = encoder
@@ -86,15 +86,27 @@ def test_skipping_the_background_changes_no_output_or_gradient(smoke, size):
     frames = pixels.centre.byte().repeat(40, 1, 1, 1)
     for frame in frames[1:]:  # the first shows the background alone
         frame.view(-1)[torch.randint(frame.numel(), (2,))] += 77
-    assert 0 < len(convolutions.changed_cells(frames, pixels.centre)) <= 78
-    assert convolutions.changed_cells(255 - frames, pixels.centre) is None
+    assert 0 < len(encoder.changed_patches(frames)) <= 78
+    assert encoder.changed_patches(255 - frames) is None
     weights, found = torch.randn(40, 192), []
     for z in (encoder(frames), projector(convolutions(pixels(frames)).flatten(1))):
-        found.append([z, *torch.autograd.grad((z * weights).sum(), convolutions.parameters())])
+        trained = [*convolutions.parameters(), projector[0].weight]
+        found.append([z, *torch.autograd.grad((z * weights).sum(), trained)])
     for sparse, dense in zip(*found, strict=True):
         assert (sparse - dense).norm() < 1e-3 * dense.norm()
     encoder.eval()
     torch.testing.assert_close(encoder(frames[:1]), encoder(frames)[:1])
+
+
+@pytest.mark.parametrize("second_views", [0, 1, 3])
+def test_plain_products_give_torchs_attention(smoke, monkeypatch, second_views):
+    predictor, found = lively(smoke).model.predictor, []
+    z, actions = torch.randn(5, 3, 8, requires_grad=True), torch.randn(5, 3, 10)
+    for few in (6, 0):
+        monkeypatch.setattr("dwm.model.predictor.FEW_TOKENS", few)
+        r = predictor(z, actions, second_views)
+        found.append([r, *torch.autograd.grad(r.sin().sum(), z)])
+    torch.testing.assert_close(*found, atol=1e-4, rtol=1e-4)
 
 
 @pytest.mark.parametrize("rows", [3, 2000])

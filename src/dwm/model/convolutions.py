@@ -1,68 +1,93 @@
-"""The small encoder's two convolutions, computed only where a frame differs from the background."""
+"""The conv encoder, which computes only where a frame differs from the background.
 
+There each linear layer's output is the background's, plus what its changed inputs add. Places are
+found with numpy, whose small operations take a fraction of torch's time.
+"""
+
+import numpy as np
 import torch
 import torch.nn.functional as F
+from numpy.lib.stride_tricks import sliding_window_view
 from torch import Tensor, nn
 
-from dwm.model.layers import linear, parts
+from dwm.core.settings import Encoder
+from dwm.model.layers import Head, parts
+from dwm.model.pixels import Pixels
 
-MOST_CHANGED = 0.5  # of the cells; above it, computing all of them is quicker
-ROUNDED_TO = 64  # cells, since oneDNN compiles a kernel for each new size
+MOST_CHANGED = 0.5  # of the patches; above it, computing all of them is quicker
 
 
-class Convolutions(nn.Sequential):
-    """One patch to one feature, then 3×3 at a stride of 2. A *cell* is 2×2 patches."""
+def _words(frames: Tensor) -> np.ndarray:
+    return frames.contiguous().numpy().view(np.int32)
 
-    def __init__(self, size: int, patch: int, width: int) -> None:
+
+def _take(x: Tensor, rows: np.ndarray) -> Tensor:
+    return x.index_select(0, torch.from_numpy(rows))
+
+
+def _add(total: Tensor, rows: np.ndarray, x: Tensor, weights: Tensor, which: np.ndarray) -> Tensor:
+    """`total[rows] += weights[which] @ x`, row by row. `which` is sorted."""
+    ends = which.searchsorted(np.arange(len(weights)), "right").astype(np.int32)
+    changes = torch._grouped_mm(x, weights.mT, torch.from_numpy(ends))
+    return total.scatter_add_(0, torch.from_numpy(rows)[:, None].expand_as(changes), changes)
+
+
+class ConvEncoder(nn.Sequential):
+    """One patch to one feature; 3×3 of those to a cell, at a stride of 2; and the projector."""
+
+    def __init__(self, settings: Encoder, hidden: int) -> None:
+        size, patch, width = settings.image_size, settings.patch, settings.width
+        side, self.cells = size // patch, ((size // patch + 1) // 2) ** 2
         first, second = nn.Conv2d(3, width, patch, patch), nn.Conv2d(width, width, 3, 2, 1)
-        super().__init__(first, nn.ReLU(inplace=True), second, nn.ReLU(inplace=True))
-        self.patch, self.width, self.side = patch, width, (size // patch + 1) // 2
-
-    def changed_cells(self, frames: Tensor, background: Tensor) -> Tensor | None:
-        """Their (frame, row, column), or None where skipping the others would not pay."""
-        n, side, exact = len(frames), self.side, background.byte()
-        if not frames.is_cpu or self.patch != 4 or frames.shape[-1] != 8 * side:
-            return None
-        if not torch.equal(exact, background) or torch.compiler.is_compiling():
-            return None
-        # A row of a cell is eight bytes, so one comparison covers it.
-        rows = frames.contiguous().view(torch.int64) ^ exact.view(torch.int64)
-        red, green, blue = rows.unbind(1)
-        cells = (red | green | blue).view(n, side, 8, side).any(2).nonzero()
-        return cells if len(cells) <= MOST_CHANGED * n * side**2 else None
-
-    def sparsely(self, frames: Tensor, background: Tensor, scale: Tensor, cells: Tensor) -> Tensor:
-        """What `forward` gives for (frames − background) · scale."""
-        first, _, second, _ = parts(self)
-        n, side, width = len(frames), self.side, self.width
-        frame, row, column = F.pad(cells, (0, 0, 0, -len(cells) % ROUNDED_TO)).T
-
-        # Four bytes at a time, in the order of the weights: patch, colour, row within the patch.
-        places = torch.arange(background.numel() // 4).view(3, side, 2, 4, side, 2)
-        places = places.permute(1, 4, 2, 5, 0, 3).reshape(side**2, -1)
-        behind = background.view(-1, 4)[places].index_select(0, cell := row * side + column)
-        taken = places.index_select(0, cell).add_(frame[:, None] * places.numel())
-        pixels = frames.reshape(-1).view(torch.int32).index_select(0, taken.view(-1))
-        patches = pixels.view(torch.uint8).float().sub_(behind.view(-1)).view(-1, 48)
-        empty = first.bias.relu()
-        hidden = linear(patches, (first.weight * scale).flatten(1), first.bias).relu_() - empty
-
-        # The second convolution is linear: the background's output, plus each cell's change to its
-        # own output and to those below it and to its right.
-        taps = F.pad(second.weight, (1, 0, 1, 0)).view(width, width, 2, 2, 2, 2).flip(2, 4)
-        taps = taps.permute(2, 4, 0, 3, 5, 1).reshape(4 * width, 4 * width)
-        changes = linear(hidden.view(-1, 4 * width), taps).view(-1, width)
-        down, right = cells.new_tensor([[0, 0, 1, 1], [0, 1, 0, 1]])
-        reached = (frame * side**2 + cell)[:, None] + down * side + right
-        inside = torch.maximum(row[:, None] + down, column[:, None] + right) < side
-        inside[len(cells) :] = False
-        reached = reached.where(inside, n * side**2)
-        total = changes.new_zeros(n * side**2 + 1, width)  # the last row takes what falls outside
-        total.scatter_add_(0, reached.view(-1, 1).expand(-1, width), changes)
-        blank = second(empty.view(-1, 1, 1).expand(-1, 2 * side, 2 * side)).permute(1, 2, 0)
-        return (
-            (total[:-1].view(n, side, side, width) + blank.contiguous())
-            .permute(0, 3, 1, 2)
-            .contiguous()
-            .relu_()
+        super().__init__(
+            Pixels(size, background=True),
+            nn.Sequential(first, nn.ReLU(inplace=True), second, nn.ReLU(inplace=True)),
+            Head(width * self.cells, hidden, settings.latent),
         )
+        self.aligned = patch == 4 and not (size % 32 or width % 4 or hidden % 4)
+        # A row of a patch is four bytes, a word. Each patch's words, in the order of the weights:
+        words = np.arange(12 * side**2).reshape(3, side, 4, side)
+        self.words = words.transpose(1, 3, 0, 2).reshape(-1, 12)
+        # The patch that a cell sees by each tap, and the cell that a tap takes a patch to; or −1.
+        numbers = np.pad(np.arange(side**2).reshape(side, side), 1, constant_values=-1)
+        self.sees = sliding_window_view(numbers, (3, 3))[::2, ::2].reshape(-1, 9)
+        self.reaches = np.full((9, side**2 + 1), -1)
+        self.reaches[np.arange(9), self.sees] = np.arange(self.cells)[:, None]
+
+    def changed_patches(self, frames: Tensor) -> np.ndarray | None:
+        """Their numbers among all frames' patches; or None, where skipping others would not pay."""
+        background = parts(self)[0].centre
+        plain = torch.compiler.is_compiling() or torch.is_autocast_enabled("cpu")
+        if plain or not (self.aligned and frames.is_cpu and background.equal(background.byte())):
+            return None
+        words = _words(frames) != _words(background.byte())
+        # Eight comparisons at a time, over the colours and then over a patch's rows.
+        red, green, blue = words.view(np.uint64).transpose(1, 0, 2, 3)
+        a, b, c, d = (red | green | blue).reshape(-1, 4, red.shape[-1]).transpose(1, 0, 2)
+        changed = np.flatnonzero((a | b | c | d).view(bool))
+        return changed if len(changed) <= MOST_CHANGED * len(frames) * len(self.words) else None
+
+    def forward(self, frames: Tensor) -> Tensor:
+        pixels, convolutions, projector = parts(self)
+        if (changed := self.changed_patches(frames)) is None:
+            return projector(convolutions(pixels(frames)).flatten(1))
+        (first, _, second, _), (third, norm, gelu, last) = convolutions, projector
+        frame, patch = np.divmod(changed, len(self.words))
+        words, n = self.words.take(patch, 0), len(frames)
+        seen = _words(frames).take(words + self.words.size * frame[:, None]).view(np.uint8)
+        behind = _words(pixels.centre.byte()).take(words).view(np.uint8)
+        x, empty = torch.from_numpy(np.subtract(seen, behind, dtype=np.float32)), first.bias.relu()
+        x = F.linear(x, (first.weight * pixels.scale).flatten(1), first.bias).relu_() - empty
+
+        reached, hit = self.reaches.take(patch, 1), np.zeros((self.cells, n), bool)
+        tap, source = np.divmod(pairs := np.flatnonzero(reached >= 0), len(patch))
+        hit.put(places := reached.take(pairs) * n + frame[source], True)
+        cell, frame = np.divmod(np.flatnonzero(hit), n)
+        taps = second.weight.flatten(2).permute(2, 0, 1).contiguous()
+        blank = second.bias.addmm(taps.new_tensor(self.sees >= 0), taps @ empty)
+        total, x = _take(blank, cell), _take(x, source)
+        x = _add(total, hit.cumsum()[places] - 1, x, taps, tap).relu_()
+
+        weights = third.weight.view(-1, self.cells).T.contiguous().view(self.cells, -1, len(empty))
+        rest = third.bias.addmm(x.new_tensor(~hit.T), (weights * blank.relu()[:, None]).sum(-1))
+        return last(gelu(norm(_add(rest, frame, x, weights, cell))))

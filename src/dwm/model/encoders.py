@@ -8,8 +8,8 @@ from torch import Tensor, nn
 from dwm.core.settings import Encoder
 from dwm.model.backbones import Projected
 from dwm.model.bodies import Bodies
-from dwm.model.convolutions import Convolutions
-from dwm.model.layers import Head, Linear, parts
+from dwm.model.convolutions import ConvEncoder
+from dwm.model.layers import Head, Linear
 from dwm.model.moments import Moments, SteadyMoments
 from dwm.model.pixels import EMPTY_MAP, Pixels
 
@@ -70,17 +70,6 @@ class Whitening(nn.Module):
         return torch.linalg.solve_triangular(factor, (x - mean).T, upper=False).T
 
 
-class ConvEncoder(nn.Sequential):
-    def forward(self, frames: Tensor) -> Tensor:
-        pixels, convolutions, projector = parts(self)
-        cells = convolutions.changed_cells(frames, pixels.centre)
-        if cells is None:
-            return projector(convolutions(pixels(frames)).flatten(1))
-        return projector(
-            convolutions.sparsely(frames, pixels.centre, pixels.scale, cells).flatten(1)
-        )
-
-
 class SideBySide(nn.Sequential):
     """Encoders that each give a part of z, so that neither can crowd out what the other sees."""
 
@@ -90,7 +79,7 @@ class SideBySide(nn.Sequential):
 
 def build_encoder(settings: Encoder, head_hidden: int) -> Any:
     """Pixels, a backbone, and the projector whose output is z."""
-    size, width, patch = settings.image_size, settings.width, settings.patch
+    size, width = settings.image_size, settings.width
     if settings.bodies:
         return Bodies(settings)
     if settings.moments:
@@ -100,10 +89,10 @@ def build_encoder(settings: Encoder, head_hidden: int) -> Any:
             nn.BatchNorm1d(moments.outputs), Head(moments.outputs, head_hidden, half)
         )
         return SideBySide(other, nn.Sequential(moments, projector))
-    pixels = Pixels(size, background=settings.kind != "vit" or settings.background)
     if settings.kind == "vit":
         from dwm.model.vit import ViT  # timm is slow to import
 
+        pixels = Pixels(size, settings.background)
         return nn.Sequential(pixels, ViT(settings), Head(width, head_hidden, settings.latent))
     if settings.kind == "moments":
         # An MLP is free to drop what is hard to predict, and now and then it drops the T's angle.
@@ -115,9 +104,4 @@ def build_encoder(settings: Encoder, head_hidden: int) -> Any:
     if settings.kind == "keypoints":
         projector = nn.Sequential(Whitening(2 * width), Linear(2 * width, settings.latent))
         return nn.Sequential(Keypoints(size, width), projector)
-    if settings.kind != "conv":
-        return Projected(settings, head_hidden)
-    backbone = Convolutions(size, patch, width)
-    return ConvEncoder(
-        pixels, backbone, Head(width * backbone.side**2, head_hidden, settings.latent)
-    )
+    return (ConvEncoder if settings.kind == "conv" else Projected)(settings, head_hidden)

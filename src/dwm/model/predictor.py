@@ -10,6 +10,7 @@ from dwm.core.settings import Model
 from dwm.model.layers import Linear, linear, parts
 
 DIFFERENCE_GAIN = 3.0  # brings one step's change to about the size of z itself
+FEW_TOKENS = 6  # up to which plain products beat torch's attention on a CPU
 
 KeyValue = tuple[Tensor, Tensor]  # of one token in one block, each (..., heads · head_dim)
 Modulation = Sequence[Tensor]  # shift, 1 + scale and gate of attention, then of the MLP
@@ -17,7 +18,19 @@ Stepper = Callable[[list[Tensor], Tensor], Tensor]  # the latest latents and a z
 
 
 def _modulate(x: Tensor, shift: Tensor, gain: Tensor) -> Tensor:
-    return torch.addcmul(shift, F.layer_norm(x, x.shape[-1:], eps=1e-6), gain)
+    ones = x.new_ones(x.shape[-1])  # with no weight, LayerNorm takes twice as long
+    return torch.addcmul(shift, F.layer_norm(x, ones.shape, ones, eps=1e-6), gain)
+
+
+def views(z: Tensor, more: int) -> tuple[Tensor, Tensor]:
+    """Each token's position (T + more,), and the row of its chunk among all B·T, (B, T + more).
+
+    `more` are second views of the last positions. Each has that position's latent and history,
+    and the chunk of the batch's previous window.
+    """
+    (batch, length, _), token = z.shape, torch.arange(z.shape[1] + more, device=z.device)
+    second, window = token // length, torch.arange(batch, device=z.device)[:, None]
+    return (position := token - more * second), (window - second) % batch * length + position
 
 
 class Block(nn.Module):
@@ -44,8 +57,9 @@ class Block(nn.Module):
             nn.Dropout(self.dropout),
         )
 
-    def modulation(self, condition: Tensor) -> Modulation:
-        return linear(condition, self.ada.weight, self.ada.bias + self.one).chunk(6, -1)
+    def modulation(self, condition: Tensor, rows: Tensor | None = None) -> Modulation:
+        found = linear(condition, self.ada.weight, self.ada.bias + self.one)
+        return (found if rows is None else found.index_select(0, rows)).chunk(6, -1)
 
     def attention_input(self, x: Tensor, modulation: Modulation) -> Tensor:
         return self.norm(_modulate(x, modulation[0], modulation[1]))
@@ -58,13 +72,19 @@ class Block(nn.Module):
         hidden = dropout(first(norm(_modulate(x, shift, gain)), "gelu"))
         return torch.addcmul(x, mlp_gate, dropout(second(hidden)))
 
-    def forward(self, x: Tensor, modulation: Modulation, visible: Tensor) -> Tensor:
-        """A whole window (B, T, W) at once, in which token i attends to those of `visible[i]`."""
-        qkv = self.qkv(self.attention_input(x, modulation)).unflatten(-1, (3, self.heads, -1))
-        q, k, v = (part.transpose(1, 2) for part in qkv.unbind(2))
-        dropout = self.dropout if self.training else 0.0
-        attended = F.scaled_dot_product_attention(q, k, v, visible, dropout)
-        return self.finish(x, attended.transpose(1, 2).flatten(2), modulation)
+    def forward(self, x: Tensor, modulation: Modulation, mask: Tensor, by_token: bool) -> Tensor:
+        """Whole windows at once: (B·T, W), or (T·B, W) if `by_token`. `mask` adds to the scores."""
+        seen, length, batch = self.attention_input(x, modulation), len(mask), len(x) // len(mask)
+        if by_token:  # plain products, with the batch innermost
+            qkv = linear(self.qkv.weight, seen).view(3, self.heads, -1, length, 1, batch)
+            q, k, v = qkv.unbind()
+            scores = (q * k.transpose(2, 3)).sum(1, keepdim=True)
+            weights = mask[..., None].add(scores, alpha=q.shape[1] ** -0.5).softmax(3)
+            attended = (weights * v.transpose(2, 3)).sum(3)
+            return self.finish(x, attended.view(-1, len(x)).T, modulation)
+        q, k, v = self.qkv(seen).view(batch, length, 3, self.heads, -1).permute(2, 0, 3, 1, 4)
+        attended = F.scaled_dot_product_attention(q, k, v, mask == 0, self.dropout * self.training)
+        return self.finish(x, attended.transpose(1, 2).reshape(len(x), -1), modulation)
 
     def extend(
         self, x: Tensor, modulation: Modulation, past: Sequence[KeyValue]
@@ -120,23 +140,22 @@ class Predictor(nn.Module):
             z = torch.cat(torch.broadcast_tensors(z, DIFFERENCE_GAIN * (z - before)), -1)
         return self.entry(z)
 
-    def forward(self, z: Tensor, actions: Tensor) -> Tensor:
-        """r (B, T + K, W) from latents (B, T, D) and z-scored chunks (B, T + K, 5·A).
-
-        Any K further chunks are second views of the last K positions: each has that position's
-        latent and history, and no other token sees it.
-        """
-        length, more = z.shape[1], actions.shape[1] - z.shape[1]
+    def forward(self, z: Tensor, actions: Tensor, more: int = 0) -> Tensor:
+        """r (B, T + more, W) of latents (B, T, D) and z-scored chunks (B, T, 5·A). See `views`."""
+        (batch, length, _), (position, rows) = z.shape, views(z, more)
         before = torch.cat([z[:, :1], z[:, :-1]], 1) if self.differences else z
         x = self.token(z.contiguous(), before) + self.positions[:length]
-        x = torch.cat([x, x[:, length - more :]], 1) if more else x
-        token = torch.arange(length + more, device=z.device)
-        position = token - more * (token >= length)
-        visible = (token < position[:, None]) | (token == token[:, None])
-        condition = self.condition(actions)
-        for block in self.blocks:
-            x = block(x, block.modulation(condition), visible)
-        return self.norm(x)
+        token, blocks = torch.arange(length + more, device=z.device), self.blocks
+        mask = ((token < position[:, None]) | (token == token[:, None])).float().log()
+        by_token = z.is_cpu and len(token) <= FEW_TOKENS and not blocks[0].dropout
+        x = torch.cat([x, x[:, length - more :]], 1)
+        x, rows = (t.transpose(0, int(by_token)).flatten(0, 1) for t in (x, rows))
+        chunks = actions.flatten(0, 1)  # two views of one share its modulation
+        condition = self.condition(chunks if more else chunks[rows])
+        for block in blocks:
+            x = block(x, block.modulation(condition, rows if more else None), mask, by_token)
+        r = self.norm(x).unflatten(0, (len(token), batch) if by_token else (batch, len(token)))
+        return r.transpose(0, int(by_token))
 
     def stepper(self, latents: list[Tensor], past: list[Tensor]) -> Stepper:
         """A rollout from this history, a step at a time.

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from dwm.core.errors import DwmError
 from dwm.core.settings import Model
-from dwm.model.predictor import Stepper
+from dwm.model.predictor import Stepper, views
 
 
 class WindowPredictor(nn.Module, ABC):
@@ -42,14 +42,12 @@ class WindowPredictor(nn.Module, ABC):
             raise DwmError(f"{where} must give (N, width) = {wanted}, not {got}")
         return r.unflatten(0, shape)
 
-    def forward(self, z: Tensor, actions: Tensor) -> Tensor:
-        length, before = z.shape[1], self.history - 1
-        token = torch.arange(actions.shape[1], device=z.device)
-        position = token - (len(token) - length) * (token >= length)
+    def forward(self, z: Tensor, actions: Tensor, more: int = 0) -> Tensor:
+        (position, rows), before = views(z, more), self.history - 1
         latents = [z[:, (position - back).clamp(min=0)] for back in range(before, -1, -1)]
         padded = F.pad(actions, (0, 0, before, 0))
         past = [padded[:, position + i] for i in range(before)]
-        return self.state(latents, [*past, actions])
+        return self.state(latents, [*past, actions.flatten(0, 1)[rows]])
 
     def stepper(self, latents: list[Tensor], past: list[Tensor]) -> Stepper:
         chunks = list(past)

@@ -71,8 +71,7 @@ class Objective(nn.Module, ABC):
     ) -> dict[str, Term]:
         z, history = model.encode(frames, proprio), model.history
         scored = model.z_score(actions[:, :history])
-        others = scored[:, history - self.second_views :].roll(1, 0)  # a batch's order is random
-        states = model.predictor(z[:, :history], torch.cat([scored, others], 1))
+        states = model.predictor(z[:, :history], scored, self.second_views)
         r, r_other = states.split([history, self.second_views], 1)
         z_hat = model.pred_head(r, z[:, :history])
         window = z if z.shape[1] == history + 1 else z[:, : history + 1]

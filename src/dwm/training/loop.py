@@ -5,7 +5,7 @@ from typing import Any
 
 import torch
 from torch import Tensor
-from torch.nn.utils import clip_grads_with_norm_, get_total_norm
+from torch.nn.utils import clip_grad_norm_, parameters_to_vector
 
 from dwm.core.errors import DwmError
 from dwm.core.progress import progress
@@ -37,13 +37,29 @@ def learning_rate(settings: Train, step: int, per_epoch: int, epochs: int) -> fl
     return settings.lr * (1 + math.cos(math.pi * (step + 1 - warmup) / (end + 1 - warmup))) / 2
 
 
+def _joined(parameters: list[Any]) -> Tensor:
+    """One tensor, of which they and their gradients become views. On a CPU, clipping and updating
+    many small tensors takes three times as long."""
+    whole, sizes = parameters_to_vector(parameters).detach(), [p.numel() for p in parameters]
+    whole.grad = torch.zeros_like(whole)
+    for p, values, grad in zip(
+        parameters, whole.split(sizes), whole.grad.split(sizes), strict=True
+    ):
+        p.data, p.grad = values.view_as(p), grad.view_as(p)
+    return whole
+
+
 class Learner:
     """A model, its objective and their optimiser."""
 
     def __init__(self, run: Checkpoint) -> None:
         self.run, self.settings = run, run.recipe.train
-        self.groups = [list(module.parameters()) for module in (run.model, run.objective)]
-        self.parameters = [p for group in self.groups for p in group]
+        # Apart, so that a world head with no gradient leaves the model's norm to the bit.
+        groups = [
+            [p for p in m.parameters() if p.requires_grad] for m in (run.model, run.objective)
+        ]
+        joins = run.model.device.type == "cpu" and self.settings.optimiser == "adamw"
+        self.parameters = [_joined(g) for g in groups if g] if joins else groups[0] + groups[1]
         self.optimiser = build_optimiser(
             self.settings.optimiser, self.parameters, self.settings.lr, self.settings.weight_decay
         )
@@ -59,12 +75,9 @@ class Learner:
         with torch.autocast(model.device.type, torch.bfloat16, enabled=bf16):
             terms = self.run.objective(model, frames, actions, proprio)
             loss = torch.stack([weight * value.float() for weight, value in terms.values()]).sum()
-        self.optimiser.zero_grad()
+        self.optimiser.zero_grad(set_to_none=False)
         loss.backward()
-        # Two norms, then one: a world head with no gradient leaves the model's norm to the bit.
-        norms = [get_total_norm([p.grad for p in g if p.grad is not None]) for g in self.groups]
-        norm = torch.hypot(norms[0], norms[1].to(norms[0].device, non_blocking=True))
-        clip_grads_with_norm_(self.parameters, self.settings.clip, norm)
+        norm = clip_grad_norm_(self.parameters, self.settings.clip)
         self.optimiser.param_groups[0]["lr"] = lr
         self.optimiser.step()
         values = {name: term.value.detach().float() for name, term in terms.items()}
