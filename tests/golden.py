@@ -86,7 +86,7 @@ def _read(folder):
                 yield f"{name}: {method}", rows.distance * (1 + rows.success)
         elif path.name == "diagnostics.csv":
             rows = pd.read_csv(path)
-            fitted = rows.metric.str.contains("r2|physical|mapped|pose|unseen|unforeseen")
+            fitted = rows.metric.str.contains("r2|mapped|pose|unseen|unforeseen")
             yield name, rows.value[~fitted]
             yield f"{name}: fitted", rows.value[fitted]
         elif path.stem.startswith(("decoder", "success_head")):

@@ -9,7 +9,7 @@ from helpers import lively
 from dwm.analysis.health import flag
 from dwm.diagnostics.loss_terms import loss_terms
 from dwm.diagnostics.null_future import true_null_future
-from dwm.diagnostics.probes import Probe, effective_rank
+from dwm.diagnostics.probes import effective_rank, r_squared
 from dwm.diagnostics.sample import Sample, draw_sample
 from dwm.diagnostics.sensitivity import action_sensitivity, response
 from dwm.diagnostics.shift import action_stability, similarity
@@ -71,8 +71,8 @@ def test_a_probe_recovers_only_what_the_latent_holds():
         (lambda s: torch.tensor(s) ** 0.5, 0.999, 1),
         (lambda s: torch.randn(len(s), 2), -0.1, 0.02),
     ):
-        probe = Probe(task, Sample(None, None, train, encode(train), None, None, None))
-        assert low < probe.r_squared(encode(test), test)["agent"] < high
+        known = Sample(None, None, train, encode(train), None, None, None)
+        assert low < r_squared(task, known, encode(test), test)["r2_agent"] < high
 
 
 def test_an_offset_flatters_the_cosine_but_not_its_companions():

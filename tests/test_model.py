@@ -5,8 +5,9 @@ import torch.nn.functional as F
 from helpers import lively
 
 from dwm.core.errors import DwmError
-from dwm.model.encoders import EMPTY_MAP, Keypoints, Whitening, build_encoder
+from dwm.model.encoders import Keypoints, Whitening, build_encoder
 from dwm.model.layers import Head, linear
+from dwm.model.moments import EMPTY_MAP
 from dwm.tasks.registry import make_task
 from dwm.tasks.render import render
 from dwm.training.checkpoint import Checkpoint

@@ -151,7 +151,9 @@ def test_pretrained_weights_are_stored_and_a_frozen_model_sees_each_frame_once(
 def test_kept_features_train_as_the_frames_would(store_of, monkeypatch):
     of, store = planned(kind="small_cnn", frozen=True), store_of("tworoom_w")
     kept = train(of, store)[1]
-    monkeypatch.setattr("dwm.training.loop.KeptFeatures", lambda *_: None)
+    monkeypatch.setattr("dwm.training.features.MOST_BYTES", 0)
+    assert train(of, store)[1] == kept  # from a file
+    monkeypatch.setattr("dwm.training.features.Kept.of", lambda *_: None)
     assert kept[-1] == pytest.approx(train(of, store)[1][-1], rel=0.02)
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from helpers import dwm, hashes, ran, set_params, shell, smoke_project
 
+from dwm.analysis.results import Results
 from dwm.config.load import load_params
 from dwm.core.controls import controls_of
 from dwm.core.errors import DwmError
@@ -92,6 +93,19 @@ def test_trusting_nothing_runs_every_job_again_to_the_same_bytes(origin, clone, 
         dwm(clone, "repro", "--force", "-j", "1")
     assert hashes(clone / OUT) == hashes(origin / OUT)
     assert not (clone / OUT / ".scratch/recompute").exists()
+
+
+def test_some_tasks_can_be_recomputed_and_their_new_results_are_the_ones_kept(clone, monkeypatch):
+    monkeypatch.setattr("dwm.cli.study._call", lambda *arguments: 0)
+    monkeypatch.setattr("dwm.analysis.console.summary", str)
+    monkeypatch.setattr("dwm.pipeline.execute.cpu_type", lambda: "another CPU")
+    with pytest.raises(SystemExit, match="takes some of tworoom_w, tworoom"):
+        dwm(clone, "repro", "--force", "--only", "pusht")
+    said = dwm(clone, "repro", "--force", "--only", "tworoom", "-j", "2")
+    assert ran(said, "train") == {"train@tworoom-lewm-0", "train@tworoom-dwm-0"}
+    assert not ran(run_all(clone))
+    for made in Results(clone / OUT).sources.values():
+        assert (made["cpu"] == "another CPU") == ("tworoom_w" not in made["stage"])
 
 
 def test_one_task_trains_in_a_folder_of_its_own_and_takes_settings(origin, clone):

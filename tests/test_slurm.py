@@ -116,7 +116,7 @@ def test_only_a_job_with_a_model_asks_for_a_gpu_and_its_partition(scripts, tmp_p
     [(["--scale=paper"], True), (["--scale=paper", "--gpus=0"], False), (["--scale=smoke"], False)],
 )
 def test_the_papers_scale_asks_for_gpus_by_itself(scripts, tmp_path, monkeypatch, arguments, gpus):
-    def stop(study, names, root, workers, trusting):
+    def stop(study, names, root, workers, anew):
         raise DwmError(f"gpus: {workers([]).gpus}")
 
     monkeypatch.setattr(stages, "run_stages", stop)

@@ -13,6 +13,7 @@ from dwm.data.windows import Windows, action_statistics
 from dwm.model.weights import arrays_of
 from dwm.training.batches import Batches
 from dwm.training.checkpoint import Checkpoint
+from dwm.training.features import Kept
 from dwm.training.loop import learning_rate, train
 
 
@@ -64,9 +65,11 @@ def test_the_zero_action_mix_replaces_windows_and_keeps_the_budget(smoke, store_
 def test_kept_frames_are_those_that_would_be_drawn(smoke, store_of, monkeypatch, stride):
     planned = recipe(smoke.but(model=smoke.model.but(stride=stride)), "pusht_w", "lewm", 0)
     model = Checkpoint.untrained(planned).model
-    kept = Batches(store_of("pusht_w"), planned).at(3, model)[0]
-    monkeypatch.setattr("dwm.training.batches.KEPT_BYTES", 0)
-    assert kept.equal(Batches(store_of("pusht_w"), planned).at(3, model)[0])
+    batches = Batches(store_of("pusht_w"), planned)
+    kept = Kept.of(model, batches.windows, drawn=True)
+    assert kept and batches.at(3, model, kept)[0].equal(batches.at(3, model)[0])
+    monkeypatch.setattr("dwm.training.features.MOST_BYTES", kept.values.nbytes - 1)
+    assert Kept.of(model, batches.windows, drawn=True) is None
 
 
 def test_the_schedule_warms_up_and_decays(smoke):

@@ -83,6 +83,8 @@ def repro(args: Namespace) -> None:
     else:
         _require_checkout()
         params = settings(args)
+    if args.only and not (args.force and {*args.only} <= {*params.study.tasks}):
+        raise DwmError(f"--only needs --force, and takes some of {', '.join(params.study.tasks)}")
     from dwm.analysis.baselines import compare
     from dwm.analysis.console import summary
     from dwm.cli import paper, recordings
@@ -106,7 +108,8 @@ def repro(args: Namespace) -> None:
         write_text(root.parent / ".gitignore", "*\n")
     else:
         link_inputs(study.jobs.values())
-    run_stages(study, STAGES, root, lambda jobs: cluster or _local(jobs, args.jobs), not args.force)
+    anew = [j for j in study.jobs.values() if args.force and j.task in (args.only or study.tasks)]
+    run_stages(study, STAGES, root, lambda jobs: cluster or _local(jobs, args.jobs), anew)
     if args.task:
         for stage in (paper.stats, paper.figures, paper.tables):
             stage(Namespace(output=root))
@@ -218,6 +221,7 @@ def add_commands(commands: Any) -> None:
     add_camera(parser)
     parser.add_argument("-j", "--jobs", type=positive, help="jobs at a time (default: what fits)")
     parser.add_argument("-f", "--force", action="store_true", help="trust nothing: recompute all")
+    parser.add_argument("--only", nargs="+", metavar="TASK", help="with --force: just these tasks")
     parser.add_argument(
         "--cluster", choices=("slurm", "local"), help="submit jobs through submitit"
     )

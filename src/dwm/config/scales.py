@@ -17,11 +17,11 @@ from dwm.core.schema import unknown
 SCALES = ("smoke", "cpu", "paper")
 NARROWED = [("study", key) for key in ("methods", "seeds", "experiments")]  # by `paper` alone
 FOLDER = Path(__file__).parent / "scale_files"
+_read_once = cache(read_document)
 
 
-@cache
 def _packaged(scale: str) -> Document:
-    return read_document(FOLDER / f"{scale}.yaml")
+    return deepcopy(_read_once(FOLDER / f"{scale}.yaml"))
 
 
 def _overlay(scale: str, base: Document) -> Document:
@@ -29,13 +29,13 @@ def _overlay(scale: str, base: Document) -> Document:
         raise DwmError(unknown("scale", scale, SCALES))
     if scale == "cpu":
         return {}
-    overlay = deepcopy(_packaged(scale))
+    overlay = _packaged(scale)
     every = dict.fromkeys(base["tasks"], overlay.pop("every_task"))
     return merge({"tasks": every}, overlay)
 
 
 def scale_document(scale: str) -> Document:
-    base = deepcopy(_packaged("cpu"))
+    base = _packaged("cpu")
     return merge(base, _overlay(scale, base))
 
 

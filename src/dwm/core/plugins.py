@@ -38,15 +38,11 @@ def import_file(path: Path) -> ModuleType:
     return module
 
 
-def classes_in(path: str | Path, base: type[T]) -> list[type[T]]:
-    """The subclasses of `base` that the file itself defines."""
+def load_plugin(path: str | Path, base: type[T]) -> type[T]:
+    """The subclass of `base` that the file itself defines."""
     module = import_file(Path(path).resolve())
     members = inspect.getmembers(module, inspect.isclass)
-    return [c for _, c in members if issubclass(c, base) and c.__module__ == module.__name__]
-
-
-def load_plugin(path: str | Path, base: type[T]) -> type[T]:
-    found = classes_in(path, base)
+    found = [c for _, c in members if issubclass(c, base) and c.__module__ == module.__name__]
     if len(found) != 1:
         raise DwmError(f"{path} must define one subclass of {base.__name__}; it has {len(found)}")
     if lacking := sorted(getattr(found[0], "__abstractmethods__", ())):

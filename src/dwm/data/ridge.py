@@ -34,6 +34,9 @@ class Ridge:
         self.weights = np.linalg.solve(gram, design.T @ (y - self.offset))
 
     def _validate(self, design: np.ndarray, gram: np.ndarray, y: np.ndarray) -> float:
+        if len(design) < len(gram):  # the same rows, in a basis of their own
+            design = np.linalg.qr(design.T, "r").T
+            gram = design.T @ design
         guesses = np.empty((len(PENALTIES), *y.shape))
         for rows in np.array_split(np.arange(len(y)), FOLDS):
             part = design[rows]

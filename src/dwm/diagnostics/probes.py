@@ -10,27 +10,14 @@ from dwm.tasks.environment import Environment
 RANDOM_FEATURES = 512
 
 
-class Probe:
-    def __init__(
-        self, task: Environment, training: Sample, features: int = RANDOM_FEATURES
-    ) -> None:
-        self.task = task
-        *rows, size = training.states.shape  # a recording may have states of size 0
-        targets = task.quantities(training.states.reshape(np.prod(rows), size))
-        self.maps = {name: Ridge(training.z, y, features) for name, y in targets.items()}
-
-    def r_squared(self, z: Tensor, states: np.ndarray) -> Metrics:
-        return {
-            name: float(1 - ((self.maps[name](z) - y) ** 2).mean() / max(y.var(0).mean(), 1e-12))
-            for name, y in self.task.quantities(states).items()
-        }
-
-    def error(self, z: Tensor, states: np.ndarray) -> float | None:
-        """The mean distance, in the task's unit, from what the probe reads in `z` to `states`."""
-        read = self.task.from_quantities({name: ridge(z) for name, ridge in self.maps.items()})
-        if read is None or self.task.needs_success_head:  # its distance is not between two states
-            return None
-        return float(self.task.distance(read, states).mean())
+def r_squared(task: Environment, training: Sample, z: Tensor, states: np.ndarray) -> Metrics:
+    """Of each quantity of `states`, as a probe reads it in `z`."""
+    *rows, size = training.states.shape  # a recording may have states of size 0
+    known, found = task.quantities(training.states.reshape(np.prod(rows), size)), {}
+    for name, y in task.quantities(states).items():
+        read = Ridge(training.z, known[name], RANDOM_FEATURES)(z)
+        found[f"r2_{name}"] = float(1 - ((read - y) ** 2).mean() / max(y.var(0).mean(), 1e-12))
+    return found
 
 
 def effective_rank(z: Tensor) -> float:
@@ -41,12 +28,10 @@ def effective_rank(z: Tensor) -> float:
     return float(np.exp(-(shares * np.log(shares)).sum())) if len(shares) else 0.0
 
 
-def latent_health(probe: Probe, linear: Probe, held_out: Sample) -> Metrics:
-    z, states = held_out.z[:, -1], held_out.states[:, -1]
+def latent_health(task: Environment, training: Sample, held_out: Sample) -> Metrics:
+    z = held_out.z[:, -1]
     return {
         "latent_size": z.shape[-1],
         "latent_variance": z.var(0).mean().item(),
         "effective_rank": effective_rank(z),
-        **{f"r2_{name}": value for name, value in probe.r_squared(z, states).items()},
-        **{f"linear_r2_{name}": value for name, value in linear.r_squared(z, states).items()},
-    }
+    } | r_squared(task, training, z, held_out.states[:, -1])

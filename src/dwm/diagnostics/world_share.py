@@ -1,6 +1,5 @@
 """How much of the motion in a dataset is the world's, and whether that can be known."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -72,14 +71,14 @@ def _unseen(training: Sample, held_out: Sample, fitted: Views, shown: Views) -> 
     def bumps(z: Tensor) -> Tensor:
         return (-torch.cdist(z.double(), centres.double()).square() / width).exp()
 
-    def missed(known: np.ndarray, view: np.ndarray, of: Callable, features: int) -> float:
-        read = Ridge(of(z), rows_of(known[:, -2:]), features, validated=True)
-        change = view[:, -1] - view[:, -2]
-        guess = read(of(held_out.z[:, -1])) - read(of(held_out.z[:, -2]))
+    def missed(known: np.ndarray, view: np.ndarray, x: list[Tensor], features: int) -> float:
+        read = Ridge(x[0], rows_of(known[:, -2:]), features, validated=True)
+        change, guess = view[:, -1] - view[:, -2], read(x[2]) - read(x[1])
         return np.square(change - guess).sum() / (np.square(change).sum() + 1e-12)
 
-    views = zip(fitted, shown, strict=True)
-    least = (min(missed(*v, torch.clone, FEATURES), missed(*v, bumps, 0)) for v in views)
+    plain, views = [z, *held_out.z[:, -2:].unbind(1)], zip(fitted, shown, strict=True)
+    bumped = list(map(bumps, plain))
+    least = (min(missed(*v, plain, FEATURES), missed(*v, bumped, 0)) for v in views)
     return {"motion_unseen": max(least)}
 
 

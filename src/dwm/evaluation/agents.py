@@ -23,13 +23,17 @@ from dwm.training.checkpoint import Checkpoint
 IMAGE_SIZE = 64  # for an agent that names none
 
 
+def head_beside(path: Path, run: Checkpoint, task: Environment) -> SuccessHead | None:
+    file = path.with_name(head_file(run.recipe.seed))
+    return SuccessHead.load(file).to(run.model.device) if task.needs_success_head else None
+
+
 def _of_checkpoint(path: Path, task: Environment, facts: dict[str, Any]) -> Agent:
-    run, head = Checkpoint.load(path, default_device()), None
+    run = Checkpoint.load(path, default_device())
     if run.model.architecture.action_dim != task.action_dim:
         found = run.model.architecture.action_dim
         raise DwmError(f"{path} has actions of {found} numbers, and this task of {task.action_dim}")
-    if task.needs_success_head:
-        head = SuccessHead.load(path.with_name(head_file(run.recipe.seed))).to(run.model.device)
+    head = head_beside(path, run, task)
     return Planner(run.model, cem_of(facts, run.recipe.objective.name), head).agent(task)
 
 

@@ -11,11 +11,10 @@ from dwm.config.load import load_params
 from dwm.config.recipes import recipe
 from dwm.core.errors import DwmArgumentError
 from dwm.core.files import as_path
-from dwm.core.layout import head_file
 from dwm.core.settings import Cem
+from dwm.evaluation.agents import head_beside
 from dwm.planning.episodes import Observation
 from dwm.planning.planner import Planner
-from dwm.planning.success_head import SuccessHead
 from dwm.tasks.arguments import vector
 from dwm.tasks.goals import background
 from dwm.tasks.images import to_frame
@@ -45,9 +44,8 @@ class Policy:
         cls, path: str | Path, device: Any = "cpu", cem: Cem | None = None, limits: Any = None
     ) -> Self:
         """`limits` are the least and the greatest action; by default, those of its task."""
-        run, head = Checkpoint.load(path, device), None
-        if run.task.needs_success_head:
-            head = SuccessHead.load(as_path(path).with_name(head_file(run.recipe.seed))).to(device)
+        run = Checkpoint.load(path, device)
+        head = head_beside(as_path(path), run, run.task)
         size = run.model.architecture.action_dim
         if limits is None and "states" not in run.task.capabilities:
             if "steps" in run.task.capabilities:

@@ -11,40 +11,17 @@ from dwm.model.bodies import Bodies
 from dwm.model.convolutions import ConvEncoder
 from dwm.model.layers import Head, Linear
 from dwm.model.moments import Moments, SteadyMoments
-from dwm.model.pixels import EMPTY_MAP, Pixels
+from dwm.model.pixels import Pixels
 
 WHITENING_RIDGE = 1e-4  # directions of less variance than this are not magnified further
 WHITENING_MOMENTUM = 0.02
 
 
-class Keypoints(Pixels):
-    """The centres of mass (N, 2·maps) of learned feature maps: a 1×1 convolution and a ReLU.
-
-    The convolution has no bias, so a pixel that shows the background adds nothing to any map.
-    Only the others are computed.
-    """
-
-    moments: Tensor
-
-    def __init__(self, size: int, maps: int) -> None:
-        super().__init__(size, background=True)
-        self.features = nn.Linear(3, maps, bias=False)
-        axis = torch.linspace(-1, 1, size)
-        y, x = torch.meshgrid(axis, axis, indexing="ij")
-        moments = torch.stack([x, y, torch.ones_like(x)], -1).flatten(0, 1)
-        self.register_buffer("moments", moments, persistent=False)
+class Keypoints(Moments):
+    """The maps' centres of mass alone, (N, 2·maps)."""
 
     def forward(self, frames: Tensor) -> Tensor:
-        frame, pixel, colours = self.foreground(frames)
-        colours = colours.T * self.scale.flatten()
-        with torch.autocast(frames.device.type, enabled=False):
-            maps = self.features(colours).relu_()
-        sums = maps.new_zeros(3, len(frames), maps.shape[1])
-        x, y, mass = (
-            s.index_add(0, frame, maps * m[:, None])
-            for s, m in zip(sums, self.moments[pixel].T, strict=True)
-        )
-        return torch.cat([x, y], 1) / (mass + EMPTY_MAP).repeat(1, 2)
+        return super().forward(frames)[:, : 2 * self.features.out_features]
 
 
 class Whitening(nn.Module):

@@ -5,9 +5,10 @@ import torch.nn.functional as F
 from torch import Tensor, nn
 
 from dwm.model.layers import linear
-from dwm.model.pixels import EMPTY_MAP, Pixels
+from dwm.model.pixels import Pixels
 
 POWERS = ((0, 0), (1, 0), (0, 1), (2, 0), (1, 1), (0, 2), (3, 0), (2, 1), (1, 2), (0, 3))
+EMPTY_MAP = 0.01  # keeps the centre of a map with no mass at 0
 BODY = 0.1  # about the radius of one, in half-frames: higher moments are in units of it
 FAINT, FULL = 8.0, 100.0  # grey levels that give a pixel no mass, and the further ones that give 1
 NOISE = 2.0  # grey levels

@@ -5,7 +5,6 @@ import torch
 from torch import Tensor, nn
 
 IMAGENET_MEAN, IMAGENET_STD = (0.485, 0.456, 0.406), (0.229, 0.224, 0.225)
-EMPTY_MAP = 0.01  # keeps the centre of a map with no mass at 0
 
 
 def differing(frames: Tensor, background: Tensor) -> Tensor:

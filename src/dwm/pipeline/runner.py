@@ -48,12 +48,13 @@ class Runner:
         self.scratch = Path(os.environ.get("DVC_ROOT", ""), root, layout.SCRATCH).resolve()
         self.cache = Cache(self.scratch if trusting else self.scratch / "recompute")
         self.found: dict[Job, Path] = {}
+        self.chosen: dict[str, str] = {}  # by job, the entry to take in place of the committed one
 
     def settle(self, jobs: list[Job], whole: Iterable[Job] = ()) -> list[Job]:
         """Find what is finished, and return what is not. A job to run needs its inputs whole."""
         jobs, needed = with_inputs(jobs), set(whole)
         folders = [self.root / job.folder for job in jobs]
-        like = restore(self.root, self.cache, folders) if self.trusting else {}
+        like = restore(self.root, self.cache, folders) | self.chosen if self.trusting else {}
         while True:
             self.found = {}
             for job in jobs:
@@ -103,8 +104,9 @@ class Runner:
                 for j in waiting
                 if self.found.keys() >= {*j.inputs.values(), *to_run.intersection(j.after)}
             ]
+            ready.sort(key=lambda job: tasks.index(job.task))
             last = sum(job.kind == "train" for job in waiting) < pool.slots
-            ready.sort(key=lambda job: (("model" in job.inputs) == last, tasks.index(job.task)))
+            ready.sort(key=lambda job: "model" in job.inputs, reverse=not last)
             for job in ready:
                 if len(running) < pool.slots and all(job.key != other.key for other in running):
                     waiting.remove(job)
@@ -152,10 +154,3 @@ class Runner:
             (draft / "jobs.txt").write_text(
                 "".join(f"{j.name} {self.found[j].name}\n" for j in jobs)
             )
-
-    def close(self) -> None:
-        """After a whole run that trusted nothing, its results join the usual cache."""
-        if not self.trusting:
-            for entry in self.cache.scratch.glob("cache/[!.]*"):
-                Cache(self.scratch).take(entry)
-            remove(self.cache.scratch)

@@ -185,8 +185,8 @@ class TaskJobs:
         )
         cases = min(self.settings.strict.cases, CAMERA_CASES // (2 if variant else 1))
         strict = self.settings.strict.but(cases=cases)
-        faulty = [Trial(experiment="camera", name="strict", protocol=strict)]
-        faulty *= params.study.runs("camera")
+        trial = Trial(experiment="camera", name="strict", protocol=strict)
+        faulty = [trial] if params.study.runs("camera") else []
         if self.plans and self.audited(seed):
             yield job(audit, windows=params.diagnostics.windows, trials=faulty, **planning)
         redrawn = variant.experiment == "camera" if variant else method in params.study.cameras

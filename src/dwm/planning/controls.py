@@ -37,11 +37,8 @@ def _search(task: Any, now: Observation, actions: Statistics, cem: Cem) -> np.nd
 
     def cost(plans: Tensor) -> Tensor:
         steps = plans.double().numpy().reshape(*plans.shape[:2], -1, task.action_dim)
-        ends = [
-            [[*map(task.start(state), plan)][-1] for plan in candidates]
-            for state, candidates in zip(now.states[:, -1], steps, strict=True)
-        ]
-        return torch.from_numpy(task.distance(task._sound(np.array(ends)), now.target[:, None]))
+        ends = task.ends(now.states[:, -1], steps)
+        return torch.from_numpy(task.distance(ends, now.target[:, None]))
 
     centre, spread = (torch.tensor(s, dtype=torch.float32).tile(STRIDE) for s in actions)
     horizon = min(cem.horizon, now.steps_left // STRIDE)

@@ -31,9 +31,9 @@ def write_planned(folder: Path, planned: Sequence[Planned]) -> None:
 
 def read_actions(folder: Path, rows: slice = slice(None)) -> list[np.ndarray]:
     header, arrays = read_arrays(folder / ACTIONS_FILE, "actions")
-    shapes, flat = arrays["shapes"].astype(int), arrays["actions"] / header["levels"]
+    shapes, flat, levels = arrays["shapes"].astype(int), arrays["actions"], header["levels"]
     places = np.c_[shapes.prod(1).cumsum(), shapes][rows].tolist()
-    return [flat[end - steps * size : end].reshape(steps, size) for end, steps, size in places]
+    return [flat[end - n * size : end].reshape(n, size) / levels for end, n, size in places]
 
 
 def read_planned(folder: Path) -> list[Planned]:

@@ -124,6 +124,12 @@ class Task(Environment):
         step = self.begin_episode(state)[1]
         return step, self._sound(np.array([state, *map(step, actions)]))
 
+    def ends(self, states: np.ndarray, plans: np.ndarray) -> np.ndarray:
+        """The last states (B, N, S) of plans (B, N, T, A) from `states` (B, S)."""
+        pairs = zip(states, plans, strict=True)
+        found = [[[*map(self.start(state), plan)][-1] for plan in own] for state, own in pairs]
+        return self._sound(np.array(found))
+
     def _sound(self, states: np.ndarray) -> np.ndarray:
         if not all_finite(states):
             raise DwmRuntimeError(f"{type(self).__name__} blew up: a state is NaN or infinite")

@@ -20,7 +20,7 @@ from dwm.model.bodies import (
 )
 from dwm.model.world_model import WorldModel
 from dwm.training.colours import SOLID, body_colours, covers
-from dwm.training.features import KeptFeatures
+from dwm.training.features import Kept
 from dwm.training.refit import descend
 
 CLIPS, COLOUR_CLIPS, SAMPLE = 400, 100, 20_000  # for the covers, the colours and the statistics
@@ -91,7 +91,7 @@ def _fit_axes(bodies: Bodies, features: Tensor) -> None:
     bodies.axes.copy_(F.pad(weight[:, None] * axes, (0, latent))[:, :latent])
 
 
-class KeptBodies(KeptFeatures):
+class KeptBodies(Kept):
     """Fits the model's encoder, all but its correction, and then looks at each frame once."""
 
     def __init__(self, model: WorldModel, windows: Windows, rng: np.random.Generator) -> None:
@@ -108,36 +108,26 @@ class KeptBodies(KeptFeatures):
         reach = reach.where(reach > 0, torch.nan).nanmedian(0).values.nan_to_num(1)
         bodies.reach.copy_(F.pad(reach, (0, len(bodies.reach) - len(reach))))
 
-        super().__init__(model, windows, np.float32)
-        count = len(self.features)
         nudged = rng.random((len(episodes), 1)) < NUDGED * (augment is augmented)
         nudges = nudged * rng.uniform(-NUDGE, NUDGE, (len(episodes), 2))
-        for first in range(0, count, model.at_once):
-            numbers = np.arange(first, min(first + model.at_once, count))
-            episode = self.firsts.searchsorted(numbers, "right") - 1
-            row = self.every * (numbers - self.firsts[episode])
+
+        def features(episode: np.ndarray, row: np.ndarray) -> Tensor:
             frames = resized(episodes.frames_at(episode, row, size, model.device))
             # Or the correction would lean on details of this camera's that another lacks.
             some = torch.from_numpy(np.flatnonzero(rng.random(len(frames)) < AUGMENTED))
             frames[some] = augment(frames[some].cpu(), rng).to(model.device)
-            self.features[numbers] = bodies.features(moved(frames, nudges[episode])).cpu().numpy()
-        _fit_axes(bodies, model.tensor(self.features[rng.integers(count, size=SAMPLE)]))
+            return bodies.features(moved(frames, nudges[episode]))
 
-    def _at(self, episode: np.ndarray, row: np.ndarray) -> Tensor:
-        return self.model.tensor(self.features[self.firsts[episode] + row // self.every])
-
-    def __getitem__(self, index: np.ndarray) -> Tensor:
-        return self._at(*self.windows.rows(index))
+        super().__init__(model, windows, features)
+        _fit_axes(bodies, model.tensor(self.values[rng.integers(len(self.values), size=SAMPLE)]))
+        self.model = model
 
     @torch.no_grad()
     def encode_at(self, episodes: object, episode: np.ndarray, row: np.ndarray) -> Tensor:
         """What the model's `encode_at` gives for these places (N,)."""
         model, blocks = self.model, (np.array_split(x, 1 + len(x) // 4096) for x in (episode, row))
-        return torch.cat(
-            [
-                model.with_proprio(
-                    model.encoder.projector(self._at(*at)), model.sensed(episodes, *at)
-                )
-                for at in zip(*blocks, strict=True)
-            ]
-        )
+        z = [
+            model.with_proprio(model.encoder.projector(self.at(*at)), model.sensed(episodes, *at))
+            for at in zip(*blocks, strict=True)
+        ]
+        return torch.cat(z)

@@ -1,7 +1,9 @@
-"""A frozen backbone's features, which a training computes once for each frame."""
+"""What a training computes once for each frame: its drawing, or a frozen backbone's features."""
 
 import math
 import tempfile
+from collections.abc import Callable
+from typing import Self
 
 import numpy as np
 import torch
@@ -10,30 +12,40 @@ from torch import Tensor
 from dwm.data.windows import Windows
 from dwm.model.world_model import WorldModel
 
+MOST_BYTES = 600_000_000  # in memory. More features go to a file, and more frames are drawn anew
 
-class KeptFeatures:
-    """In a temporary file. An episode is encoded whole, so that a resumed run rounds the same."""
 
-    def __init__(self, model: WorldModel, windows: Windows, dtype: type = np.float16) -> None:
-        self.model, self.windows = model, windows
-        self.every = math.gcd(windows.hold, windows.stride)
+class Kept:
+    """`compute(episode, row)` of every frame that a window can show."""
+
+    def __init__(self, model: WorldModel, windows: Windows, compute: Callable[..., Tensor]) -> None:
+        self.every, self.device = math.gcd(windows.hold, windows.stride), model.device
         self.firsts = np.r_[0, (windows.episodes.lengths // self.every + 1).cumsum()]
-        with tempfile.TemporaryFile() as file:
-            shape = int(self.firsts[-1]), model.encoder.size
-            self.features = np.memmap(file, dtype, "w+", shape=shape)
-        self.known: set[int] = set()
+        for first in range(0, count := int(self.firsts[-1]), model.at_once):
+            numbers = np.arange(first, min(first + model.at_once, count))
+            episode = self.firsts.searchsorted(numbers, "right") - 1
+            block = compute(episode, self.every * (numbers - self.firsts[episode])).cpu().numpy()
+            if not first and count * block[0].nbytes <= MOST_BYTES:
+                self.values = np.empty((count, *block.shape[1:]), block.dtype)
+            elif not first:
+                with tempfile.TemporaryFile() as file:
+                    self.values = np.memmap(file, block.dtype, shape=(count, *block.shape[1:]))
+            self.values[first : first + len(block)] = block
 
-    def __getitem__(self, index: np.ndarray) -> Tensor:
-        """Of these windows' frames, (B, T, F)."""
-        model, (episode, row) = self.model, self.windows.rows(index)
-        for e in set(episode[:, 0].tolist()) - self.known:
-            numbers = np.arange(self.firsts[e + 1] - self.firsts[e])
-            for block in np.split(numbers, numbers[model.at_once :: model.at_once]):
-                frames = self.windows.episodes.frames_at(
-                    e, self.every * block, model.image_size, model.device
-                )
-                self.features[self.firsts[e] + block] = model.encoder.features(frames).cpu().numpy()
-            self.known.add(e)
-        return model.tensor(
-            torch.from_numpy(self.features[self.firsts[episode] + row // self.every])
-        )
+    @classmethod
+    def of(cls, model: WorldModel, windows: Windows, drawn: bool) -> Self | None:
+        """Of the features, or else of frames that a CPU has `drawn`, if they are few enough."""
+        episodes, size = windows.episodes, model.image_size
+
+        def frames(*at: np.ndarray) -> Tensor:
+            return episodes.frames_at(at[0], at[1], size, model.device)
+
+        if model.architecture.encoder.keeps_features:
+            return cls(model, windows, lambda *at: model.encoder.features(frames(*at)).half())
+        count = (episodes.lengths // math.gcd(windows.hold, windows.stride) + 1).sum()
+        few = 3 * size**2 * count <= MOST_BYTES
+        return cls(model, windows, frames) if drawn and few and model.device.type == "cpu" else None
+
+    def at(self, episode: np.ndarray, row: np.ndarray) -> Tensor:
+        found = torch.from_numpy(self.values.take(self.firsts[episode] + row // self.every, 0))
+        return found.to(self.device, torch.float32, True) if found.is_floating_point() else found

@@ -18,7 +18,7 @@ from dwm.model.soap import build_optimiser
 from dwm.training.batches import Batches, frames_ahead
 from dwm.training.bodies import KeptBodies
 from dwm.training.checkpoint import Checkpoint
-from dwm.training.features import KeptFeatures
+from dwm.training.features import Kept
 from dwm.training.recipe import Recipe
 from dwm.training.refit import Transitions, refit
 from dwm.training.resume import Curve, Snapshots
@@ -111,11 +111,11 @@ def train(
     batches = Batches(store, recipe, frames_ahead(run, store))
     model, learner = run.model, Learner(run)
     _fit_statistics(run, batches)
-    kept: KeptFeatures | None = None
-    if recipe.encoder.bodies:
-        kept = KeptBodies(model, batches.windows, rng_for("bodies", recipe.task.name, recipe.seed))
-    elif recipe.encoder.keeps_features:
-        kept = KeptFeatures(model, batches.windows)
+    kept = (
+        KeptBodies(model, batches.windows, rng_for("bodies", recipe.task.name, recipe.seed))
+        if recipe.encoder.bodies
+        else Kept.of(model, batches.windows, not store.stored_frames)
+    )
     snapshots = snapshots or Snapshots(None)
     first, curve = snapshots.restore(run, learner.optimiser)
 
