@@ -134,7 +134,9 @@ def training_share(scale: str, task: str, batch: int, peak: float) -> str:
         seconds(lambda: learner.step(frames, actions, 1e-4)) for _ in range(7)
     )
     # The counter cannot see into oneDNN, so the counted step goes without it.
-    with patch.object(layers, "_ONEDNN", False), FlopCounterMode(display=False) as counter:
+    grouped = {torch.ops.aten._grouped_mm: lambda a, b, *_, **__: 2 * a.numel() * b[-1]}
+    counter = FlopCounterMode(display=False, custom_mapping=grouped)
+    with patch.object(layers, "_ONEDNN", False), counter:
         learner.step(frames, actions, 1e-4)
     rate = counter.get_total_flops() / taken
     return (

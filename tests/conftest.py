@@ -13,9 +13,23 @@ from dwm.config.load import load_params
 from dwm.config.recipes import task_component
 from dwm.data.collect import collect
 from dwm.data.store import Store
+from dwm.diagnostics import loss_terms, readout
+from dwm.report import figures
+from dwm.training import bodies
 
 ROOT = Path(__file__).parents[1]
 torch.set_num_threads(1)
+
+# Work that takes seconds at any scale, and that only a test marked `thorough` needs whole.
+ROUGH = {
+    (bodies, "UPDATES"): 30,
+    (readout, "EPISODES"): 60,
+    (loss_terms, "BATCHES"): 2,
+    (figures, "STYLE"): figures.STYLE | {"pdf.fonttype": 3},
+}
+WHOLE = {key: getattr(*key) for key in ROUGH}
+for key, value in ROUGH.items():
+    setattr(*key, value)
 
 
 def pytest_collection_modifyitems(items):
@@ -30,10 +44,10 @@ def seeded():
 
 
 @pytest.fixture(autouse=True)
-def rough_bodies(request, monkeypatch):
-    """Fitting a bodies encoder takes seconds, and few tests need one that sees well."""
-    if not request.node.get_closest_marker("sharp_bodies"):
-        monkeypatch.setattr("dwm.training.bodies.UPDATES", 30)
+def thorough(request, monkeypatch):
+    for (module, name), value in WHOLE.items():
+        if request.node.get_closest_marker("thorough"):
+            monkeypatch.setattr(module, name, value)
 
 
 @pytest.fixture

@@ -79,7 +79,7 @@ def test_footage_in_which_nothing_moves_has_no_cover():
     assert not covers(still, body_colours(still, 4, np.random.default_rng(0)))[0].any()
 
 
-@pytest.mark.sharp_bodies
+@pytest.mark.thorough
 def test_a_fitted_encoder_places_the_bodies_on_new_floors_through_a_faulty_camera(smoke):
     model = Checkpoint.untrained(with_bodies(smoke, "pusht_w")).model
     KeptBodies(model, pusht(40, textured_floor=True), rng := np.random.default_rng(0))

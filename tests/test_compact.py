@@ -14,8 +14,7 @@ from dwm.core.errors import DwmError
 from dwm.core.settings import Refit
 from dwm.data.windows import Windows
 from dwm.evaluation.recorded import evaluation_of
-from dwm.model.moments import BODY, POWERS, Moments
-from dwm.model.pixels import EMPTY_MAP
+from dwm.model.moments import BODY, EMPTY_MAP, POWERS, Moments
 from dwm.model.predictor import DIFFERENCE_GAIN
 from dwm.pipeline.checks import checked_study
 from dwm.planning.planner import Planner

@@ -7,7 +7,7 @@ import pytest
 from golden import FILE, STUDIES, measure
 
 
-@pytest.mark.sharp_bodies
+@pytest.mark.thorough
 @pytest.mark.parametrize("task", STUDIES)
 def test_no_number_has_moved(task, tmp_path):
     stored = {k: v for k, v in json.loads(FILE.read_text()).items() if k.startswith(f"{task}/")}

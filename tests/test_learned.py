@@ -117,7 +117,7 @@ def test_even_with_a_model_that_learned_nothing_the_share_is_right_or_withheld(
         assert abs(value - truth) < 0.1 and low - 0.01 <= truth <= high + 0.01
 
 
-@pytest.mark.sharp_bodies
+@pytest.mark.thorough
 def test_motion_that_nothing_predicts_gives_no_share(tmp_path):
     found, other = episodes(LONG), np.random.default_rng(1)
     found = [e | {"actions": other.uniform(-1, 1, (40, 2))} for e in found]
@@ -126,7 +126,7 @@ def test_motion_that_nothing_predicts_gives_no_share(tmp_path):
     assert "not known: the model misses what moves" in said
 
 
-@pytest.mark.sharp_bodies
+@pytest.mark.thorough
 def test_a_model_that_has_learned_is_said_to_and_is_shown(tmp_path):
     effect, line = trained(tmp_path, episodes([30] * 150), *updates(150))
     assert line.startswith("Compact has learned what actions do")

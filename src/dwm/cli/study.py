@@ -108,7 +108,8 @@ def repro(args: Namespace) -> None:
         write_text(root.parent / ".gitignore", "*\n")
     else:
         link_inputs(study.jobs.values())
-    anew = [j for j in study.jobs.values() if args.force and j.task in (args.only or study.tasks)]
+    forced = (args.only or study.tasks) if args.force else ()
+    anew = [job for task in forced for job in study.jobs.values() if job.task == task]
     run_stages(study, STAGES, root, lambda jobs: cluster or _local(jobs, args.jobs), anew)
     if args.task:
         for stage in (paper.stats, paper.figures, paper.tables):

@@ -35,7 +35,7 @@ class Ridge:
 
     def _validate(self, design: np.ndarray, gram: np.ndarray, y: np.ndarray) -> float:
         if len(design) < len(gram):  # the same rows, in a basis of their own
-            design = np.linalg.qr(design.T, "r").T
+            design = np.transpose(np.linalg.qr(design.T, "r"))
             gram = design.T @ design
         guesses = np.empty((len(PENALTIES), *y.shape))
         for rows in np.array_split(np.arange(len(y)), FOLDS):

@@ -131,7 +131,8 @@ class Predictor(nn.Module):
 
     def condition(self, actions: Tensor) -> Tensor:
         first, second, _, third = parts(self.action)  # the first two make one linear map
-        hidden = linear(actions, second.weight @ first.weight, second(first.bias), "swish")
+        weight = (first.weight.T @ second.weight.T).T  # by columns, its gradient is far quicker
+        hidden = linear(actions, weight, second(first.bias), "swish")
         return third(hidden, "swish")
 
     def token(self, z: Tensor, before: Tensor) -> Tensor:

@@ -53,7 +53,7 @@ def _check_task(jobs: TaskJobs) -> None:
 
 def _check_model(planned: Recipe) -> None:
     """One pass on noise, which names a part of somebody else's that has the wrong shape."""
-    if not (planned.objective.plugin or planned.plugins or planned.encoder.name):
+    if not planned.has_foreign_parts:
         return
     run = Checkpoint.untrained(planned, action_dim=2 if is_external(planned.task) else None)
     if type(ahead := run.objective.frames_ahead) is not int or not 0 < ahead <= MOST_AHEAD:

@@ -97,6 +97,12 @@ def _imported(name: str, by: Path) -> Iterator[tuple[str, Path | str]]:
                 yield ".".join([*above, *parts[:end]]), file
 
 
+@cache
+def _ours(name: str, source: Path) -> list[tuple[str, Path | str]]:
+    """Every job asks where these are, which is most of the time that its key takes."""
+    return list(_imported(name, source))
+
+
 def reached(names: Iterable[str]) -> dict[str, Path | str]:
     """The files of these modules and plug-ins and of all they import; or an installed version."""
     waiting: list[tuple[str, Path | str]] = []
@@ -115,7 +121,9 @@ def reached(names: Iterable[str]) -> dict[str, Path | str]:
                 imports = frozenset(m for m in imports - seen if m.startswith((".", "dwm.")))
                 seen |= {m for m in imports if m[0] != "."}
             for module in sorted(imports):
-                waiting += [item for item in _imported(module, file) if item[0] not in found]
+                own = module.startswith("dwm.")
+                files = _ours(module, SOURCE) if own else _imported(module, file)
+                waiting += [item for item in files if item[0] not in found]
             for asset in sorted(assets) if not ours else ():
                 places = [file.parent / asset, Path(asset), *file.parent.glob(f"*/{asset}")]
                 waiting += [(asset, place) for place in places if place.is_file()]

@@ -10,15 +10,16 @@ from typing import Any
 from dwm.core.errors import DwmError
 from dwm.core.files import write_bytes, write_json
 
+try:
+    import typst
+except ImportError:  # said before any number is computed
+    raise DwmError("the report needs typst: `pip install typst`, or `make setup`") from None
+
 TEXTS = Path(__file__).with_name("texts")
 
 
 def typeset(text: str, files: Iterable[tuple[str, bytes]], label: str = "") -> tuple[bytes, Any]:
     """The PDF, and the values of its metadata that have this label."""
-    try:
-        import typst
-    except ImportError:
-        raise DwmError("the report needs typst: `pip install typst`, or `make setup`") from None
     with tempfile.TemporaryDirectory() as folder:
         shutil.copytree(TEXTS, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
         for name, content in files:

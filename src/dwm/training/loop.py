@@ -54,12 +54,14 @@ class Learner:
 
     def __init__(self, run: Checkpoint) -> None:
         self.run, self.settings = run, run.recipe.train
-        # Apart, so that a world head with no gradient leaves the model's norm to the bit.
-        groups = [
-            [p for p in m.parameters() if p.requires_grad] for m in (run.model, run.objective)
-        ]
-        joins = run.model.device.type == "cpu" and self.settings.optimiser == "adamw"
-        self.parameters = [_joined(g) for g in groups if g] if joins else groups[0] + groups[1]
+        self.parameters: list[Any] = [*run.model.parameters(), *run.objective.parameters()]
+        ours = not run.recipe.has_foreign_parts  # others' may be of any type, or be frozen by turns
+        self.joined = ours and run.model.device.type == "cpu" and self.settings.optimiser == "adamw"
+        if self.joined:
+            # Apart, so that a world head with no gradient leaves the model's norm to the bit.
+            parts = run.model.parameters(), run.objective.parameters()
+            groups = ([p for p in part if p.requires_grad] for part in parts)
+            self.parameters = [_joined(group) for group in groups if group]
         self.optimiser = build_optimiser(
             self.settings.optimiser, self.parameters, self.settings.lr, self.settings.weight_decay
         )
@@ -75,7 +77,7 @@ class Learner:
         with torch.autocast(model.device.type, torch.bfloat16, enabled=bf16):
             terms = self.run.objective(model, frames, actions, proprio)
             loss = torch.stack([weight * value.float() for weight, value in terms.values()]).sum()
-        self.optimiser.zero_grad(set_to_none=False)
+        self.optimiser.zero_grad(set_to_none=not self.joined)
         loss.backward()
         norm = clip_grad_norm_(self.parameters, self.settings.clip)
         self.optimiser.param_groups[0]["lr"] = lr

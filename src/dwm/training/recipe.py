@@ -44,3 +44,7 @@ class Recipe(Settings):
         encoder = plugin_file("encoder", self.encoder.kind, ENCODERS)
         predictor = plugin_file("predictor", self.model.predictor, PREDICTORS)
         return [file for file in (encoder, predictor) if file]
+
+    @property
+    def has_foreign_parts(self) -> bool:
+        return bool(self.objective.plugin or self.plugins or self.encoder.name)

@@ -17,6 +17,8 @@ from dwm.diagnostics.readout import PoseReadout
 from dwm.planning.success_head import SuccessHead
 from dwm.training.checkpoint import Checkpoint
 
+_READOUTS: dict[str, PoseReadout | None] = {}  # each takes seconds, and a notebook asks many times
+
 
 class NotAtHandError(DwmError):
     """A model that git does not keep and that has not been trained here."""
@@ -37,6 +39,7 @@ class Trained:
     success_head: SuccessHead | None
     decoder: Decoder | None  # only the main runs of the first seed have one
     flag: str = ""  # from its health record
+    checksum: str = ""  # of the model's file
 
     @property
     def label(self) -> str:
@@ -45,7 +48,9 @@ class Trained:
     @cached_property
     def painter(self) -> PoseReadout | Decoder | None:
         """What turns its latents into frames: the task's own drawing where it can be had."""
-        return PoseReadout.of(self.checkpoint) or self.decoder
+        if not self.checksum or self.checksum not in _READOUTS:
+            _READOUTS[self.checksum] = PoseReadout.of(self.checkpoint)
+        return _READOUTS[self.checksum] or self.decoder
 
     @classmethod
     def find(
@@ -79,7 +84,7 @@ class Trained:
                     return path
             raise NotAtHandError(f"{folder}/{name} is not at hand; `dwm run {job}` makes it")
 
-        checkpoint, head = Checkpoint.load(locate("train", layout.MODEL_FILE)), None
+        checkpoint, head = Checkpoint.load(file := locate("train", layout.MODEL_FILE)), None
         if checkpoint.task.needs_success_head:
             head = SuccessHead.load(locate("plan", layout.head_file(seed)))
         folders = (shipped, results.root / "data/decoders" / task / method)
@@ -87,4 +92,5 @@ class Trained:
         first = not variant and seed == results.first_seed
         found = next(filter(Path.exists, decoders), None) if first else None
         decoder = Decoder.load(found) if found else None
-        return cls(checkpoint, head, decoder, flag_of(results, task, method, variant, seed))
+        flag = flag_of(results, task, method, variant, seed)
+        return cls(checkpoint, head, decoder, flag, sha256(file))
