@@ -49,7 +49,7 @@
   let whole = str(int(calc.round(calc.abs(x) * calc.pow(10, digits))))
   whole = "0" * calc.max(digits + 1 - whole.len(), 0) + whole
   let size = if digits == 0 { whole } else { whole.slice(0, -digits) + "." + whole.slice(-digits) }
-  (if x < 0 { "−" } else if sign { "+" } else { "" }) + size
+  (if x < 0 and int(whole) > 0 { "−" } else if sign { "+" } else { "" }) + size
 }
 #let percent(x, digits: 1) = fixed(if type(x) == dictionary { x.value } else { x }, digits: digits) + "%"
 #let share(x) = percent(100 * x, digits: 0)
