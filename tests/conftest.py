@@ -1,5 +1,7 @@
 import contextlib
+import gc
 import os
+import re
 from pathlib import Path
 
 # The stored numbers and equal bytes that these tests expect are a CPU's. `make gpu` tests CUDA.
@@ -18,6 +20,10 @@ from dwm.report import figures
 from dwm.training import bodies
 
 ROOT = Path(__file__).parents[1]
+LONG = re.compile(
+    "benchmark|committed|golden|gymnasium|install|jobs|learned|paper|parts|policy|record|seams|"
+    "settings|training"
+)
 torch.set_num_threads(1)
 
 # Work that takes seconds at any scale, and that only a test marked `thorough` needs whole.
@@ -25,6 +31,7 @@ ROUGH = {
     (bodies, "UPDATES"): 30,
     (readout, "EPISODES"): 60,
     (loss_terms, "BATCHES"): 2,
+    (figures, "DPI"): 50,
     (figures, "STYLE"): figures.STYLE | {"pdf.fonttype": 3},
 }
 WHOLE = {key: getattr(*key) for key in ROUGH}
@@ -34,7 +41,10 @@ for key, value in ROUGH.items():
 
 def pytest_collection_modifyitems(items):
     """The long files first, so that two workers end together."""
-    items.sort(key=lambda item: item.get_closest_marker("pipeline") is None)
+    items.sort(
+        key=lambda item: not (item.get_closest_marker("pipeline") or LONG.search(item.path.stem))
+    )
+    gc.freeze()  # or every full collection would walk all that has been imported
 
 
 @pytest.fixture(autouse=True)

@@ -105,6 +105,7 @@ def test_collapsed_and_untrained_models_are_flagged(smoke, store_of):
     assert flag(pd.Series(measure(run, store, smoke.diagnostics, 5))) == "collapsed"
 
 
+@pytest.mark.thorough
 def test_no_batchs_graph_outlives_it(smoke, store_of):
     run, made = lively(smoke), []
     terms = run.objective.terms

@@ -17,6 +17,8 @@ from dwm.report.diagram import figure2
 from dwm.report.regime_figure import regime_figure
 from dwm.report.style import STYLE
 
+DPI = 200
+
 
 def _settle(figure: Figure) -> None:
     """Fix the layout at rounded positions, so that the solver's last bits cannot reach the file."""
@@ -46,5 +48,5 @@ def write_figures(root: Path) -> None:
             figures |= showcase_figures.figures(numbers, root / SHOWCASE)
         for name, figure in figures.items():
             _settle(figure)
-            figure.savefig(draft / f"{name}.pdf", dpi=200, metadata={"CreationDate": None})
-            figure.savefig(draft / f"{name}.png", dpi=200)
+            figure.savefig(draft / f"{name}.pdf", dpi=DPI, metadata={"CreationDate": None})
+            figure.savefig(draft / f"{name}.png", dpi=DPI)
