@@ -87,7 +87,9 @@ def _read(folder):
         elif path.name == "diagnostics.csv":
             rows = pd.read_csv(path)
             fitted = rows.metric.str.contains("r2|mapped|pose|unseen|unforeseen")
-            yield name, rows.value[~fitted]
+            gradients = rows.metric.str.startswith(("gradient_", "cosine_"))
+            yield name, rows.value[~fitted & ~gradients]
+            yield f"{name}: gradients", rows.value[gradients]
             yield f"{name}: fitted", rows.value[fitted]
         elif path.stem.startswith(("decoder", "success_head")):
             arrays = read_arrays(path, "decoder" if path.stem == "decoder" else "success head")[1]

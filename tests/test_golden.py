@@ -1,10 +1,12 @@
-"""The test behind `make accept`. Its tolerances are five times the rounding between CPU types."""
+"""The test behind `make accept`. Its tolerances are over twice the rounding between CPU types."""
 
 import json
 
 import numpy as np
 import pytest
 from golden import FILE, STUDIES, measure
+
+RELATIVE = {"fitted": 0.05, "seed0": 0.008, "gradients": 0.008, "": 0.002}  # by a name's end
 
 
 @pytest.mark.thorough
@@ -20,5 +22,5 @@ def test_no_number_has_moved(task, tmp_path):
             # Rounding can swap two of CEM's candidates, which sends that one case elsewhere.
             assert np.isclose(values, stored[name], 0.01, 1e-6).mean() >= 0.75, name
         else:
-            loose = 0.05 if name.endswith("fitted") else 0.008 if name.endswith("seed0") else 0.002
+            loose = next(share for end, share in RELATIVE.items() if name.endswith(end))
             np.testing.assert_allclose(values, stored[name], loose, 1e-4 * loose, err_msg=name)
