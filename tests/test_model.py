@@ -79,7 +79,7 @@ def test_keypoints_equal_a_dense_convolution():
     torch.testing.assert_close(encoder(frames), dense, atol=1e-5, rtol=1e-4)
 
 
-@pytest.mark.parametrize("size", [32, 64])
+@pytest.mark.parametrize("size", [32, 64, 96])
 def test_skipping_the_background_changes_no_output_or_gradient(smoke, size):
     encoder = build_encoder(smoke.tasks["reacher"].encoder.but(image_size=size), 16)
     pixels, convolutions, projector = encoder
@@ -97,6 +97,16 @@ def test_skipping_the_background_changes_no_output_or_gradient(smoke, size):
         assert (sparse - dense).norm() < 1e-3 * dense.norm()
     encoder.eval()
     torch.testing.assert_close(encoder(frames[:1]), encoder(frames)[:1])
+
+
+@pytest.mark.parametrize("size", [16, 28, 40])
+def test_frames_of_other_sizes_are_encoded_whole(smoke, size):
+    encoder = build_encoder(smoke.tasks["reacher"].encoder.but(image_size=size), 16)
+    pixels, convolutions, projector = encoder
+    pixels.fit(torch.randint(256, (1, 3, size, size), dtype=torch.uint8))
+    frames = pixels.centre.byte().repeat(4, 1, 1, 1)
+    frames[1:, :, -1, -1] += 77
+    assert encoder(frames).equal(projector(convolutions(pixels(frames)).flatten(1)))
 
 
 @pytest.mark.parametrize("second_views", [0, 1, 3])
