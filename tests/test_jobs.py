@@ -17,6 +17,7 @@ from dwm.pipeline import fingerprint
 from dwm.pipeline.cache import Cache
 from dwm.pipeline.execute import execute
 from dwm.pipeline.recordings import link_inputs
+from dwm.pipeline.runner import in_order
 from dwm.pipeline.study import Study
 
 pytestmark = pytest.mark.usefixtures("in_checkout")
@@ -52,6 +53,14 @@ def test_every_stage_has_work_even_in_a_narrowed_study():
     assert len(STAGES) <= 40
     stages = {stage for stage, _ in keys("study.tasks=[tworoom]", "study.seeds=[0]").values()}
     assert stages == STAGES.keys() - {"stats", "figures", "tables", "report"}
+
+
+def test_a_model_is_judged_before_the_next_training_unless_cores_would_idle():
+    jobs, tasks = Study(load_params(scale="cpu")).jobs, ["pusht_w", "tworoom"]
+    names = "train@tworoom-dwm-0", "plan@tworoom-lewm-0", "train@pusht_w-dwm-0"
+    later, plan, sooner = ready = [jobs[name] for name in names]
+    assert in_order(ready, ready, tasks, slots=2) == [plan, sooner, later]
+    assert in_order(ready, ready, tasks, slots=3) == [sooner, later, plan]
 
 
 def test_each_stage_lists_the_code_and_the_pins_of_its_jobs():

@@ -2,6 +2,7 @@
 
 import os
 import time
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -181,6 +182,11 @@ def test_a_run_that_cannot_fit_is_refused_with_the_reason():
         Machine(cores=8, memory=8e9, disk=1e12, gpu=False).slots(jobs)
     with pytest.raises(DwmError, match=r"GB of disk, and 0\.1 GB is free"):
         Machine(cores=8, memory=64e9, disk=1e8, gpu=False).slots(jobs)
+    roomy = Machine(cores=8, memory=64e9, disk=1e12, gpu=False)
+    tight = replace(roomy, disk=2.5 * sum(roomy.cost(job).disk for job in jobs))
+    assert tight.slots(jobs) == roomy.slots(jobs)
+    with pytest.raises(DwmError, match="GB of disk"):
+        tight.slots(jobs, forced=True)
 
 
 def test_jobs_that_share_a_gpu_share_its_time():

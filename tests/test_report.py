@@ -11,7 +11,7 @@ from test_claims import planned
 from dwm.analysis.numbers import Numbers
 from dwm.analysis.success import difference
 from dwm.report.document import write_report
-from dwm.report.formats import DASH
+from dwm.report.formats import DASH, number
 from dwm.report.tables import Fields, declarations, table
 from dwm.report.typeset import TEXTS
 
@@ -51,6 +51,26 @@ def test_every_declared_column_finds_something():
         columns = dict(zip(made.columns, zip(*made.rows, strict=True), strict=True))
         empty = [name for name, cells in columns.items() if set(cells) == {DASH}]
         assert not empty, made.name
+
+
+def test_a_caption_explains_the_dagger_only_where_there_is_one():
+    numbers = Numbers(ROOT)
+    tables = [table(numbers, name) for name in declarations()]
+    marked = {made.name for made in tables if "†" in made.csv()}
+    assert marked and marked == {made.name for made in tables if "†" in made.caption}
+
+
+@pytest.mark.parametrize(
+    ("value", "spec", "text"),
+    [
+        (-0.04, "+.1f", "+0.0"),
+        (-0.004, ".0%", "0%"),
+        (-0.06, ".1f", "−0.1"),
+        (-1200, ",", "−1,200"),
+    ],
+)
+def test_what_rounds_to_zero_has_no_minus(value, spec, text):
+    assert number(value, spec) == text
 
 
 def test_a_field_is_of_the_run_that_its_keys_name():

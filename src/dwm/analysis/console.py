@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from dwm.analysis.health import one_step_error
-from dwm.analysis.numbers import Numbers
+from dwm.analysis.numbers import Numbers, dagger_note
 from dwm.analysis.results import read_table
 from dwm.core.controls import SHOWN_CONTROLS
 from dwm.core.names import PROTOCOLS, label
@@ -49,8 +49,8 @@ def summary(root: Path) -> str:
         if (d := numbers.diagnostics(task, method)).get("share")
     }
     tables = (pd.DataFrame.from_dict(rows, orient="index") for rows in (success, shares) if rows)
-    texts = (table.to_string(float_format="{:.3g}".format, na_rep="-") for table in tables)
-    return "\n\n".join([*texts, numbers.scale_note])
+    texts = [table.to_string(float_format="{:.3g}".format, na_rep="-") for table in tables]
+    return "\n\n".join([*texts, numbers.scale_note + dagger_note(texts)])
 
 
 def describe_folder(folder: Path) -> str:

@@ -1,7 +1,7 @@
 """The one file of numbers that figures, tables, the report and the README are made from."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -111,6 +111,12 @@ def write_numbers(root: Path) -> None:
     write_json(root / "metrics.json", "metrics", headline)
 
 
+def dagger_note(texts: Iterable[str]) -> str:
+    """What `Numbers.mark` means, if one of these texts has it."""
+    meaning = " † marks a model that is collapsed, is useless, or misses a quantity."
+    return meaning * any("†" in text for text in texts)
+
+
 class Numbers:
     """Look-ups in that file. Those of one entry give None where the study did not run it."""
 
@@ -180,6 +186,4 @@ class Numbers:
             lacking.append("some training seeds")
         if lacking:
             note += f" Partial study, without {', '.join(lacking)}."
-        if any(record["flag"] for record in self.content["health"]):
-            note += " † marks a model that is collapsed, is useless, or misses a quantity."
         return note

@@ -36,12 +36,12 @@ def _call(module: str, *arguments: str) -> int:
     )
 
 
-def _local(jobs: list["Job"], slots: int | None = None) -> "Local":
+def _local(jobs: list["Job"], slots: int | None = None, forced: bool = False) -> "Local":
     from dwm.pipeline.estimate import Machine
     from dwm.pipeline.workers import Local
 
     machine = Machine.here()
-    fitting = machine.slots(jobs)
+    fitting = machine.slots(jobs, forced)
     machine.refuse_if_endless(jobs, slots or fitting)
     print(machine.notice(jobs, slots or fitting), flush=True)
     return Local(min(slots or fitting, len(jobs)), machine.gpu)
@@ -110,7 +110,9 @@ def repro(args: Namespace) -> None:
         link_inputs(study.jobs.values())
     forced = (args.only or study.tasks) if args.force else ()
     anew = [job for task in forced for job in study.jobs.values() if job.task == task]
-    run_stages(study, STAGES, root, lambda jobs: cluster or _local(jobs, args.jobs), anew)
+    run_stages(
+        study, STAGES, root, lambda jobs: cluster or _local(jobs, args.jobs, args.force), anew
+    )
     if args.task:
         for stage in (paper.stats, paper.figures, paper.tables):
             stage(Namespace(output=root))

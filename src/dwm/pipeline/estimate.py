@@ -100,7 +100,7 @@ class Machine:
         alone = [cost.seconds for cost in costs]
         return max(sum(alone) / min(self.gpu or slots, slots), *alone)
 
-    def slots(self, jobs: list[Job]) -> int:
+    def slots(self, jobs: list[Job], forced: bool = False) -> int:
         """How many of the jobs fit at a time. It refuses if memory or disk is short."""
         costs = {job.name: self.cost(job) for job in jobs}
         name, largest = max(costs.items(), key=lambda item: item[1].memory)
@@ -109,7 +109,8 @@ class Machine:
                 f"{name} needs about {largest.memory / 1e9:.1f} GB of memory, and this machine has "
                 f"{self.memory / 1e9:.1f} GB; use a smaller scale or train.batch_size, or a cluster"
             )
-        disk = 2 * sum(c.disk for c in costs.values())  # the workspace, and the cache
+        copies = 2 + forced  # the workspace, the cache, and the one that a forced run resumes from
+        disk = copies * sum(c.disk for c in costs.values())
         if disk > self.disk:
             raise DwmError(
                 f"the run needs about {disk / 1e9:.1f} GB of disk, and {self.disk / 1e9:.1f} GB is "

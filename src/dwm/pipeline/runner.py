@@ -4,7 +4,7 @@ import os
 import shutil
 import sys
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import BrokenExecutor
 from functools import partial
 from pathlib import Path
@@ -40,15 +40,27 @@ def tell_notes(folder: Path) -> None:
         print(worded(notes), file=sys.stderr, flush=True)
 
 
+def in_order(ready: list[Job], waiting: list[Job], tasks: list[str], slots: int) -> list[Job]:
+    """Task by task, and a model is judged before another training starts; but the last
+    trainings go first, or cores would idle at the end."""
+    last = sum(job.kind == "train" for job in waiting) < slots
+    return sorted(ready, key=lambda job: (("model" in job.inputs) == last, tasks.index(job.task)))
+
+
 class Runner:
-    def __init__(self, root: Path, scale: str, trusting: bool = True) -> None:
-        """Unless `trusting`, it reuses only what an interrupted run of the same kind left."""
+    def __init__(
+        self, root: Path, scale: str, trusting: bool = True, chosen: Mapping[Job, Path] = {}
+    ) -> None:
+        """Unless `trusting`, it reuses only what an interrupted run of the same kind left.
+
+        The results `chosen` are taken in place of the committed ones.
+        """
         self.root, self.scale, self.trusting = root, scale, trusting
+        self.chosen = {job.name: entry.name for job, entry in chosen.items()}
         # A queued experiment runs in a copy, and shares the cache of the checkout that queued it.
         self.scratch = Path(os.environ.get("DVC_ROOT", ""), root, layout.SCRATCH).resolve()
         self.cache = Cache(self.scratch if trusting else self.scratch / "recompute")
         self.found: dict[Job, Path] = {}
-        self.chosen: dict[str, str] = {}  # by job, the entry to take in place of the committed one
 
     def settle(self, jobs: list[Job], whole: Iterable[Job] = ()) -> list[Job]:
         """Find what is finished, and return what is not. A job to run needs its inputs whole."""
@@ -90,11 +102,7 @@ class Runner:
                 pool.stop()
 
     def _work_through(self, waiting: list[Job], pool: Local | Cluster) -> None:
-        """Task by task, and a model is judged before another training starts; but the last
-        trainings go first, or cores would idle at the end.
-
-        Of jobs with one key, the first runs and the others take its result.
-        """
+        """Of jobs with one key, the first runs and the others take its result."""
         running: dict[Job, tuple[Any, float]] = {}
         failed, total, made = [], len(waiting), dict[tuple, Any]()
         tasks, to_run = list(dict.fromkeys(job.task for job in waiting)), set(waiting)
@@ -104,10 +112,7 @@ class Runner:
                 for j in waiting
                 if self.found.keys() >= {*j.inputs.values(), *to_run.intersection(j.after)}
             ]
-            ready.sort(key=lambda job: tasks.index(job.task))
-            last = sum(job.kind == "train" for job in waiting) < pool.slots
-            ready.sort(key=lambda job: "model" in job.inputs, reverse=not last)
-            for job in ready:
+            for job in in_order(ready, waiting, tasks, pool.slots):
                 if len(running) < pool.slots and all(job.key != other.key for other in running):
                     waiting.remove(job)
                     folders = {role: self.found[other] for role, other in job.inputs.items()}

@@ -36,8 +36,7 @@ def run_stages(
         first = Runner(root, study.params.scale, trusting=False)
         if anew:
             first.run(list(anew), workers)
-        runner = Runner(root, study.params.scale)
-        runner.chosen = {job.name: entry.name for job, entry in first.found.items()}
+        runner = Runner(root, study.params.scale, chosen=first.found)
         runner.run(jobs, workers, whole)
         for name in names:
             if name == "gather":

@@ -6,8 +6,9 @@ import matplotlib
 import numpy as np
 import seaborn as sns
 from matplotlib.figure import Figure
+from matplotlib.text import Text
 
-from dwm.analysis.numbers import Numbers
+from dwm.analysis.numbers import Numbers, dagger_note
 from dwm.core.files import atomic_folder
 from dwm.core.layout import SHOWCASE
 from dwm.core.names import PROTOCOLS
@@ -15,7 +16,7 @@ from dwm.report import curves, showcase_figures
 from dwm.report.bars import figure3, figure4
 from dwm.report.diagram import figure2
 from dwm.report.regime_figure import regime_figure
-from dwm.report.style import STYLE
+from dwm.report.style import STYLE, set_note
 
 DPI = 200
 
@@ -47,6 +48,8 @@ def write_figures(root: Path) -> None:
             }
             figures |= showcase_figures.figures(numbers, root / SHOWCASE)
         for name, figure in figures.items():
+            if note := dagger_note(text.get_text() for text in figure.findobj(Text)):
+                set_note(figure, figure.get_supxlabel() + note)
             _settle(figure)
             figure.savefig(draft / f"{name}.pdf", dpi=DPI, metadata={"CreationDate": None})
             figure.savefig(draft / f"{name}.png", dpi=DPI)

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -20,6 +21,9 @@ def listing(items: Sequence[object], last: str = "and") -> str:
 
 
 def number(value: float | None, spec: str = ".3g") -> str:
+    """What rounds to zero has no minus."""
+    if isinstance(value, float):
+        spec = re.sub(r"^\+?", r"\g<0>z", spec)
     return DASH if value is None else format(value, spec).replace("-", "−")
 
 

@@ -27,10 +27,14 @@ def colour_of(numbers: Numbers, player: str) -> tuple[float, float, float]:
     return PALETTE[numbers.players.index(player) % len(PALETTE)]
 
 
+def set_note(figure: Figure, note: str) -> None:
+    figure.supxlabel("\n".join(textwrap.wrap(note, 135)), fontsize=6.5, color="#444444")
+
+
 def page(numbers: Numbers, height: float, note: str, key: Mapping[str, Any] = {}) -> Figure:
     """An empty figure, with a note below it and, above it, a line of each style in `key`."""
-    figure, note = Figure((WIDTH, height), layout="constrained"), f"{note} {numbers.scale_note}"
-    figure.supxlabel("\n".join(textwrap.wrap(note, 135)), fontsize=6.5, color="#444444")
+    figure = Figure((WIDTH, height), layout="constrained")
+    set_note(figure, f"{note} {numbers.scale_note}")
     if handles := [Line2D([], [], label=label(name), **style) for name, style in key.items()]:
         columns = len(key) if len(key) < 9 else (len(key) + 1) // 2
         figure.legend(handles=handles, loc="outside upper center", ncols=columns, columnspacing=1)

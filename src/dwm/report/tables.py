@@ -25,7 +25,7 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
-from dwm.analysis.numbers import KEYS, Entry, Numbers
+from dwm.analysis.numbers import KEYS, Entry, Numbers, dagger_note
 from dwm.analysis.results import MAIN
 from dwm.core.controls import CONTROLS, REFLEXES, SHOWN_CONTROLS
 from dwm.core.files import atomic_folder
@@ -122,9 +122,10 @@ def table(numbers: Numbers, name: str) -> Table:
             if not line or "Paper (reference)" not in row or {*row[labels:]} != {DASH}:
                 rows.append(row)
     header, *rows = map(list, zip(*rows, strict=True)) if declared.get("transposed") else rows
-    starred = " * rests on one training seed." * any("*" in cell for row in rows for cell in row)
-    caption = f"{Fields(numbers, shared).format(declared['caption'])}{starred} {numbers.scale_note}"
-    return Table(name, declared["title"], caption, header, rows, labels)
+    cells = [cell for row in (header, *rows) for cell in row]
+    starred = " * rests on one training seed." * any("*" in cell for cell in cells)
+    caption = Fields(numbers, shared).format(declared["caption"]) + starred + dagger_note(cells)
+    return Table(name, declared["title"], f"{caption} {numbers.scale_note}", header, rows, labels)
 
 
 def write_tables(root: Path) -> None:

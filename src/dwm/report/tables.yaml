@@ -505,9 +505,9 @@ adaptation:
   columns:
     Model: "{method:label}, {way}"
     Shifts × seeds: "{row.shifts} × {row.train_seeds}"
-    $amounts: "{won_back.share:z.0f}"
-    Worst: "{row.worst:+z.0f}"
-    Over LeWM: "{adapted_leads.gain:+z.1f}"
+    $amounts: "{won_back.share:.0f}"
+    Worst: "{row.worst:+.0f}"
+    Over LeWM: "{adapted_leads.gain:+.1f}"
 
 choices:
   title: What adaptation chose
@@ -519,4 +519,4 @@ choices:
   columns:
     Shift: *shift
     Model: "{method:label}"
-    $amounts: "{adaptations.change.value:+z.0f} {adaptations.chose}"
+    $amounts: "{adaptations.change.value:+.0f} {adaptations.chose}"

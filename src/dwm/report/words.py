@@ -10,7 +10,7 @@ from dwm.core.documents import leaves
 from dwm.core.names import label
 from dwm.report.formats import DASH, listing, number, shown
 
-SPECS = {"points": "+z.1f", "ratio": ".3g", "cosine": ".4f"}
+SPECS = {"points": "+.1f", "ratio": ".3g", "cosine": ".4f"}
 PARTS = "; "  # between the parts of one claim
 
 

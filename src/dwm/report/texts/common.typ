@@ -17,9 +17,9 @@
   show regex("\\w+-W\\b"): box
   show figure: set block(above: 1.2em, below: 1.2em)
   show figure.where(kind: table): set figure.caption(position: top)
-  show figure.caption: it => align(left, text(size: 8.5pt)[
+  show figure.caption: it => block(width: 100%, sticky: it.position == top, align(left, text(size: 8.5pt)[
     *#it.supplement #context it.counter.display().* #it.body
-  ])
+  ]))
   align(center)[
     #text(size: 17pt, weight: "bold", title) \
     #v(0.2em)
