@@ -10,7 +10,7 @@ from dwm.analysis.results import Results
 from dwm.evaluation.evaluate import VERSION
 from dwm.pipeline.execute import cpu_type
 from dwm.pipeline.fingerprint import digest
-from dwm.planning.records import read_cases
+from dwm.planning.records import read_actions, read_cases
 from dwm.viewing.replay import Replay
 
 IDLE = """
@@ -40,6 +40,21 @@ def test_a_file_gets_a_row_and_records_of_its_own_even_under_a_name_of_ours(tmp_
     for command in ("tables", "figures"):
         dwm(tmp_path, command, "--output=runs/evaluate")
     assert "random.py" in (results.root / "paper/tables/tests_paper.csv").read_text()
+
+
+def test_a_new_score_replaces_the_old_and_other_rows_keep_their_actions(tmp_path):
+    for name, push in (("a", 0.1), ("NA", 0.2), ("a", 0.3)):
+
+        def act(frames, past, goal, steps_left, push=push):
+            return np.full((len(frames), 5, 2), push)
+
+        library.evaluate(act, "tworoom", name=name, output=tmp_path)
+    results, before = Results(tmp_path), (ROOT / "data/results/planning.csv").read_bytes()
+    assert (results.folder / "planning.csv").read_bytes().startswith(before)
+    assert results.planning.method[-512:].tolist() == ["NA"] * 256 + ["a"] * 256
+    assert len(results.planning) == before.count(b"\n") - 1 + 512
+    pushes = [actions[-1, 0] for actions in read_actions(results.folder, slice(-512, None))]
+    assert pushes == [0.2] * 256 + [0.3] * 256
 
 
 def test_an_agent_sees_clutter_and_stands_beside_the_models_that_trained_in_it(tmp_path):

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from dwm.analysis.regimes import changes_of
@@ -14,6 +15,7 @@ from dwm.analysis.results import MAIN, Results, select
 from dwm.analysis.success import difference, rate
 from dwm.config.params import KEPT_NAMES
 from dwm.core import layout
+from dwm.core.arrays import read_arrays, write_arrays
 from dwm.core.controls import CONTROLS, SHOWN_CONTROLS
 from dwm.core.errors import DwmArgumentError, DwmError
 from dwm.core.files import as_path, atomic_folder, remove, sha256, write_json
@@ -24,7 +26,7 @@ from dwm.core.schema import unknown
 from dwm.evaluation.agents import load_agent
 from dwm.evaluation.recorded import evaluation_of
 from dwm.model.device import reproducibly
-from dwm.planning.records import Planned, read_planned, write_planned
+from dwm.planning.records import Planned, write_planned
 from dwm.planning.trials import Evaluation, Trial
 
 COMMITTED = Path(__file__).with_name("committed")
@@ -79,15 +81,27 @@ def _earlier(root: Path, committed: Results, version: int) -> Results:
     return earlier
 
 
+def _join(earlier: Path, out: Path) -> None:
+    """Put the `earlier` episodes before those in `out`, which replace any of the same trial."""
+    as_text = partial(pd.read_csv, dtype=object, na_filter=False)
+    old, new = (as_text(folder / layout.PLANNING_FILE) for folder in (earlier, out))
+    kept = np.any([old[key].to_numpy() != new[key][0] for key in SAME_TRIAL], axis=0)
+    pd.concat([old[kept], new]).to_csv(out / layout.PLANNING_FILE, index=False)
+    before = read_arrays(earlier / layout.ACTIONS_FILE, "actions")[1]
+    header, after = read_arrays(out / layout.ACTIONS_FILE, "actions")
+    masks = {"shapes": kept, "actions": kept.repeat(before["shapes"].prod(1))}
+    joined = {key: np.concatenate([before[key][mask], after[key]]) for key, mask in masks.items()}
+    write_arrays(out / layout.ACTIONS_FILE, "actions", header, joined)
+
+
 def _add(root: Path, committed: Results, planned: list[Planned], version: int) -> None:
-    """In place of this agent's earlier rows of the same trial."""
     earlier, new = _earlier(root, committed, version), planned[0][0]
-    kept = [p for p in read_planned(earlier.folder) if any(p[0][k] != new[k] for k in SAME_TRIAL)]
     study = earlier.study | {"agents": sorted({*earlier.study.get("agents", ()), new["method"]})}
     study["benchmark"] = version
     with atomic_folder(root / layout.RESULTS) as out:
         shutil.copytree(earlier.folder, out, dirs_exist_ok=True, copy_function=shutil.copyfile)
-        write_planned(out, kept + planned)
+        write_planned(out, planned)
+        _join(earlier.folder, out)
         write_json(out / "study.json", "study", study)
         origin = {"stage": "evaluate", "copy_of": sha256(committed.folder / PROVENANCE)}
         write_json(out / PROVENANCE, "provenance", origin | {"files": checksums(out)})
