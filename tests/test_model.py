@@ -79,12 +79,17 @@ def test_keypoints_equal_a_dense_convolution():
     torch.testing.assert_close(encoder(frames), dense, atol=1e-5, rtol=1e-4)
 
 
+def encoder_and_backgrounds(smoke, size, count):
+    encoder = build_encoder(smoke.tasks["reacher"].encoder.but(image_size=size), 16)
+    pixels = encoder[0]
+    pixels.fit(torch.randint(256, (1, 3, size, size), dtype=torch.uint8))
+    return encoder, pixels.centre.byte().repeat(count, 1, 1, 1)
+
+
 @pytest.mark.parametrize("size", [32, 64, 96])
 def test_skipping_the_background_changes_no_output_or_gradient(smoke, size):
-    encoder = build_encoder(smoke.tasks["reacher"].encoder.but(image_size=size), 16)
+    encoder, frames = encoder_and_backgrounds(smoke, size, 40)
     pixels, convolutions, projector = encoder
-    pixels.fit(torch.randint(256, (1, 3, size, size), dtype=torch.uint8))
-    frames = pixels.centre.byte().repeat(40, 1, 1, 1)
     for frame in frames[1:]:  # the first shows the background alone
         frame.view(-1)[torch.randint(frame.numel(), (2,))] += 77
     assert 0 < len(encoder.changed_patches(frames)) <= 78
@@ -101,10 +106,8 @@ def test_skipping_the_background_changes_no_output_or_gradient(smoke, size):
 
 @pytest.mark.parametrize("size", [16, 28, 40])
 def test_frames_of_other_sizes_are_encoded_whole(smoke, size):
-    encoder = build_encoder(smoke.tasks["reacher"].encoder.but(image_size=size), 16)
+    encoder, frames = encoder_and_backgrounds(smoke, size, 4)
     pixels, convolutions, projector = encoder
-    pixels.fit(torch.randint(256, (1, 3, size, size), dtype=torch.uint8))
-    frames = pixels.centre.byte().repeat(4, 1, 1, 1)
     frames[1:, :, -1, -1] += 77
     assert encoder(frames).equal(projector(convolutions(pixels(frames)).flatten(1)))
 
