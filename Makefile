@@ -34,7 +34,7 @@ test: lint  ## Everything, with the whole DAG at smoke scale in a temporary copy
 	$(RUN) pytest -n 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 paper: $(READY)  ## Figures, tables and the report, from the committed records
-	$(RUN) dvc repro --force --single-item stats figures tables report
+	$(RUN) dvc repro --force --single-item ztests figures tables report
 
 stale: $(READY)
 	$(RUN) dwm stale

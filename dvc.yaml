@@ -1,4 +1,4 @@
-# The first four stages each run a group of jobs on every core, and reuse those that are finished.
+# The stages up to `index` each run their jobs on every core, and reuse those that are finished.
 # src/dwm/pipeline/study.py lists the jobs; a training is src/dwm/jobs/train.py.
 # Git keeps every output, and `persist` stops DVC from deleting one before its stage has run.
 vars:
@@ -18,94 +18,197 @@ stages:
       - src/dwm/config
       - src/dwm/core
       - src/dwm/data
+      - src/dwm/diagnostics
+      - src/dwm/external
       - src/dwm/pipeline
       - src/dwm/tasks
     outs:
-      - ${output}/data/stages/collect: &in_git {cache: false, persist: true}
+      - ${output}/data/results/collect: &in_git {cache: false, persist: true}
 
-  baselines:
-    desc: >-
-      The idle, random and simulator controls; LeWM's trainings, planning, diagnostics, new
-      gravities and adaptation; its zero-action mix, its search and its regimes
-    cmd: ${dwm} run baselines
-    params:
-      [study, tasks, variants, loss.lambda_sig, loss.directions, model, train, cem, diagnostics,
-       success_head, decoder]
-    deps: &to_train
-      - ${output}/data/stages/collect
+  controls:
+    desc: The cases, and how many are solved by idling, random actions, reflexes and the simulator
+    cmd: ${dwm} run controls
+    params: [study, tasks, cem]
+    deps: &episodes_and_code
+      - ${output}/data/results/collect
       - requirements.txt
       - plugins
-      - recordings
-      - src/dwm/adaptation
       - src/dwm/__init__.py
       - src/dwm/config
       - src/dwm/core
       - src/dwm/data
       - src/dwm/diagnostics
+      - src/dwm/jobs
+      - src/dwm/losses.py
       - src/dwm/model
       - src/dwm/objectives
       - src/dwm/pipeline
       - src/dwm/planning
-      - src/dwm/jobs
       - src/dwm/tasks
       - src/dwm/training
     outs:
-      - ${output}/data/stages/baselines: *in_git
+      - ${output}/data/results/controls: *in_git
 
-  methods:
-    desc: >-
-      The trainings, planning, diagnostics, new gravities and adaptation of DWM, Compact and any
-      other method; the ablation grid, DWM's search and regimes, and Compact's parts
-    cmd: ${dwm} run methods
-    params:
-      [study, tasks, variants, loss, objectives, model, train, cem, diagnostics, success_head,
-       decoder]
-    deps: *to_train
+  lewm:
+    foreach: ${study.tasks}
+    do:
+      desc: Train LeWM with each seed, plan with it (Figure 3) and diagnose it (Tables 1, 2 and 4)
+      # DVC_STAGE is lewm@TASK. A task can be a path, which must not be read as shell code.
+      cmd: ${dwm} run "$DVC_STAGE"
+      params:
+        [study.methods, study.seeds, tasks, loss.lambda_sig, loss.directions, model, train, cem,
+         diagnostics, success_head]
+      deps: *episodes_and_code
+      outs:
+        - ${output}/data/results/main/lewm@${item}: *in_git
+
+  dwm:
+    foreach: ${study.tasks}
+    do:
+      desc: The same for DWM
+      cmd: ${dwm} run "$DVC_STAGE"
+      params:
+        [study.methods, study.seeds, tasks, loss, objectives, model, train, cem, diagnostics,
+         success_head]
+      deps: *episodes_and_code
+      outs:
+        - ${output}/data/results/main/dwm@${item}: *in_git
+
+  ablation:
+    desc: Table 3, with DWM under other loss weights and LeWM with zero-action data
+    cmd: ${dwm} run ablation
+    params: &all_settings
+      [study, tasks, variants, loss, objectives, model, train, cem, diagnostics, success_head]
+    deps: *episodes_and_code
     outs:
-      - ${output}/data/stages/methods: *in_git
+      - ${output}/data/results/ablation: *in_git
 
-  gather:
-    desc: All records in one folder, the first seed's models, and Figure 1's frames
-    cmd: ${dwm} run gather
-    params:
-      [scale, study, tasks, variants, loss, objectives, model, train, cem, diagnostics,
-       success_head]
+  ood:
+    desc: Figure 4, with LeWM and DWM under gravities that they were not trained on
+    cmd: ${dwm} run ood
+    params: [study, tasks, cem, diagnostics, success_head]
     deps:
-      - ${output}/data/stages/collect
-      - ${output}/data/stages/baselines
-      - ${output}/data/stages/methods
+      - ${output}/data/results/main
       - requirements.txt
       - plugins
-      - recordings
-      - src/dwm/adaptation
       - src/dwm/__init__.py
       - src/dwm/config
       - src/dwm/core
       - src/dwm/data
       - src/dwm/diagnostics
+      - src/dwm/jobs
+      - src/dwm/losses.py
       - src/dwm/model
       - src/dwm/objectives
       - src/dwm/pipeline
       - src/dwm/planning
-      - src/dwm/jobs
       - src/dwm/tasks
       - src/dwm/training
     outs:
-      - ${output}/data/results: *in_git
+      - ${output}/data/results/ood: *in_git
+
+  other_methods:
+    desc: Compact and any plug-in objective, on every task
+    cmd: ${dwm} run other_methods
+    params: *all_settings
+    deps:
+      - ${output}/data/results/collect
+      - requirements.txt
+      - plugins
+      - src/dwm/__init__.py
+      - src/dwm/compact
+      - src/dwm/config
+      - src/dwm/core
+      - src/dwm/data
+      - src/dwm/diagnostics
+      - src/dwm/jobs
+      - src/dwm/losses.py
+      - src/dwm/model
+      - src/dwm/objectives
+      - src/dwm/pipeline
+      - src/dwm/planning
+      - src/dwm/tasks
+      - src/dwm/training
+    outs:
+      - ${output}/data/results/other_methods: *in_git
+
+  extensions:
+    desc: >-
+      Our additions: the search, the regimes, Compact's parts, clutter, faulty cameras, adaptation
+      and the world's share of the motion
+    cmd: ${dwm} run extensions
+    params: *all_settings
+    deps:
+      - ${output}/data/results/main
+      - ${output}/data/results/other_methods
+      - requirements.txt
+      - plugins
+      - src/dwm/__init__.py
+      - src/dwm/adaptation
+      - src/dwm/compact
+      - src/dwm/config
+      - src/dwm/core
+      - src/dwm/data
+      - src/dwm/diagnostics
+      - src/dwm/external
+      - src/dwm/jobs
+      - src/dwm/losses.py
+      - src/dwm/model
+      - src/dwm/objectives
+      - src/dwm/pipeline
+      - src/dwm/planning
+      - src/dwm/tasks
+      - src/dwm/training
+    outs:
+      - ${output}/data/results/extensions: *in_git
+
+  index:
+    desc: The list of this study's records, its first seed's models and curves, and Figure 1's frames
+    cmd: ${dwm} run index
+    params: [scale, study, tasks, variants, loss, objectives, model, train, cem, diagnostics, success_head]
+    deps:
+      - ${output}/data/results/controls
+      - ${output}/data/results/ablation
+      - ${output}/data/results/ood
+      - ${output}/data/results/extensions
+      - ${output}/data/results/main
+      - ${output}/data/results/other_methods
+      - requirements.txt
+      - plugins
+      - src/dwm/__init__.py
+      - src/dwm/compact
+      - src/dwm/config
+      - src/dwm/core
+      - src/dwm/data
+      - src/dwm/diagnostics
+      - src/dwm/jobs
+      - src/dwm/losses.py
+      - src/dwm/model
+      - src/dwm/objectives
+      - src/dwm/pipeline
+      - src/dwm/planning
+      - src/dwm/tasks
+      - src/dwm/training
+    outs:
+      - ${output}/data/results/study.json: *in_git
+      - ${output}/data/results/jobs.json: *in_git
+      - ${output}/data/results/provenance.json: *in_git
+      - ${output}/data/results/curves: *in_git
       - ${output}/data/showcase: *in_git
       - ${output}/checkpoints: *in_git
 
-  stats:
-    desc: Success rates, z-tests, paired intervals and the verdict on each claim
+  ztests:
+    desc: Success rates, the paper's z-tests, paired intervals and the verdict on each claim
     cmd: ${dwm} stats --output ${output}
     deps:
-      - ${output}/data/results
+      - ${output}/data/results/provenance.json
       - requirements.txt
       - src/dwm/analysis
       - src/dwm/core
+      - src/dwm/external/doubt.py
+      - src/dwm/upgrade/results.py
     outs:
       - ${output}/paper/numbers.json: *in_git
-      - ${output}/metrics.json: *in_git
     metrics:
       - ${output}/summary.json: *in_git
 

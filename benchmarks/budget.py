@@ -10,13 +10,13 @@ from typing import TypeVar
 
 from dwm.adaptation.experience import simulated, transitions
 from dwm.adaptation.methods import choose
+from dwm.adaptation.settings import MOST_CLIPS
 from dwm.config.load import load_params
 from dwm.config.recipes import recipe
-from dwm.core.settings import MOST_CLIPS
 from dwm.data.collect import collect
 from dwm.data.store import Store
 from dwm.model.device import reproducible
-from dwm.pipeline.study import TaskJobs
+from dwm.pipeline.task_jobs import TaskJobs
 from dwm.planning.planner import Planner
 from dwm.planning.trials import Evaluation
 from dwm.training.checkpoint import Checkpoint

@@ -3,6 +3,7 @@
 import torch
 
 from dwm.config.load import load_params
+from dwm.model.fast import accelerate
 from dwm.model.world_model import Architecture, WorldModel
 
 
@@ -14,6 +15,7 @@ def peer_shaped_model(scale: str) -> WorldModel:
     model = WorldModel(
         Architecture(encoder=encoder, model=params.model.but(residual=False), action_dim=2)
     )
+    accelerate(model)
     model.eval().requires_grad_(False)
     for parameter in model.parameters():
         parameter.add_(0.02 * torch.randn_like(parameter))

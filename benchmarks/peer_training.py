@@ -6,8 +6,8 @@ from torch import Tensor, nn
 
 from benchmarks.peer import MLP, Embedder, Predictor, SIGReg
 from dwm.core.settings import Encoder
+from dwm.losses import orthogonality, world_contrastive
 from dwm.model.moments import Moments
-from dwm.objectives.dwm import orthogonality, world_contrastive
 from dwm.training.recipe import Recipe
 
 

@@ -11,7 +11,7 @@ import benchmarks.peer  # noqa: F401  # keeps the library quiet, and off the dis
 import stable_worldmodel as swm
 from stable_worldmodel.envs.two_room import ExpertPolicy
 
-from dwm.analysis.results import read_table, select
+from dwm.analysis.records import read_table, select
 from dwm.analysis.success import difference, rate
 from dwm.cli.main import main as dwm
 from dwm.model.device import reproducible

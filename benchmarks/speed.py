@@ -20,15 +20,16 @@ from dwm.config.load import load_params
 from dwm.config.recipes import recipe
 from dwm.core.settings import HISTORY
 from dwm.evaluation.policy import Policy
-from dwm.model import layers
 from dwm.model.device import reproducible
-from dwm.objectives.sigreg import sigreg
+from dwm.model.fast import linear
+from dwm.model.fast.sigreg import sigreg
+from dwm.model.pixels import fit_background
 from dwm.pipeline.execute import cpu_type
 from dwm.planning.planner import Planner
 from dwm.tasks.registry import make_task
 from dwm.tasks.render import render
 from dwm.training.checkpoint import Checkpoint
-from dwm.training.loop import Learner
+from dwm.training.learner import Learner
 
 DECISION_S = 0.05
 Work = Callable[[], object]
@@ -102,7 +103,7 @@ def training_step(scale: str, task: str, batch: int) -> tuple[Learner, Tensor, T
     rng, run = np.random.default_rng(0), learner.run
     states = [[run.task.initial_state(rng) for _ in range(HISTORY + 1)] for _ in range(batch)]
     frames = render(run.task, np.array(states), run.model.image_size)
-    run.model.fit_background(frames[:, 0])
+    fit_background(run.model.encoder, frames[:, 0])
     return learner, frames, torch.randn(batch, HISTORY, 10)
 
 
@@ -136,7 +137,7 @@ def training_share(scale: str, task: str, batch: int, peak: float) -> str:
     # The counter cannot see into oneDNN, so the counted step goes without it.
     grouped = {torch.ops.aten._grouped_mm: lambda a, b, *_, **__: 2 * a.numel() * b[-1]}
     counter = FlopCounterMode(display=False, custom_mapping=grouped)
-    with patch.object(layers, "_ONEDNN", False), counter:
+    with patch.object(linear, "ONEDNN", False), counter:
         learner.step(frames, actions, 1e-4)
     rate = counter.get_total_flops() / taken
     return (
@@ -180,7 +181,7 @@ def main() -> None:
     )
     short = 0
     for name, target, ours, theirs, rounds in contests():
-        plainly = patch.object(layers, "_ONEDNN", False)(ours)
+        plainly = patch.object(linear, "ONEDNN", False)(ours)
         times = [list(map(seconds, (ours, plainly, theirs))) for _ in range(rounds)]
         mine, plain, other = map(statistics.median, zip(*times, strict=True))
         short += (missed := other / mine < target)
@@ -193,7 +194,7 @@ def main() -> None:
     short += decisions()
 
     a = torch.randn(2048, 2048)
-    products = (lambda: a @ a, lambda: layers.linear(a, a))
+    products = (lambda: a @ a, lambda: linear.linear(a, a))
     peak = 2 * len(a) ** 3 / min(seconds(work) for work in products for _ in range(5))
     print(f"\nMatrix-multiply peak, float32: {peak / 1e9:.0f} GFLOPS")
     for scale, task, batch in (

@@ -1,5 +1,9 @@
 """`make peer`: with the same weights and inputs, this project gives the peer's values."""
 
+import re
+from pathlib import Path
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
@@ -7,8 +11,9 @@ from stable_worldmodel.data.formats.hdf5 import HDF5Dataset
 
 from benchmarks import peer
 from benchmarks.models import peer_shaped_model
+from dwm import losses
 from dwm.cli.main import main
-from dwm.objectives.sigreg import sigreg
+from dwm.model.fast import sigreg as fast_sigreg
 from dwm.tasks.base import wrap
 from dwm.tasks.registry import make_task
 
@@ -27,7 +32,8 @@ def test_predictions_and_rollouts(scale):
     torch.testing.assert_close(ours, rolled, atol=1e-3, rtol=1e-3)
 
 
-def test_sigreg_and_its_gradient():
+@pytest.mark.parametrize("sigreg", [losses.sigreg, fast_sigreg.sigreg])
+def test_sigreg_and_its_gradient(sigreg):
     z = (0.7 * torch.randn(128, 4, 192) + 0.2).requires_grad_()
     torch.manual_seed(1)
     ours = sigreg(z, 1024)
@@ -62,3 +68,26 @@ def test_the_peer_opens_our_export(tmp_path):
     windows = HDF5Dataset(path=tmp_path / "a.h5", frameskip=5, num_steps=4)
     assert windows[0]["pixels"].shape == (4, 3, 64, 64) and windows[0]["action"].shape == (4, 10)
     assert len(windows) == 16 * 32
+
+
+class OneToken(torch.nn.Linear):
+    """A small encoder, with the interface of the Hugging Face ViT that the peer expects."""
+
+    def forward(self, pixels, interpolate_pos_encoding):
+        return SimpleNamespace(last_hidden_state=super().forward(pixels.flatten(1))[:, None])
+
+
+def test_the_manuals_example_trains_the_peers_lewm_with_dwms_loss():
+    model = peer.twin_of(peer_shaped_model("paper")).train()
+    model.encoder, example = OneToken(3 * 8 * 8, 192), {"model": model}
+    del model.predictor.transformer.layers[1:]
+    exec(re.search(r"```python\n(.*?)```", Path("docs/library.md").read_text(), re.S)[1], example)
+    batch = {"pixels": torch.randn(32, 4, 3, 8, 8), "action": torch.randn(32, 4, 10)}
+    added = []
+    example["dwm_loss"].register_forward_hook(lambda _, __, value: added.append(value.item()))
+    for _ in range(20):
+        example["optimiser"].zero_grad()
+        example["loss"](dict(batch)).backward()
+        example["optimiser"].step()
+    assert added[-1] < 0.7 * added[0]
+    assert all(p.grad.any() for p in example["dwm_loss"].world_head[-1].parameters())

@@ -12,9 +12,11 @@ from dwm.config.load import load_params
 from dwm.config.recipes import recipe, task_component
 from dwm.data.collect import collect, run_episode
 from dwm.data.store import Store
+from dwm.model.encoding import encode_at
 from dwm.pipeline.cache import provenance_of
 from dwm.training import resume
-from dwm.training.loop import LOG_EVERY, Learner, train
+from dwm.training.learner import Learner
+from dwm.training.loop import LOG_EVERY, train
 
 if not torch.cuda.is_available():
     pytest.fail("these tests need a GPU, and torch finds none", pytrace=False)
@@ -29,7 +31,7 @@ def test_a_shipped_model_sees_and_imagines_the_same(path):
     assert (frames[0] - frames[1]).abs().max() <= 1
 
     def imagined(model):
-        z = model.encode_at(cpu.task, states[None, :11:5])
+        z = encode_at(model, cpu.task, states[None, :11:5])
         chunks = model.tensor(actions).view(1, 7, -1)
         return model.rollout(z, chunks[:, :2], chunks[:, None, 2:]).cpu()
 
@@ -66,7 +68,7 @@ def test_a_training_learns_and_resumes(method, task, precision, tmp_path, monkey
 )
 def test_every_job_of_a_study_runs(settings, tmp_path):
     settings = [f"output={tmp_path}", "study.seeds=[0]", *settings]
-    main(["run", "gather", "--scale=smoke", *(f"-S{text}" for text in settings)])
+    main(["run", "index", "--scale=smoke", *(f"-S{text}" for text in settings)])
     made = [provenance_of(path.parent) for path in tmp_path.glob("data/models/**/provenance.json")]
     assert {provenance["gpu"] for provenance in made} == {torch.cuda.get_device_name()}
     assert {"main", "lewm"} <= set(dwm.Results(tmp_path).planning[["experiment", "method"]].stack())

@@ -11,13 +11,13 @@ import pytest
 import torch
 import torch._dynamo  # an optimiser imports it, which would cost each forked worker seconds
 
+from dwm.compact import fit_bodies
 from dwm.config.load import load_params
 from dwm.config.recipes import task_component
 from dwm.data.collect import collect
 from dwm.data.store import Store
 from dwm.diagnostics import loss_terms, readout
 from dwm.report import figures
-from dwm.training import bodies
 
 ROOT = Path(__file__).parents[1]
 LONG = re.compile(
@@ -28,7 +28,7 @@ torch.set_num_threads(1)
 
 # Work that takes seconds at any scale, and that only a test marked `thorough` needs whole.
 ROUGH = {
-    (bodies, "UPDATES"): 30,
+    (fit_bodies, "UPDATES"): 30,
     (readout, "EPISODES"): 60,
     (loss_terms, "BATCHES"): 2,
     (figures, "DPI"): 50,

@@ -14,6 +14,8 @@ import torch
 from dwm.adaptation.experience import simulated, transitions
 from dwm.adaptation.methods import adapt, methods_of
 from dwm.cli.main import main
+from dwm.compact.colours import body_colours, covers
+from dwm.compact.fit_bodies import BodyFeatures, augmented, moved
 from dwm.config.load import load_params
 from dwm.config.recipes import recipe
 from dwm.core.arrays import read_arrays
@@ -22,15 +24,12 @@ from dwm.core.records import PROVENANCE, checksums
 from dwm.core.seeds import rng_for
 from dwm.data.store import Store
 from dwm.data.windows import Windows
-from dwm.model.camera import restored
-from dwm.model.soap import build_optimiser
 from dwm.planning.faults import FAULTS
-from dwm.training.bodies import KeptBodies, augmented, moved
+from dwm.planning.repair import restored
 from dwm.training.checkpoint import Checkpoint
-from dwm.training.colours import body_colours, covers
+from dwm.training.learner import build_optimiser
 
 FILE = Path(__file__).with_suffix(".json")
-PARAMS = Path(__file__).parent / "release/params.yaml"
 # Twenty updates. A low rate keeps Adam from magnifying a CPU's rounding; the decay and the clip
 # are large enough to show.
 SHARED = [
@@ -41,23 +40,23 @@ SHARED = [
     "cem={samples: 8, elites: 3, iterations: 2, horizon: 3, hold: true}",
     "diagnostics={windows: 48, actions: 3}",
     "success_head={examples: 32, steps: 5, width: 8}",
-    "decoder={examples: 16, steps: 3, width: 8}",
 ]
 EACH = [
     *("data.episodes=16", "data.steps=35", "data.held_out_episodes=24", "epochs=4"),
     *("paper.cases=4", "paper.planner_seeds=2", "paper.simulator_cases=1", "paper.budget=15"),
-    *("strict.cases=4", "strict.simulator_cases=1"),
+    *("strict.cases=4", "strict.simulator_cases=1", "control_cases=null", "encoder.latent=8"),
 ]
 STUDIES = {
-    "pusht_w": ["tasks.pusht_w.data.idle_episodes=4", "tasks.pusht_w.shifts={a: {damping: 0.5}}"],
+    "pusht_w": ["tasks.pusht_w.shifts={strong: {damping: 0.5}}"],
     "reacher_w": ["model.residual=false", "model.dropout=0.1", "cem.hold=false"],
-    "tworoom_w": [],
+    "tworoom_w": ["tasks.tworoom_w.data.held_out_episodes=200"],
     "reacher": [  # Compact with no bodies
-        "objectives.compact={sigreg: 0.04, inverse: 0.5, frames_ahead: 6, overrides: {"
+        "objectives.compact={anchor: 0.0, overrides: {"
         "encoder: {latent: 16, moments: 6}, updates: 20, "
         "model: {predictor: mlp, width: 16, depth: 2, residual: true}, "
         "cem: {samples: 8, elites: 3, within_data: true}, "
-        "train: {batch_size: 16, refit: {updates: 10, batch_size: 16, lr: 0.0001}}}}",
+        "train: {optimiser: adamw, lr: 0.00005, batch_size: 16, "
+        "refit: {optimiser: adamw, updates: 10, batch_size: 16, lr: 0.0001}}}}",
     ],
     "pusht": [
         "tasks.pusht.options={gravity: [45, 25], damping: 0.9, yielding_pusher: true}",
@@ -65,9 +64,10 @@ STUDIES = {
     ],
     "tworoom": [
         "tasks.tworoom.encoder={kind: vit, image_size: 16, latent: 8, width: 8, patch: 8}",
+        "tasks.tworoom.data.held_out_episodes=100",
         "train.schedule=epoch",
     ],
-    "ball_in_cup": [],
+    "ball_in_cup": ["tasks.ball_in_cup.data.held_out_episodes=60"],
 }
 METHODS = {"pusht": ("lewm",), "reacher": ("compact",)}
 
@@ -91,8 +91,8 @@ def _read(folder):
             yield name, rows.value[~fitted & ~gradients]
             yield f"{name}: gradients", rows.value[gradients]
             yield f"{name}: fitted", rows.value[fitted]
-        elif path.stem.startswith(("decoder", "success_head")):
-            arrays = read_arrays(path, "decoder" if path.stem == "decoder" else "success head")[1]
+        elif path.stem.startswith("success_head"):
+            arrays = read_arrays(path, "success head")[1]
             yield name, [np.linalg.norm(arrays[k]) for k in sorted(arrays) if arrays[k].ndim == 2]
 
 
@@ -132,7 +132,7 @@ def _bodies(store):
     run.model.encoder.cover.rest[-1].bias.data.add_(0.3)
     terms = run.objective(run.model, frames, run.model.tensor(windows[np.arange(len(frames))][1]))
     yield "terms", [term.weight * term.value.item() for term in terms.values()]
-    KeptBodies(run.model, windows, rng)
+    BodyFeatures(run.model, windows, rng)
     yield "reach", run.model.encoder.reach
     weight, scales = torch.zeros(4, 4, requires_grad=True), torch.logspace(-1, 0, 4)
     optimiser = build_optimiser("soap", [weight], 0.02, 0.1)
@@ -155,11 +155,11 @@ def _restored(store):
 
 def measure(task, folder):
     settings = [*SHARED, *(f"tasks.{task}.{s}" for s in EACH), *STUDIES[task]]
-    common = [task, f"--params={PARAMS}", f"--output={folder}", *(f"-S{s}" for s in settings)]
+    common = [task, "--scale=cpu", f"--output={folder}", *(f"-S{s}" for s in settings)]
     commands = [["collect"], ["controls"]]
     for method in METHODS.get(task, ("lewm", "dwm")):
         commands += [[kind, f"--method={method}"] for kind in ("train", "plan", "diagnose")]
-    commands += [["ood"], ["decode"], ["share"]] if task == "pusht_w" else []
+    commands += [["ood"], ["share"]] if task == "pusht_w" else []
     commands += [["audit", "--method=lewm"]] if task in ("pusht", "reacher_w") else []
     found = {}
     with contextlib.redirect_stdout(io.StringIO()):

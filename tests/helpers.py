@@ -21,7 +21,8 @@ from dwm.core.names import TASK_LABELS
 from dwm.training.checkpoint import Checkpoint
 
 ROOT = Path(__file__).parents[1]
-RELEASE = ROOT / "tests/release"
+RELEASES = ROOT / "tests/release"
+RELEASE = RELEASES / "90769ff"  # the first
 SOURCES = (
     "src",
     "plugins",
@@ -32,6 +33,13 @@ SOURCES = (
     ".gitignore",
     ".dvc/config",
     ".dvc/.gitignore",
+)
+# The paper's methods and experiments, with small latents and few seeds.
+PAPER_ALONE = (
+    *("study.methods=[lewm, dwm]", "study.seeds=[0, 1, 2]"),
+    "study.experiments=[ablation, zero_action, search]",
+    *(f"tasks.{task}.encoder.latent=16" for task in TASK_LABELS),
+    *(f"tasks.{task}.every_seed=false" for task in TASK_LABELS if not task.endswith("_w")),
 )
 ENV = os.environ | {
     "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
@@ -76,9 +84,8 @@ def set_params(folder, *assignments):
 def smoke_project(folder, *assignments):
     """A git repository with the project's sources at smoke scale, and no results."""
     copy_files(folder, SOURCES)
-    shutil.copyfile(RELEASE / "params.yaml", folder / "params.yaml")  # it has no later key
     switch_scale(folder / "params.yaml", "smoke")
-    set_params(folder, *(f"tasks.{task}.encoder.latent=16" for task in TASK_LABELS), *assignments)
+    set_params(folder, *PAPER_ALONE, *assignments)
     shell(folder, "git init -q && git add -A && git commit -qm sources")
     return folder
 
@@ -88,6 +95,11 @@ def dwm(folder, *arguments):
     with contextlib.chdir(folder), contextlib.redirect_stdout(io.StringIO()) as said:
         main(arguments)
     return said.getvalue()
+
+
+def run_study(folder):
+    """Every job of its study. Returns what that printed."""
+    return dwm(folder, "run", "index")
 
 
 def ran(output, kind=""):

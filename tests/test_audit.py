@@ -5,22 +5,23 @@ import pytest
 import torch
 import torch.nn.functional as F
 from helpers import ROOT, lively
-from timm.models.vision_transformer import VisionTransformer
 
 from dwm.analysis.numbers import Numbers
+from dwm.compact.bodies import centres
 from dwm.config.load import load_params
 from dwm.config.recipes import recipe
 from dwm.core.seeds import rng_for
 from dwm.core.settings import Component
 from dwm.diagnostics.physical import physical_error
 from dwm.diagnostics.readout import PoseReadout
-from dwm.model.bodies import centres
-from dwm.model.camera import restored
-from dwm.model.moments import FAINT, FULL, SteadyMoments
-from dwm.model.vit import ViT
+from dwm.evaluation.policy import Policy
+from dwm.model.moments import FAINT, FULL, Moments
+from dwm.model.pixels import fit_background
 from dwm.pipeline.study import Study
 from dwm.planning.episodes import Agent, Observation
 from dwm.planning.faults import FAULTS, with_fault
+from dwm.planning.planner import Planner
+from dwm.planning.repair import repaired, restored
 from dwm.tasks.pusht import PUSHER_COLOUR, T_COLOUR
 from dwm.tasks.registry import make_task
 from dwm.tasks.render import render
@@ -62,14 +63,18 @@ def test_another_scene_is_not_taken_for_a_faulty_camera():
     assert restored(other, background).equal(other)
 
 
-def test_a_model_of_a_recording_sees_its_frames_as_they_are(smoke):
+def test_a_policy_repairs_the_frames_of_our_tasks_and_not_those_of_a_recording(smoke):
     planned, clean = recipe(smoke, "reacher", "lewm", 0), frames_of("reacher")
     recorded = planned.but(task=Component(name="mine", options={"recording": "mine.h5"}))
-    seen = faulty(clean, "dim")
+    dim = faulty(clean, "dim")[0]
     for which, as_they_are in ((planned, False), (recorded, True)):
-        model = Checkpoint.untrained(which, action_dim=2).frozen().model
-        model.fit_background(clean)
-        assert model.encode(seen).equal(model.encoder(seen)) == as_they_are
+        run, seen = Checkpoint.untrained(which, action_dim=2).frozen(), []
+        fit_background(run.model.encoder, clean)
+        run.model.encoder.register_forward_pre_hook(lambda _, x, seen=seen: seen.append(x[0][0]))
+        policy = Policy(Planner(run.model, smoke.cem), run.task)
+        policy.reset(goal=dim.permute(1, 2, 0))
+        policy(dim.permute(1, 2, 0))
+        assert [frame.equal(dim) for frame in seen] == [as_they_are] * 2
 
 
 @pytest.mark.parametrize("fault", FAULTS)
@@ -79,7 +84,7 @@ def test_a_fault_moves_a_shipped_latent_far_less_than_a_chunk_does(task, method,
     model = Checkpoint.load(ROOT / f"checkpoints/{task}/{method}/model.safetensors").model
     frames = store_of(task).split("train").frames_at(np.arange(16)[:, None], np.array([10, 15]), 32)
     z = model.encode(frames)
-    moved = (model.encode(faulty(frames, fault)) - z).square().mean()
+    moved = (model.encode(repaired(model, faulty(frames, fault))) - z).square().mean()
     assert moved < 0.1 * z.diff(dim=1).square().mean()
 
 
@@ -109,7 +114,7 @@ def test_a_camera_takes_large_frames_and_a_webcam_moves_what_they_show():
 
 
 def test_steady_moments_equal_their_dense_sums_with_their_gradient():
-    frames, encoder = frames_of("pusht", 9), SteadyMoments(32, 5).eval()
+    frames, encoder = frames_of("pusht", 9), Moments(32, 5).eval()
     encoder.fit(frames)
     frames[3] = encoder.centre  # a frame with nothing in it
     weight = encoder.features.weight
@@ -122,7 +127,7 @@ def test_steady_moments_equal_their_dense_sums_with_their_gradient():
 
 
 def test_each_body_starts_with_a_map_of_its_own_and_no_map_is_empty():
-    encoder = SteadyMoments(32, 6)
+    encoder = Moments(32, 6)
     encoder.fit(frames_of("pusht", 255))
     colours = torch.tensor([T_COLOUR, PUSHER_COLOUR]) - 255.0
     t, pusher = colours @ encoder.features.weight.T
@@ -130,14 +135,6 @@ def test_each_body_starts_with_a_map_of_its_own_and_no_map_is_empty():
     assert torch.maximum(t, pusher).min() > 4 * FAINT
     encoder.fit(torch.zeros(3, 3, 32, 32, dtype=torch.uint8))
     assert encoder.features.weight.isfinite().all()
-
-
-def test_the_vit_gives_what_timm_does(smoke):
-    vit = ViT(smoke.tasks["pusht"].encoder.but(kind="vit", width=12, heads=3, patch=8))
-    for parameter in vit.parameters():
-        parameter.data.add_(0.2 * torch.randn_like(parameter))
-    pixels = torch.randn(5, 3, 32, 32)
-    torch.testing.assert_close(vit(pixels), VisionTransformer.forward(vit, pixels))
 
 
 def test_a_latent_pushed_at_right_angles_to_the_encodings_reads_the_same():
@@ -179,5 +176,5 @@ def test_main_runs_hold_every_quantity_and_a_model_that_does_not_is_flagged():
 def test_a_task_alone_meets_faulty_cameras_only_if_asked(asked):
     params = load_params(scale="smoke", overrides=["study.tasks=[tworoom_w]", *asked])
     jobs = Study(params.alone("tworoom_w")).jobs
-    assert len(jobs["audit@tworoom_w-dwm-0"].settings["trials"]) == len(asked)
+    assert ("faults@tworoom_w-dwm-0" in jobs) == bool(asked)
     assert ("camera@tworoom_w-compact-0" in jobs) == bool(asked)

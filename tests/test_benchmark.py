@@ -7,10 +7,11 @@ from helpers import ROOT, dwm
 
 import dwm as library
 from dwm.analysis.results import Results
+from dwm.core.arrays import read_arrays
 from dwm.evaluation.evaluate import VERSION
 from dwm.pipeline.execute import cpu_type
 from dwm.pipeline.fingerprint import digest
-from dwm.planning.records import read_actions, read_cases
+from dwm.planning.records import read_cases
 from dwm.viewing.replay import Replay
 
 IDLE = """
@@ -49,12 +50,11 @@ def test_a_new_score_replaces_the_old_and_other_rows_keep_their_actions(tmp_path
             return np.full((len(frames), 5, 2), push)
 
         library.evaluate(act, "tworoom", name=name, output=tmp_path)
-    results, before = Results(tmp_path), (ROOT / "data/results/planning.csv").read_bytes()
-    assert (results.folder / "planning.csv").read_bytes().startswith(before)
-    assert results.planning.method[-512:].tolist() == ["NA"] * 256 + ["a"] * 256
-    assert len(results.planning) == before.count(b"\n") - 1 + 512
-    pushes = [actions[-1, 0] for actions in read_actions(results.folder, slice(-512, None))]
-    assert pushes == [0.2] * 256 + [0.3] * 256
+    results, before = Results(tmp_path), Results(ROOT).planning
+    assert results.planning[:-512].equals(before)
+    assert results.planning.method[-512:].tolist() == ["a"] * 256 + ["NA"] * 256
+    pushes = [Replay(results, row).actions[-1, 0] for row in results.planning.index[-512::255]]
+    assert pushes == [0.3, 0.3, 0.2]
 
 
 def test_an_agent_sees_clutter_and_stands_beside_the_models_that_trained_in_it(tmp_path):
@@ -80,7 +80,7 @@ def test_a_shipped_model_gives_its_records_and_plans_better_than_random(tmp_path
     results = Results(tmp_path)
     ours = results.rows(task="pusht", protocol="strict", method="model")[OUTCOME]
     theirs = results.rows(task="pusht", protocol="strict", method="lewm", train_seed=0)[OUTCOME]
-    same_cpu = results.sources["data/records/pusht/lewm/plan"]["cpu"] == cpu_type()
+    same_cpu = results.jobs["plan@pusht-lewm-0"]["cpu"] == cpu_type()
     assert (ours.to_numpy() == theirs.to_numpy()).all(1).mean() >= (1 if same_cpu else 0.8)
 
 
@@ -94,7 +94,6 @@ def test_a_shipped_model_gives_its_records_and_plans_better_than_random(tmp_path
         ("absent.py", {}, "absent.py is missing"),
         (print, {"shift": "g0_46"}, "unknown shift 'g0_46'"),
         (print, {"protocol": "easy"}, "unknown protocol 'easy'"),
-        (print, {"benchmark": 3}, "benchmark must be from 1 to 2, not 3"),
         (print, {"output": ROOT}, "holds another study"),
     ],
 )
@@ -104,25 +103,11 @@ def test_a_bad_agent_or_trial_is_named_and_writes_nothing(tmp_path, act, argumen
     assert not list(tmp_path.iterdir())
 
 
-def test_the_first_versions_cases_are_kept_and_never_mixed_with_the_seconds(tmp_path):
-    def idle(frames, past, goal, steps_left):
-        deadlines.add(steps_left)
-        return 0 * past[:, 0]
-
-    deadlines = set()
-    table = library.evaluate(idle, "pusht_w", output=tmp_path, benchmark=1)
-    assert deadlines == {10, 5} and table.success["LeWM"] == pytest.approx(69.1, abs=0.05)
-    assert table.distance["agent"] == pytest.approx(table.distance["idle"], 1e-4)
-    assert table.attrs["benchmark"] == Results(tmp_path).study["benchmark"] == 1
-    assert Replay.find(tmp_path, task="pusht_w", method="agent").matches_record
-    with pytest.raises(library.DwmError, match="lack this row's actions"):
-        Replay.find(tmp_path, task="pusht_w", method="lewm")
-    with pytest.raises(library.DwmError, match="another study or benchmark version"):
-        library.evaluate(idle, "pusht_w", output=tmp_path)
-
-
 def test_a_change_of_the_cases_needs_a_new_version():
-    sets = read_cases(ROOT / "data/results/cases.safetensors")
+    files = Results(ROOT).case_files
+    sets = {
+        k: read_cases([file], k) for file in files for k in read_arrays(file, "cases")[0]["sets"]
+    }
     scored = [k for k in sorted(sets) if k.split("/")[-2] == "validation"]  # and of no variant
     names = [(k, c.episode, len(c.lead_in)) for k in scored for c in sets[k]]
     assert (VERSION, digest(names)) == (2, "addbc7119b120b6b")

@@ -2,7 +2,7 @@
 
 import pandas as pd
 import pytest
-from helpers import dwm, set_params, smoke_project
+from helpers import dwm, run_study, set_params, smoke_project
 from test_claims import planned
 
 from dwm.analysis.adaptation import against_baseline, recoveries, won_back
@@ -11,7 +11,6 @@ from dwm.analysis.means import ablations, method_means
 from dwm.analysis.results import Results
 from dwm.config.scales import dump, scale_document
 from dwm.core.controls import CONTROLS
-from dwm.pipeline.stages import STAGES
 from dwm.viewing.replay import Replay
 
 
@@ -112,11 +111,10 @@ def test_a_smoke_study_runs_compact_its_parts_and_adaptation(tmp_path):
         "blobs": own + f"parts, overrides: {{{floor}, encoder.without: [heaviest]}}}}",
         "plain": own + "camera, overrides: {encoder.without: [augmentation, correction]}}",
     }
-    changes = ["study.adapt.ways.dwm=[auto, world]", "loss.lambda_orth=0.1"]
+    changes = ["study.adapt.ways.dwm=[auto, world]", "loss.lambda_orth=0.1"]  # so it has no camera
     changes += [f"variants.tworoom_w_{name}={entry}" for name, entry in variants.items()]
     set_params(folder, "study.tasks=[tworoom_w]", "study.seeds=[0]", *changes)
-    for stage in STAGES:
-        dwm(folder, "run", stage)
+    run_study(folder)
     for stage in ("stats", "figures", "tables", "report"):
         dwm(folder, stage, "--output=runs/smoke")
     results = Results(folder / "runs/smoke")
@@ -145,6 +143,6 @@ def test_a_smoke_study_runs_compact_its_parts_and_adaptation(tmp_path):
             again = replay.plan_again().mean[0, 0].numpy()
             assert again == pytest.approx(replay.chunks[2], abs=2e-3)
     tables = folder / "runs/smoke/paper/tables"
-    sizes = {"parts": 2, "shifts": 2, "choices": 4, "clutter": 1, "camera": 4}
+    sizes = {"parts": 2, "shifts": 2, "choices": 4, "clutter": 1, "camera": 3}
     assert {name: len(pd.read_csv(tables / f"{name}.csv")) for name in sizes} == sizes
     assert "tworoom_w_" not in (tables / "health.md").read_text()

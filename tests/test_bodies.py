@@ -5,19 +5,20 @@ import pytest
 import torch
 
 from dwm import make_task
+from dwm.compact.bodies import POWERS, SIDE, UNIT, Cover, centres, heaviest, moments, padded
+from dwm.compact.colours import body_colours, covers
+from dwm.compact.fit_bodies import BodyFeatures, moved
 from dwm.config.load import load_params
 from dwm.config.recipes import recipe
 from dwm.core.settings import Component
 from dwm.data.collect import run_episode
 from dwm.data.store import Episodes
 from dwm.data.windows import Windows
-from dwm.model.bodies import POWERS, SIDE, UNIT, Cover, centres, heaviest, moments, padded
-from dwm.model.soap import build_optimiser
+from dwm.model.encoding import encode_at
 from dwm.tasks.pusht import PUSHER_COLOUR, T_COLOUR
 from dwm.training import resume
-from dwm.training.bodies import KeptBodies, moved
 from dwm.training.checkpoint import Checkpoint
-from dwm.training.colours import body_colours, covers
+from dwm.training.learner import build_optimiser
 from dwm.training.loop import train
 
 
@@ -82,7 +83,7 @@ def test_footage_in_which_nothing_moves_has_no_cover():
 @pytest.mark.thorough
 def test_a_fitted_encoder_places_the_bodies_on_new_floors_through_a_faulty_camera(smoke):
     model = Checkpoint.untrained(with_bodies(smoke, "pusht_w")).model
-    KeptBodies(model, pusht(40, textured_floor=True), rng := np.random.default_rng(0))
+    BodyFeatures(model, pusht(40, textured_floor=True), rng := np.random.default_rng(0))
     new = pusht(60, textured_floor=True).episodes
     frames = 0.95 * new.frames_at(np.arange(40, 60), 0, SIDE).numpy()
     frames = torch.from_numpy(frames + rng.normal(0, 2, frames.shape)).clamp(0, 255).byte()
@@ -110,7 +111,7 @@ def test_a_training_resumes_exactly_and_its_checkpoint_loads(
     train(planned, store, snapshots=resume.Snapshots(tmp_path / "s"))[0].save(tmp_path / "m")
     loaded = Checkpoint.load(tmp_path / "m")
     assert all(np.array_equal(v, loaded.arrays()[k]) for k, v in whole.arrays().items())
-    z = loaded.model.encode_at(store.split("tuning"), np.arange(4), np.zeros(4, int))
+    z = encode_at(loaded.model, store.split("tuning"), np.arange(4), np.zeros(4, int))
     assert z.shape == (4, 16) and z.isfinite().all()
 
 

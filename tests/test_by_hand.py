@@ -20,7 +20,7 @@ def trained(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("command", ["train", "controls", "plan", "diagnose", "decode", "share"])
+@pytest.mark.parametrize("command", ["train", "controls", "plan", "diagnose", "share"])
 def test_other_physics_than_the_episodes_have_is_refused(trained, command):
     with pytest.raises(SystemExit, match=r"task.options.drift = \[4.0, 2.0\], not \[0.0, 0.0\]"):
         run(trained, command, STILL)
@@ -32,7 +32,7 @@ def test_other_physics_than_the_episodes_have_is_refused(trained, command):
         ("loss.lambda_orth=0.2", "lambda_orth = 0.1, not 0.2"),
         ("loss.lambda_orth=0.5", "lambda_orth = 0.1, not 0.5"),
         ("tasks.tworoom_w.encoder.latent=9", "encoder.latent = 192, not 9"),
-        ("model.history=2", "history = its default, not 2"),
+        ("model.history=2", "history = 3, not 2"),
         ("tasks.tworoom_w.data.episodes=99", "data.episodes = 16, not 99"),
     ],
 )

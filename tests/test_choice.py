@@ -5,8 +5,8 @@ from helpers import ROOT
 from dwm import make_task
 from dwm.adaptation.experience import simulated, transitions
 from dwm.adaptation.methods import choose
+from dwm.compact.refit import Transitions
 from dwm.training.checkpoint import Checkpoint
-from dwm.training.refit import Transitions
 
 SHIPPED = ROOT / "checkpoints/tworoom_w/compact/model.safetensors"
 

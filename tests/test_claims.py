@@ -8,7 +8,8 @@ import pytest
 from helpers import ROOT
 
 from dwm.analysis.findings import judged_claims
-from dwm.analysis.results import MAIN, Results
+from dwm.analysis.records import MAIN
+from dwm.analysis.results import Results
 from dwm.analysis.success import cells, rate, with_pooled_shifts
 from dwm.analysis.verdicts import provisional
 from dwm.core.arrays import read_arrays, write_arrays
@@ -180,11 +181,12 @@ def test_a_ratio_rests_on_the_seeds_that_were_audited():
 
 def test_starts_come_from_the_stored_cases(tmp_path):
     folder = shutil.copytree(ROOT / "data/results", tmp_path / "data/results")
-    header, arrays = read_arrays(folder / "cases.safetensors", "cases")
+    file = folder / "controls/controls@tworoom_w/cases.safetensors"
+    header, arrays = read_arrays(file, "cases")
     key = "tworoom_w/strict/validation/training"
     case = np.arange(len(arrays[f"{key}/episode"]))
     arrays |= {f"{key}/episode": case % 3, f"{key}/lead_in_steps": 10 + case % 2}
-    write_arrays(folder / "cases.safetensors", "cases", header, arrays)
+    write_arrays(file, "cases", header, arrays)
     provenance = read_json(folder / "provenance.json", "provenance") | {"files": checksums(folder)}
     write_json(folder / "provenance.json", "provenance", provenance)
 

@@ -37,7 +37,7 @@ def changed(a, b):
 @pytest.mark.parametrize("name", TASKS)
 def test_clutter_changes_frames_and_no_state(name):
     assert np.array_equal(episodes(name).states, episodes(name, **BOTH).states)
-    assert "distractors" not in make_task(name).model_dump()
+    assert not make_task(name).cluttered
     clean, floor = frames(name), frames(name, textured_floor=True)
     assert changed(floor[0], floor[1]) > 0.8 and changed(floor[:, 0], floor[:, 1]) < 0.2
     discs = (frames(name, distractors=3) != clean).any(-3)

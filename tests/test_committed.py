@@ -1,8 +1,11 @@
 """The results that git keeps, and the notebooks and examples that run on them."""
 
 import csv
+import gzip
+import json
 import re
 from collections import defaultdict
+from pathlib import Path
 
 import pytest
 from helpers import ROOT, shell
@@ -11,7 +14,8 @@ from PIL import Image
 import dwm
 from dwm.analysis.baselines import compare
 from dwm.analysis.numbers import Numbers
-from dwm.analysis.results import CELL, Results
+from dwm.analysis.records import CELL
+from dwm.analysis.results import Results
 from dwm.cli.main import main
 from dwm.viewing.models import NotAtHandError, Trained
 from dwm.viewing.replay import Replay
@@ -30,8 +34,10 @@ def clone(tmp_path):
 
 def test_every_success_rate_follows_from_planning_csv():
     outcomes = defaultdict(list)
-    with (ROOT / "data/results/planning.csv").open() as file:
-        for row in csv.DictReader(file):
+    jobs = json.loads((ROOT / "data/results/jobs.json").read_text())["jobs"].values()
+    paths = (ROOT / "data/results" / job["records"] / "planning.csv.gz" for job in jobs)
+    for path in filter(Path.exists, paths):
+        for row in csv.DictReader(gzip.decompress(path.read_bytes()).decode().splitlines()):
             pooled = [row | {"shift": "pooled"}] if row["shift"] in ("g90_0", "g0_45") else []
             for entry in (row, *pooled):
                 outcomes[tuple(entry[key] for key in CELL)].append(
@@ -57,7 +63,6 @@ def test_every_first_seed_model_ships_within_32_mb(clone):
     for task in clone.study["tasks"]:
         for method in clone.study["methods"]:
             trained = Trained.find(clone, task, method)
-            assert trained.decoder is not None
             assert (trained.success_head is not None) == (task == "ball_in_cup")
 
 
@@ -75,7 +80,7 @@ def test_a_replay_that_differs_from_its_record_says_so(clone):
 
 def test_a_run_that_differs_is_compared_with_the_committed_intervals(monkeypatch):
     committed = Results(ROOT).planning
-    monkeypatch.setattr("dwm.analysis.baselines.committed_planning", lambda root, scale: committed)
+    monkeypatch.setattr("dwm.analysis.baselines.committed_planning", lambda *_: committed)
     assert "equal them exactly" in compare(ROOT)
     committed.loc[(committed.task == "reacher") & (committed.method == "lewm"), "success"] = 0
     said = compare(ROOT)
@@ -94,7 +99,8 @@ def test_dwm_rollout_writes_a_picture(clone, name, kind):
 def test_the_manuals_python_runs(in_checkout, page):
     made = {}
     for code in re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S):
-        exec(code, made)
+        if "stable_worldmodel" not in code:  # which `make peer` runs
+            exec(code, made)
     assert (
         made["plan"].shape == (1, 5, 10) and made["info"]["is_success"]
         if page == "library.md"

@@ -5,22 +5,21 @@ import contextlib
 import numpy as np
 import pytest
 import torch
-from helpers import RELEASE, ROOT, lively
+from helpers import lively
 
-from dwm.analysis.results import MAIN, Results
+from dwm.compact.moments import LinearMoments
+from dwm.compact.refit import Transitions
 from dwm.config.load import load_params
 from dwm.config.recipes import recipe
 from dwm.core.errors import DwmError
 from dwm.core.settings import Refit
 from dwm.data.windows import Windows
-from dwm.evaluation.recorded import evaluation_of
-from dwm.model.moments import BODY, EMPTY_MAP, POWERS, Moments
+from dwm.model.moments import BODY, EMPTY_MAP, POWERS
 from dwm.model.predictor import DIFFERENCE_GAIN
 from dwm.pipeline.checks import checked_study
 from dwm.planning.planner import Planner
 from dwm.training.checkpoint import Checkpoint
 from dwm.training.loop import train
-from dwm.training.refit import Transitions
 
 OWN = "objectives.compact.overrides"
 PLUGIN = """
@@ -33,7 +32,7 @@ class Mine(LeWM):
 
 
 def test_moments_are_those_of_each_map():
-    layer, frames = Moments(16, 3), torch.randint(256, (4, 3, 16, 16), dtype=torch.uint8)
+    layer, frames = LinearMoments(16, 3), torch.randint(256, (4, 3, 16, 16), dtype=torch.uint8)
     frames[:, :, 9:] = frames[:, :, :, :5] = 0
     layer.centre.zero_()
     maps = torch.einsum("mc,nchw->nmhw", layer.features.weight, frames * layer.scale).relu()
@@ -85,7 +84,7 @@ def test_the_inverse_term_reads_each_step_for_the_chunk_that_made_it():
         return run.model.z_score(torch.cat([steps, steps[..., :2]], -1))
 
     run.objective.action_head.forward = exact
-    assert run.objective(run.model, None, chunks)["inverse"].value < 1e-9
+    assert run.objective(run.model, torch.zeros(()).byte(), chunks)["inverse"].value < 1e-9
 
 
 def test_a_refit_lowers_the_error_and_keeps_the_encoder(smoke, store_of):
@@ -96,12 +95,10 @@ def test_a_refit_lowers_the_error_and_keeps_the_encoder(smoke, store_of):
     )
     same = {k for k, v in plain.arrays().items() if np.array_equal(v, refitted.arrays()[k])}
     assert all((k in same) != ("pred" in k) for k in plain.arrays())
-    windows, rng = Windows.of(store, "train", planned.model), np.random.default_rng(0)
-    data = Transitions.of(plain.model, windows, rng, 1000)
+    windows = Windows.of(store, "train", planned.model)
     index = np.arange(len(windows))
-    with torch.no_grad():  # as there, so that one library multiplies
-        expected = plain.model.encode(windows.frames(index, 32))
-    torch.testing.assert_close(data.z, expected, atol=1e-4, rtol=1e-4)
+    z = plain.model.encode(windows.frames(index, 32))
+    data = Transitions(z, plain.model.tensor(windows[index][1]))
     assert data.error(refitted.model) < 0.8 * data.error(plain.model)
 
 
@@ -128,44 +125,26 @@ def test_overrides_reach_their_method_alone_and_a_variants_come_last(smoke):
     assert [latent(f"train@pusht_w-{m}-0") for m in ("lewm", "dwm", "compact")] == [192, 192, 16]
     narrow = jobs["train_variant@pusht_w_transformer-0"].settings["recipe"]
     assert (narrow.encoder.latent, narrow.model.width, narrow.model.residual) == (16, 64, True)
-    assert jobs["plan@pusht_w-compact-0"].settings["cem"].within_data
-    assert jobs["replan@pusht_w-compact-0"].settings["cem"] == smoke.cem
+    assert jobs["plan@pusht_w-compact-0"].settings["planning"].cem.within_data
+    assert jobs["replan@pusht_w-compact-0"].settings["planning"].cem == smoke.cem
     assert "replan@pusht_w-dwm-0" not in jobs
 
 
 def test_params_without_compact_take_it_from_their_scale():
-    wanted = ["study.methods=[compact]", "objectives.compact.inverse=0.25"]
-    planned = recipe(load_params(RELEASE / "params.yaml", overrides=wanted), "pusht", "compact", 0)
+    wanted = ["objectives={}", "objectives.compact.inverse=0.25"]
+    planned = recipe(load_params(scale="cpu", overrides=wanted), "pusht", "compact", 0)
     assert (planned.objective.options["inverse"], planned.model.predictor) == (0.25, "mlp")
-    assert load_params(RELEASE / "params.yaml").objectives == {}
 
 
-def test_the_second_releases_entry_is_its_checkpoints_recipe_and_that_still_plans():
-    entry = (
-        "objectives.compact={sigreg: 0.04, inverse: 0.5, frames_ahead: 6, overrides: {"
-        "encoder: {latent: 16, moments: 6}, updates: 1200, "
-        "model: {predictor: mlp, width: 192, depth: 2, residual: true}, "
-        "train: {batch_size: 48, refit: {updates: 4000, batch_size: 512, lr: 0.003}}, "
-        "cem: {samples: 160, elites: 12, within_data: true}}}"
-    )
-    params = load_params(RELEASE / "params.yaml", overrides=[entry])
-    planned = recipe(params, "tworoom_w", "compact", 0)
-    run = Checkpoint.load(RELEASE / "compact.safetensors")
-    assert (planned.train.refit, planned.encoder.bodies) == (run.recipe.train.refit, 0)
-    assert planned.objective.options.keys() == run.recipe.objective.options.keys()
-    test = evaluation_of(Results(ROOT), MAIN | {"task": "tworoom_w", "protocol": "strict"})
-    rows = test.run(Planner(run.model, planned.cem).agent(test.task), {"method": ""}, 1, 16)
-    assert sum(row["success"] for row, _ in rows) >= 12
-
-
-def test_a_plugin_keeps_its_name_and_an_option_called_overrides(tmp_path):
+def test_a_plugin_may_have_an_option_called_overrides_but_no_built_in_name(tmp_path, smoke):
     (tmp_path / "plugins").mkdir()
-    (tmp_path / "plugins/compact.py").write_text(PLUGIN)
+    for name in ("mine", "compact"):
+        (tmp_path / f"plugins/{name}.py").write_text(PLUGIN)
     with contextlib.chdir(tmp_path):
-        params = load_params(RELEASE / "params.yaml", overrides=[f"{OWN}=3"])
-        planned = recipe(params, "pusht", "compact", 0)
-    assert planned.objective.plugin and planned.objective.options["overrides"] == 3
-    assert planned.model == params.model
+        planned = recipe(smoke.but(objectives={"mine": {"overrides": 3}}), "pusht", "mine", 0)
+        with pytest.raises(DwmError, match=r"compact\.py has the name of a built-in method"):
+            recipe(smoke, "pusht", "compact", 0)
+    assert planned.objective.options["overrides"] == 3 and planned.model == smoke.model
 
 
 @pytest.mark.parametrize(

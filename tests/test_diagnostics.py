@@ -14,6 +14,7 @@ from dwm.diagnostics.sample import Sample, draw_sample
 from dwm.diagnostics.sensitivity import action_sensitivity, response
 from dwm.diagnostics.shift import action_stability, similarity
 from dwm.jobs.diagnose import measure
+from dwm.model.encoding import encode_at
 from dwm.objectives.base import Term
 from dwm.tasks.registry import make_task
 
@@ -92,7 +93,7 @@ def test_the_null_future_is_the_drift_from_the_third_frame(smoke, store):
     run = lively(smoke)
     sample = draw_sample(run, store, 30)
     ends = np.array([run.task.replay(state, np.zeros((5, 2)))[-1] for state in sample.states[:, 2]])
-    assert torch.equal(true_null_future(run, sample), run.model.encode_at(run.task, ends))
+    assert torch.equal(true_null_future(run, sample), encode_at(run.model, run.task, ends))
 
 
 def test_collapsed_and_untrained_models_are_flagged(smoke, store_of):

@@ -4,12 +4,13 @@ import json
 import re
 
 import pytest
-from helpers import dwm, ran, set_params, shell, smoke_project
+from helpers import dwm, ran, run_study, set_params, shell, smoke_project
 from PIL import Image
 
-from dwm.pipeline.stages import STAGES
+from dwm.analysis.results import Results
 
 pytestmark = pytest.mark.pipeline
+USE_DWMS_LOSS = {"dwm@tworoom_w", "ablation", "other_methods", "extensions", "index"}
 
 
 def stages(output):
@@ -21,23 +22,22 @@ def project(tmp_path_factory):
     """A fresh clone of a committed study."""
     folder = tmp_path_factory.mktemp("dvc")
     origin = smoke_project(folder / "origin", "study.tasks=[tworoom_w]", "study.seeds=[0]")
-    for stage in STAGES:
-        dwm(origin, "run", stage)
-    assert len(stages(shell(origin, "dvc repro"))) == 8
+    run_study(origin)
+    assert len(stages(shell(origin, "dvc repro"))) == 13
     shell(origin, "git add -A && git commit -qm results && git clone -q . ../clone")
     return folder / "clone"
 
 
 def test_status_and_a_dry_run_name_the_stages_that_a_setting_reaches(project):
     set_params(project, "loss.lambda_orth=0.1")
-    assert json.loads(shell(project, "dvc status --json")).keys() == {"methods", "gather"}
-    assert stages(shell(project, "dvc repro --dry")) == ["methods", "gather"]
+    assert json.loads(shell(project, "dvc status --json")).keys() == USE_DWMS_LOSS
+    assert stages(shell(project, "dvc repro --dry dwm@tworoom_w")) == ["dwm@tworoom_w"]
     shell(project, "git checkout params.yaml")
 
 
 def test_an_experiment_in_a_copy_trains_only_dwm_and_keeps_its_results(project):
-    said = shell(project, "dvc exp run --temp -n weaker -S loss.lambda_orth=0.1 stats")
-    assert stages(said) == ["methods", "gather", "stats"]
+    said = shell(project, "dvc exp run --temp -n weaker -S loss.lambda_orth=0.1 ztests")
+    assert set(stages(said)) == {*USE_DWMS_LOSS, "ood", "ztests"}
     assert ran(said, "train") == {"train@tworoom_w-dwm-0"}
     assert not shell(project, "git status --porcelain")
     header, *rows = shell(project, "dvc exp show --csv").splitlines()
@@ -53,3 +53,12 @@ def test_a_sweep_ends_in_a_plot(project):
     assert Image.open(project / "sweep.png").format == "PNG"
     with pytest.raises(SystemExit, match=r"no two experiments differ in train\.lr alone"):
         dwm(project, "sweep", "train.lr")
+
+
+def test_a_stage_is_named_after_its_task_however_that_is_written(project):
+    dwm(project, "export", "tworoom", "--to", name := "Bob's $HOME.h5")
+    set_params(project, f'study.tasks=[TwoRoom-W, "{name}"]', "study.methods=[lewm]")
+    said = shell(project, "dvc repro index")
+    assert {"lewm@TwoRoom-W", "dwm@TwoRoom-W"} <= set(stages(said))
+    assert ran(said, "train") == {"train@bob_s_home_h5-lewm-0"}
+    assert set(Results(project / "runs/smoke").diagnostics.task) == {"tworoom_w", "bob_s_home_h5"}

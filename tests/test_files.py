@@ -48,7 +48,7 @@ def test_a_newer_format_is_refused(tmp_path, monkeypatch):
         write_arrays(tmp_path / "a", "thing", {}, ARRAYS)
         files.write_json(tmp_path / "b", "thing", {})
     for read, name in ((read_arrays, "a"), (files.read_json, "b")):
-        with pytest.raises(DwmError, match=r"format version 2.*upgrade dwm"):
+        with pytest.raises(DwmError, match=r"format version 3.*upgrade dwm"):
             read(tmp_path / name, "thing")
 
 

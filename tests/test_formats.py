@@ -12,11 +12,11 @@ from recorded import columns, episodes, hdf5, joined
 
 from dwm.core.errors import DwmError
 from dwm.core.names import task_name
-from dwm.data.readers.arrays import open_arrays
-from dwm.data.recordings import Recording, Stretch
+from dwm.external.environment import Columns, External
+from dwm.external.images import to_frame
+from dwm.external.readers.arrays import open_arrays
+from dwm.external.recording import Recording, Stretch
 from dwm.pipeline.recordings import checksum
-from dwm.tasks.external import Columns, External
-from dwm.tasks.images import to_frame
 
 FOUND = episodes()
 WHOLE, ENDS = joined(FOUND), np.cumsum(recorded.LENGTHS)

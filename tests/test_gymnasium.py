@@ -6,11 +6,12 @@ import pytest
 from helpers import ROOT, dwm
 from toy_environments import Slider
 
-from dwm.analysis.results import Results, read_table
+from dwm.analysis.records import read_table
+from dwm.analysis.results import Results
 from dwm.config.load import load_params
 from dwm.data.store import Store
+from dwm.external.environment import External
 from dwm.planning.records import read_cases
-from dwm.tasks.external import External
 from dwm.training.checkpoint import Checkpoint
 from dwm.viewing.replay import Replay
 
@@ -105,9 +106,9 @@ def test_a_recording_is_planned_in_its_environment_under_a_users_distance(tmp_pa
         )
     records = tmp_path / "runs/manual/data/records/a_npz"
     assert read_table(records / "dwm/plan/planning.csv").distance.between(7, 11).all()
-    for case in read_cases(records / "controls/cases.safetensors")[
-        "a_npz/paper/validation/training"
-    ]:
+    cases = read_cases([records / "controls/cases.safetensors"], "a_npz/paper/validation/training")
+    assert cases
+    for case in cases:
         assert case.goal == pytest.approx(rows[60 * case.episode + len(case.lead_in) + 25][2])
 
 

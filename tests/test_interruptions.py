@@ -15,6 +15,7 @@ from dwm.pipeline.cluster import Cluster, _Remote
 
 pytestmark = pytest.mark.pipeline
 SLOW = ("study.tasks=[tworoom]", "tasks.tworoom.epochs=10000")
+TRAINING = ".scratch/resume/*/"  # the folder of a job that is under way
 
 
 def alive(processes):
@@ -24,21 +25,22 @@ def alive(processes):
 @pytest.mark.parametrize("how", ["kill dvc", "ctrl-c"])
 def test_a_stopped_run_leaves_no_worker_and_keeps_what_was_finished(tmp_path, how):
     out = smoke_project(tmp_path, *SLOW) / "runs/smoke"
-    dwm(tmp_path, "run", "collect")
-    command = ["dvc", "repro", "-s"] if how == "kill dvc" else ["python", "-m", "dwm", "run"]
+    command = ["dvc", "repro"] if how == "kill dvc" else ["python", "-m", "dwm", "run"]
     # A background shell ignores SIGINT, and so would its children.
     hear = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
-    with subprocess.Popen([*command, "baselines"], cwd=tmp_path, env=ENV, preexec_fn=hear) as run:
+    with subprocess.Popen(
+        [*command, "lewm@tworoom"], cwd=tmp_path, env=ENV, preexec_fn=hear
+    ) as run:
         try:
-            wait_for((out / "data/records/tworoom/controls").exists)
+            wait_for(lambda: (out / "data/episodes/tworoom").exists() and any(out.glob(TRAINING)))
             family = psutil.Process(run.pid).children(recursive=True)
             with pytest.raises(SystemExit, match="another run is using"):
-                dwm(tmp_path, "run", "methods")
+                dwm(tmp_path, "run", "ood")
         finally:
             run.send_signal(signal.SIGKILL if how == "kill dvc" else signal.SIGINT)
     wait_for(lambda: not alive(family), 20)
     assert family and run.returncode == (-signal.SIGKILL if how == "kill dvc" else 130)
-    assert "0 jobs to run" in dwm(tmp_path, "run", "controls@tworoom")
+    assert "0 jobs to run" in dwm(tmp_path, "run", "collect@tworoom")
 
 
 def test_a_cluster_job_outlives_the_signals_of_pre_emption(tmp_path, monkeypatch):

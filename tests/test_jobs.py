@@ -1,16 +1,16 @@
 """A job's key changes with what the job uses and with nothing else, and dvc.yaml lists all that."""
 
+import re
 import shutil
 import sys
-from functools import reduce
+from itertools import pairwise, product
 from pathlib import Path
 
 import gymnasium
 import pytest
-from helpers import RELEASE, ROOT
+from helpers import ROOT
 from ruamel.yaml import YAML
 
-from dwm.config.documents import read_document
 from dwm.config.load import load_params
 from dwm.core.errors import DwmError
 from dwm.pipeline import fingerprint
@@ -49,25 +49,52 @@ def edit(tmp_path, monkeypatch):
     return append
 
 
-def test_every_stage_has_work_even_in_a_narrowed_study():
-    assert len(STAGES) <= 40
-    stages = {stage for stage, _ in keys("study.tasks=[tworoom]", "study.seeds=[0]").values()}
-    assert stages == STAGES.keys() - {"stats", "figures", "tables", "report"}
+def declared(stage):
+    entry = STAGES[stage.partition("@")[0]]
+    return entry.get("do", entry)
 
 
-def test_a_model_is_judged_before_the_next_training_unless_cores_would_idle():
-    jobs, tasks = Study(load_params(scale="cpu")).jobs, ["pusht_w", "tworoom"]
-    names = "train@tworoom-dwm-0", "plan@tworoom-lewm-0", "train@pusht_w-dwm-0"
-    later, plan, sooner = ready = [jobs[name] for name in names]
-    assert in_order(ready, ready, tasks, slots=2) == [plan, sooner, later]
-    assert in_order(ready, ready, tasks, slots=3) == [sooner, later, plan]
+def test_dvc_yaml_has_the_studys_stages_and_each_has_work():
+    study, listed = Study(load_params()), []
+    for name, entry in STAGES.items():
+        listed += [f"{name}@{task}" for task in study.tasks] if "foreach" in entry else [name]
+    assert listed == [*study.stages, "ztests", "figures", "tables", "report"]
+    assert {job.stage for job in study.jobs.values()} == set(study.stages)
+    assert {job.name for job in study.select("dwm@pusht")} == {
+        f"{kind}@pusht-dwm-0" for kind in ("train", "plan", "diagnose", "audit")
+    }
+
+
+def test_the_readmes_graph_is_that_of_dvc_yaml():
+    def paths(stage, key):
+        return [next(iter(p)) if isinstance(p, dict) else p for p in declared(stage).get(key, ())]
+
+    edges = {
+        (before, after)
+        for before, after in product(STAGES, STAGES)
+        for out, dep in product(paths(before, "outs"), paths(after, "deps"))
+        if Path(out).is_relative_to(dep)
+    }
+    graph = (ROOT / "README.md").read_text().partition("```mermaid")[2].partition("```")[0]
+    shown = set()
+    for line in re.sub(r"\[.*?\]", "", graph).splitlines():
+        groups = [group.replace("&", " ").split() for group in line.split("-->")]
+        shown |= {edge for pair in pairwise(groups) for edge in product(*pair)}
+    assert shown <= edges and {stage for edge in shown for stage in edge} == STAGES.keys()
+
+
+def test_a_task_is_finished_before_the_next_and_its_long_jobs_go_first():
+    jobs = Study(load_params(scale="cpu")).jobs
+    names = "train@pusht_w-dwm-1", "plan@pusht_w-dwm-0", "audit@pusht_w-dwm-0", "collect@tworoom"
+    ordered = [jobs[name] for name in names]
+    assert in_order(ordered[::-1], ["pusht_w", "tworoom"]) == ordered
 
 
 def test_each_stage_lists_the_code_and_the_pins_of_its_jobs():
     for stage, modules in {(job.stage, job.modules) for job in Study(load_params()).jobs.values()}:
         files = [file.relative_to(ROOT) for file in fingerprint.reached(modules).values()]
         for file in (*files, "requirements.txt", "src/dwm/pipeline/accepted.json"):
-            assert any(Path(file).is_relative_to(dep) for dep in STAGES[stage]["deps"]), file
+            assert any(Path(file).is_relative_to(dep) for dep in declared(stage)["deps"]), file
 
 
 @pytest.mark.parametrize(
@@ -75,7 +102,7 @@ def test_each_stage_lists_the_code_and_the_pins_of_its_jobs():
     [
         *("loss.lambda_sig=0.5", "loss.directions=3", "loss.temperature=1.0", "model.depth=1"),
         *("train.lr=0.5", "cem.elites=3", "diagnostics.actions=5", "success_head.steps=7"),
-        *("decoder.steps=7", "tasks.pusht.data.episodes=999", "variants.dwm_a.loss.lambda_wc=1.0"),
+        *("tasks.pusht.data.episodes=999", "variants.table3.loss.temperature=1.0"),
         *("study.adapt.updates=7", "objectives.compact.overrides.updates=7"),
     ],
 )
@@ -84,30 +111,27 @@ def test_each_stage_lists_the_settings_of_its_jobs(assignment):
     reached = {before[name][0] for name in changed(before, keys(assignment))}
     assert reached
     for stage in reached:
-        assert any(f"{key}.".startswith(f"{listed}.") for listed in STAGES[stage]["params"])
-
-
-def test_the_releases_params_have_every_key_that_dvc_lists():
-    released = read_document(RELEASE / "params.yaml")
-    listed = {key for stage in STAGES.values() for key in stage.get("params", ())}
-    assert all(reduce(dict.get, key.split("."), released) is not None for key in listed)
+        if stage == "ood" and not key.startswith(("cem", "diagnostics", "success", "tasks")):
+            continue  # a setting of a training reaches it through the trained models
+        assert any(f"{key}.".startswith(f"{listed}.") for listed in declared(stage)["params"])
 
 
 def test_dvc_deletes_no_output_before_its_stage_runs():
-    outputs = [o for s in STAGES.values() for o in (*s["outs"], *s.get("metrics", ()))]
+    outputs = [o for s in map(declared, STAGES) for o in (*s["outs"], *s.get("metrics", ()))]
     assert all(flags["persist"] for output in outputs for flags in output.values())
 
 
 def test_a_dwm_weight_reaches_only_dwms_main_runs():
     found = changed(keys(), keys("loss.lambda_orth=0.1"))
     assert all("-dwm-" in name for name in found) and not {"adapt", "unshifted"} & kinds(found)
+    assert not any(n.startswith("faults") and "-dwm-" in n for n in keys("loss.lambda_orth=0.1"))
     assert sum(name.startswith("train@") for name in found) == 25
 
 
 def test_the_planner_changes_no_training():
     assert kinds(changed(keys(), keys("cem.samples=32"))) == {
         "shortcuts",
-        "audit",
+        "faults",
         "plan",
         "replan",
         "ood",
@@ -121,6 +145,8 @@ def test_narrowing_the_study_or_adding_plugins_changes_no_job():
     after = keys("study.tasks=[pusht_w, windy]", "study.methods=[lewm, inverse]", "study.seeds=[1]")
     assert not {name for name in changed(keys(), after) if "variant" not in name}
     assert {"train@windy-inverse-1", "train@pusht_w-lewm-1"} <= after.keys()
+    inverse = kinds(name for name in after if "-inverse-" in name)
+    assert inverse == {"train", "plan", "diagnose", "audit", "ood", "share"}
 
 
 def test_editing_a_task_leaves_other_families_alone(edit):
@@ -133,16 +159,48 @@ def test_editing_dwm_retrains_no_lewm(edit):
     before = keys()
     edit("objectives/dwm.py")
     found = changed(before, keys())
-    assert "train@pusht-dwm-0" in found and {before[name][0] for name in found} == {"methods"}
+    assert "train@pusht-dwm-0" in found and not any("lewm" in name for name in found)
 
 
-def test_comments_figures_and_decoders_retrain_nothing_and_names_are_noticed(edit):
+@pytest.mark.parametrize(
+    ("package", "reaches"),
+    [("compact", "train@pusht-compact-0"), ("adaptation", "adapt@"), ("external", "share@")],
+)
+def test_editing_an_extension_leaves_the_papers_results_alone(edit, tmp_path, package, reaches):
+    before = keys()
+    for file in (tmp_path / "dwm" / package).rglob("*.py"):
+        edit(file)
+    found = changed(before, keys())
+    assert any(name.startswith(reaches) for name in found)
+    assert {before[name][0] for name in found} <= {"other_methods", "extensions"}
+    assert not [name for name in found if re.match(r"train.*(lewm|dwm)", name)]
+
+
+@pytest.mark.parametrize(
+    ("setting", "file"),
+    [
+        ("train.optimiser=soap", "compact/soap.py"),
+        ("train.refit={updates: 1}", "compact/refit.py"),
+        ("model.predictor=mlp", "compact/perceptron.py"),
+        ("tasks.pusht.encoder.bodies=2", "compact/colours.py"),
+        ("tasks.pusht.encoder.moments=2", "compact/moments.py"),
+        ("tasks.pusht.encoder.kind=small_cnn", "model/backbones.py"),
+    ],
+)
+def test_a_part_that_is_loaded_by_name_is_in_the_key_of_a_run_that_uses_it(edit, setting, file):
+    narrow = setting, "study.tasks=[pusht]"
+    before = keys(*narrow)
+    edit(file)
+    assert "train@pusht-lewm-0" in changed(before, keys(*narrow))
+
+
+def test_comments_and_figures_retrain_nothing_and_names_are_noticed(edit):
     before = keys()
     edit("model/predictor.py", "# a remark")
     edit("report/figures.py")
     assert keys() == before
-    edit("diagnostics/decoder.py")
-    assert kinds(changed(before, keys())) == {"decode"}
+    edit("diagnostics/physical.py")
+    assert kinds(changed(before, keys())) == {"audit"}
     edit("core/errors.py")
     assert changed(before, keys()) == before.keys() - {"showcase"}
 

@@ -10,8 +10,8 @@ from helpers import dwm
 from PIL import Image
 from recorded import columns, episodes, joined
 
-from dwm.core.share import doubt
 from dwm.data.store import Store
+from dwm.external.doubt import doubt
 from dwm.viewing.effect import WorldEffect
 
 LONG = [40] * 40

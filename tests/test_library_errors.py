@@ -1,10 +1,9 @@
-"""Bad arguments raise DwmError, which callers who catch the other library's error still catch."""
+"""Bad arguments raise DwmError, which names them."""
 
 import numpy as np
 import pytest
 import torch
 from helpers import RELEASE, ROOT, lively
-from pydantic import ValidationError
 from safetensors.torch import save_file
 
 import dwm
@@ -20,59 +19,52 @@ def solve(run, *arguments, **keywords):
 
 
 @pytest.mark.parametrize(
-    ("call", "also", "message"),
+    ("call", "message"),
     [
         (
             lambda r: r.model.predict(torch.zeros(1, 5, 8), torch.zeros(1, 5, 10)),
-            RuntimeError,
             "1 to 3 frames, not 5",
         ),
-        (lambda r: r.model.predict(Z, PAST), RuntimeError, r"actions must be .* \(2, 3, 10\)"),
-        (lambda r: r.model.predict(Z.double(), PAST), RuntimeError, "not torch.float64"),
-        (lambda r: r.model.predict(Z.numpy(), PAST), TypeError, "z must be a tensor"),
+        (lambda r: r.model.predict(Z, PAST), r"actions must be .* \(2, 3, 10\)"),
+        (lambda r: r.model.predict(Z.double(), PAST), "not torch.float64"),
+        (lambda r: r.model.predict(Z.numpy(), PAST), "z must be a tensor"),
         (
             lambda r: r.model.encode(np.zeros((3, 32, 32), np.uint8)),
-            AttributeError,
             "must be a tensor",
         ),
         (
             lambda r: r.model.rollout(Z, PAST, torch.zeros(2, 1, 0, 10)),
-            RuntimeError,
             "not be empty",
         ),
-        (lambda r: r.split(Z[..., :5], PAST), RuntimeError, r"z must be .* \(B, T, D\)"),
-        (lambda r: solve(r, Z, PAST, GOAL[:1]), RuntimeError, "z_goal must be"),
-        (lambda r: solve(r, Z, PAST, GOAL / 0), ValueError, "must be finite"),
-        (lambda r: solve(r, Z, PAST, GOAL, horizon=-1), RuntimeError, "horizon must be from 1"),
-        (lambda r: dwm.Planner(r, dwm.Cem(**CEM)), AttributeError, "not Checkpoint and Cem"),
-        (lambda r: dwm.Cem(**CEM | {"samples": 0}), ValidationError, "samples"),
-        (lambda r: dwm.Cem(**CEM | {"elites": 9}), ValidationError, "at most samples"),
-        (lambda r: dwm.Cem(samples=4), ValidationError, "elites"),
-        (lambda r: dwm.Checkpoint.load(None), TypeError, "need a path"),
-        (lambda r: dwm.Checkpoint.load(ROOT / "docs"), Exception, "docs is damaged"),
+        (lambda r: r.split(Z[..., :5], PAST), r"z must be .* \(B, T, D\)"),
+        (lambda r: solve(r, Z, PAST, GOAL[:1]), "z_goal must be"),
+        (lambda r: solve(r, Z, PAST, GOAL / 0), "must be finite"),
+        (lambda r: solve(r, Z, PAST, GOAL, horizon=-1), "horizon must be from 1"),
+        (lambda r: dwm.Planner(r, dwm.Cem(**CEM)), "not Checkpoint and Cem"),
+        (lambda r: dwm.Cem(**CEM | {"samples": 0}), "samples"),
+        (lambda r: dwm.Cem(**CEM | {"elites": 9}), "at most samples"),
+        (lambda r: dwm.Cem(samples=4), "elites"),
+        (lambda r: dwm.Checkpoint.load(None), "need a path"),
+        (lambda r: dwm.Checkpoint.load(ROOT / "docs"), "docs is damaged"),
         (
             lambda r: dwm.Checkpoint.untrained(r.recipe, "gpu"),
-            RuntimeError,
             "cannot use the device",
         ),
-        (lambda r: dwm.load_params(overrides="train.lr=1"), TypeError, "must be a list"),
-        (lambda r: dwm.Results(RELEASE).rows(methd="dwm"), KeyError, "did you mean 'method'"),
+        (lambda r: dwm.load_params(overrides="train.lr=1"), "must be a list"),
+        (lambda r: dwm.Results(RELEASE).rows(methd="dwm"), "did you mean 'method'"),
         (
             lambda r: dwm.Results(RELEASE).wins_and_losses("pusht", "paper"),
-            KeyError,
             "records lack",
         ),
         (
             lambda r: Store(RELEASE / "data/episodes/tworoom_w").split("test"),
-            Exception,
             "unknown split",
         ),
     ],
 )
-def test_a_bad_argument_is_named(smoke, call, also, message):
-    with pytest.raises(dwm.DwmError, match=message) as raised:
+def test_a_bad_argument_is_named(smoke, call, message):
+    with pytest.raises(dwm.DwmError, match=message):
         call(lively(smoke))
-    assert isinstance(raised.value, also)
 
 
 def test_a_document_that_lacks_a_part_is_named(tmp_path):

@@ -1,15 +1,18 @@
 """Each loss against a slow, literal form of its equation."""
 
+import ast
 import math
+from pathlib import Path
 
 import pytest
 import torch
 import torch.nn.functional as F
 from helpers import lively
 
+from dwm import DWMLoss, losses
+from dwm.losses import orthogonality, world_contrastive
+from dwm.model.fast import sigreg as fast_sigreg
 from dwm.model.predictor import DIFFERENCE_GAIN
-from dwm.objectives.dwm import orthogonality, world_contrastive
-from dwm.objectives.sigreg import sigreg
 
 
 def literal_sigreg(z, basis):
@@ -40,7 +43,11 @@ def literal_orthogonality(world, action):
     ) / len(world)
 
 
-def test_sigreg_and_its_gradient_follow_the_definition():
+both_forms = pytest.mark.parametrize("sigreg", [losses.sigreg, fast_sigreg.sigreg])
+
+
+@both_forms
+def test_sigreg_and_its_gradient_follow_the_definition(sigreg):
     z = (1.5 * torch.randn(9, 2, 5, dtype=torch.float64) + 0.3).requires_grad_()
     torch.manual_seed(1)
     fast = sigreg(z, 4)
@@ -50,7 +57,8 @@ def test_sigreg_and_its_gradient_follow_the_definition():
     torch.testing.assert_close(torch.autograd.grad(3 * fast, z), torch.autograd.grad(3 * slow, z))
 
 
-def test_sigreg_known_values():
+@both_forms
+def test_sigreg_known_values(sigreg):
     assert sigreg(torch.zeros(128, 4, 192), 1024).item() == pytest.approx(51.46, abs=0.01)
     assert sigreg(torch.randn(128, 4, 192), 1024).item() == pytest.approx(1.05, abs=0.08)
 
@@ -130,5 +138,31 @@ def test_gradients_flow_into_the_target(smoke):
     run = lively(smoke, method="lewm")
     z = torch.randn(6, 4, 8, requires_grad=True)
     run.model.encode = lambda *seen: z
-    run.objective(run.model, None, torch.rand(6, 3, 10))["pred"].value.backward()
+    run.objective(run.model, torch.zeros(()).byte(), torch.rand(6, 3, 10))["pred"].value.backward()
     assert z.grad[:, -1].abs().min() > 0
+
+
+def test_the_losses_import_torch_alone():
+    nodes = list(ast.walk(ast.parse(Path(losses.__file__).read_text())))
+    modules = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
+    modules += [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
+    assert {module.partition(".")[0] for module in modules} == {"torch"}
+
+
+@pytest.mark.parametrize("shape", [(7,), (7, 1), (7, 3)])
+def test_dwm_loss_is_equation_6_on_tensors_and_owns_the_world_head(shape):
+    loss = DWMLoss(width=4, latent=5).eval()
+    r, r_other, z_hat = torch.randn(*shape, 4), torch.randn(*shape, 4), torch.randn(*shape, 5)
+    world, other, z = (x.view(7, -1, 5) for x in (*map(loss.world_head, (r, r_other)), z_hat))
+    each = [
+        0.3 * literal_infonce(world[:, t], other[:, t], 0.07)
+        + 0.5 * literal_orthogonality(world[:, t], z[:, t] - world[:, t])
+        for t in range(z.shape[1])
+    ]
+    value = loss(r, r_other, z_hat)
+    torch.testing.assert_close(value, torch.stack(each).mean())
+    value.backward()
+    assert all(weight.grad is not None for weight in loss.parameters())
+    assert sum(weight.numel() for weight in DWMLoss(192, 192).parameters()) == 792_768
+    with pytest.raises(ValueError, match="must share"):
+        loss(r, r_other, z_hat[0])

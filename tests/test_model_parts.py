@@ -13,6 +13,7 @@ from dwm.config.recipes import recipe
 from dwm.core.errors import DwmError
 from dwm.data.store import Store
 from dwm.model.backbones import Timm
+from dwm.model.encoding import proprio_at
 from dwm.pipeline.checks import checked_study
 from dwm.pipeline.study import Study
 from dwm.training.checkpoint import Checkpoint
@@ -151,9 +152,9 @@ def test_pretrained_weights_are_stored_and_a_frozen_model_sees_each_frame_once(
 def test_kept_features_train_as_the_frames_would(store_of, monkeypatch):
     of, store = planned(kind="small_cnn", frozen=True), store_of("tworoom_w")
     kept = train(of, store)[1]
-    monkeypatch.setattr("dwm.training.features.MOST_BYTES", 0)
+    monkeypatch.setattr("dwm.training.frame_cache.MOST_BYTES", 0)
     assert train(of, store)[1] == kept  # from a file
-    monkeypatch.setattr("dwm.training.features.Kept.of", lambda *_: None)
+    monkeypatch.setattr("dwm.training.loop.cache_frames", lambda *_, **__: None)
     assert kept[-1] == pytest.approx(train(of, store)[1][-1], rel=0.02)
 
 
@@ -170,10 +171,10 @@ def test_named_columns_of_a_recording_reach_the_latent(project):
     model = Checkpoint.load("runs/manual/data/models/arm_npz/dwm/seed0/model.safetensors").model
     episodes = Store("runs/manual/data/episodes/arm_npz").split("train")
     row = 40 * episodes.seeds[0] + 7
-    felt = model.sensed(episodes, 0, 7)
-    assert felt == pytest.approx([*columns["qpos"][row], columns["grip"][row]])
+    proprio = proprio_at(model, episodes, 0, 7)
+    assert proprio == pytest.approx([*columns["qpos"][row], columns["grip"][row]])
     frame = episodes.frames_at(0, np.array(7), model.image_size)
-    moved = model.encode(frame, felt) != model.encode(frame, felt + 1)
+    moved = model.encode(frame, proprio) != model.encode(frame, proprio + 1)
     assert moved.tolist() == [False] * (len(moved) - len(moved) // 4) + [True] * (len(moved) // 4)
     with pytest.raises(
         DwmError, match=r"needs proprio \['qpos', 'grip'\] of shape \(4,\), not None"

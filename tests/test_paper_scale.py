@@ -16,6 +16,7 @@ from dwm.core.settings import HISTORY, STRIDE
 from dwm.data.collect import collect, run_episode
 from dwm.data.store import Store
 from dwm.model.device import default_device, driver_trouble
+from dwm.model.encoding import encode_at
 from dwm.pipeline.estimate import Cost, Machine
 from dwm.pipeline.study import Study
 from dwm.pipeline.workers import Local
@@ -24,7 +25,7 @@ from dwm.planning.trials import Evaluation
 from dwm.tasks.registry import make_task
 from dwm.tasks.render import render
 from dwm.training.checkpoint import Checkpoint
-from dwm.training.loop import Learner
+from dwm.training.learner import Learner
 
 PAPER = load_params(scale="paper")
 
@@ -42,9 +43,18 @@ def test_model_and_optimiser_are_those_of_section_5_1():
         "lambda_orth": 0.5,
         "temperature": 0.07,
     }
-    assert list(PAPER.model.model_dump().values()) == [192, 6, 16, 64, 2048, 2048, 0.1, False]
+    assert list(PAPER.model.model_dump(exclude_defaults=True).values()) == [
+        192,
+        6,
+        16,
+        64,
+        2048,
+        2048,
+        0.1,
+        False,
+    ]
     assert (PAPER.model.history, PAPER.model.stride, PAPER.model.predictor) == (3, 5, "transformer")
-    assert list(PAPER.train.model_dump().values()) == [
+    assert list(PAPER.train.model_dump(exclude_defaults=True).values()) == [
         5e-5,
         1e-3,
         128,
@@ -55,7 +65,15 @@ def test_model_and_optimiser_are_those_of_section_5_1():
         False,
     ]
     for task in PAPER.tasks.values():
-        assert list(task.encoder.model_dump().values()) == ["vit", 224, 192, 192, 14, 12, 3]
+        assert list(task.encoder.model_dump(exclude_defaults=True).values()) == [
+            "vit",
+            224,
+            192,
+            192,
+            14,
+            12,
+            3,
+        ]
         assert not task.options.get("two_tone")
 
 
@@ -168,7 +186,7 @@ def test_the_papers_model_takes_an_optimiser_step_and_plans():
         learner.parameters[-1]
     )
 
-    z = run.model.eval().encode_at(run.task, states[:1])
+    z = encode_at(run.model.eval(), run.task, states[:1])
     planner = Planner(run.model, PAPER.cem.but(samples=8, elites=2, iterations=2))
     plan = planner.solve(z[:, :3], torch.rand(1, 2, 10), z[:, 3]).mean
     assert plan.shape == (1, 5, 10) and plan.abs().max() <= 1
@@ -242,7 +260,7 @@ def test_years_on_a_cpu_are_refused_with_the_drivers_fault_unless_they_are_chose
     monkeypatch.setattr("dwm.pipeline.estimate.driver_trouble", driver_trouble.__wrapped__)
     monkeypatch.setattr(Machine, "cost", lambda self, job: Cost(1e9))
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES")
-    for command in (["train", "tworoom"], ["run", "baselines"]):
+    for command in (["train", "tworoom"], ["run", "lewm@pusht"]):
         with pytest.raises(SystemExit, match=r"years .*CUDA 13\.0.*version 11040.* Add --cpu"):
             dwm(tmp_path, *command, "--scale=smoke")
     assert "wrote" in dwm(tmp_path, "collect", "tworoom", "--scale=smoke", "--cpu")

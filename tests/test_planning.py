@@ -1,3 +1,5 @@
+import csv
+
 import numpy as np
 import pytest
 import torch
@@ -7,13 +9,13 @@ from dwm.core.errors import DwmError
 from dwm.core.names import TASK_LABELS
 from dwm.core.settings import Cem, Fit
 from dwm.data.windows import action_statistics
-from dwm.jobs.plan import plan
+from dwm.jobs.plan import Planning, plan
 from dwm.planning.cases import judge
 from dwm.planning.cem import cem
 from dwm.planning.controls import control
 from dwm.planning.episodes import Agent
 from dwm.planning.planner import Planner
-from dwm.planning.records import read_cases, read_planned, write_cases, write_planned
+from dwm.planning.records import read_actions, read_cases, write_cases, write_planned
 from dwm.planning.success_head import SuccessHead, fit_success_head
 from dwm.planning.trials import Evaluation, Trial
 from dwm.tasks.registry import make_task
@@ -88,15 +90,8 @@ def test_the_cost_is_taken_at_the_end_of_the_plan(smoke):
 def test_a_checkpoint_plans_the_same_whatever_its_world_head_holds(smoke, store_of, tmp_path):
     def planned(name):
         trials = [Trial(experiment="main", name="strict", protocol=smoke.tasks["tworoom_w"].strict)]
-        plan(
-            tmp_path / name,
-            store_of("tworoom_w"),
-            run,
-            "",
-            trials=trials,
-            cem=smoke.cem,
-            success_head=None,
-        )
+        planning = Planning(trials=trials, cem=smoke.cem, success_head=None, variant="")
+        plan(tmp_path / name, store_of("tworoom_w"), run, planning)
         return (tmp_path / name / "actions.safetensors").read_bytes()
 
     run = lively(smoke)
@@ -183,9 +178,9 @@ def test_the_simulator_control_solves_cases_and_its_records_replay(smoke, store_
     agent = control("simulator", found.task, actions=actions, cem=SEARCH.but(iterations=8))
     write_planned(tmp_path, found.run(agent, {"method": "simulator"}, 1))
     write_cases(tmp_path / "cases", {"a": found.cases})
-    for (row, actions), case in zip(
-        read_planned(tmp_path), read_cases(tmp_path / "cases")["a"], strict=True
-    ):
+    rows = csv.DictReader((tmp_path / "planning.csv").read_text().splitlines())
+    cases = read_cases([tmp_path / "cases"], "a")
+    for row, actions, case in zip(rows, read_actions(tmp_path), cases, strict=True):
         end = found.task.replay(case.origin, np.concatenate([case.lead_in, actions]))[-1]
         assert row["success"] == "1"
         assert row["distance"] == f"{found.task.distance(end, case.goal):.6g}"
@@ -223,3 +218,13 @@ def test_the_pusher_and_the_t_count_as_one_distance(smoke, pusher, block, turn, 
     last[[0, 3, 4]] += pusher, block, turn
     assert task.success_with_pusher(last, goal, protocol.tolerance) == expected
     assert make_task("tworoom").success_with_pusher(last, goal, protocol.tolerance) is None
+
+
+@pytest.mark.parametrize(
+    ("hold", "lengths"), [(5, (10, 25)), (5, (10, 23)), (1, (7, 7)), (9, (9, 9))]
+)
+def test_actions_come_back_whole_however_long_they_are_held(tmp_path, hold, lengths):
+    rng = np.random.default_rng(0)
+    taken = [rng.integers(-1000, 1001, (n, 3)).repeat(hold, 0)[:n] / 1000 for n in lengths]
+    write_planned(tmp_path, [({}, actions) for actions in taken])
+    np.testing.assert_equal(read_actions(tmp_path), taken)

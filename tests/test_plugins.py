@@ -50,7 +50,7 @@ def test_a_faulty_plugin_is_named(tmp_path, monkeypatch, example, old, new, mess
     (tmp_path / "plugins/mine.py").write_text(source.replace(old, new))
     monkeypatch.chdir(tmp_path)
     with pytest.raises(SystemExit, match=message):
-        main(["prepare", "--scale", "smoke", "-S", entry])
+        main(["run", "collect", "--scale", "smoke", "-S", entry])
     assert not (tmp_path / "runs").exists()
 
 

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 from helpers import ROOT
 
-from dwm.analysis.results import Results, select
+from dwm.analysis.records import select
+from dwm.analysis.results import Results
 from dwm.evaluation.recorded import cem_of, evaluation_of, facts_of
 from dwm.model.device import reproducibly
 from dwm.planning.cases import judge
@@ -18,9 +19,9 @@ TASKS, METHODS = RESULTS.study["tasks"], RESULTS.study["methods"]
 CASES = 8
 
 
-@pytest.fixture(scope="module")
-def actions():
-    return read_actions(RESULTS.folder)
+def actions_of(index):
+    folder, row = RESULTS.source_of(index)
+    return read_actions(folder, slice(row, row + 1))[0]
 
 
 def trials(task):
@@ -44,12 +45,12 @@ def test_every_stored_distance_is_judged_as_it_was(task, monkeypatch):
 
 
 @pytest.mark.parametrize("task", TASKS)
-def test_the_narrowest_successes_and_failures_replay(task, actions):
+def test_the_narrowest_successes_and_failures_replay(task):
     for test, rows in trials(task):
         gap = (rows.distance / test.trial.protocol.tolerance - 1).abs()
         close = gap[gap > 1e-3].sort_values().groupby(rows.success).head(2)
         for index, row in rows.loc[close.index].iterrows():
-            case, taken = test.cases[row.case], actions[index] * action_scale(test.task)
+            case, taken = test.cases[row.case], actions_of(index) * action_scale(test.task)
             states = test.task.replay(case.origin, np.r_[case.lead_in, taken])[-len(taken) :]
             success, distance = judge(test.task, test.trial.protocol, states, case.goal)
             assert (success, distance) == (row.success, pytest.approx(row.distance, 1e-4, 1e-9))
@@ -57,7 +58,7 @@ def test_the_narrowest_successes_and_failures_replay(task, actions):
 
 @pytest.mark.parametrize("method", METHODS)
 @pytest.mark.parametrize("task", TASKS)
-def test_a_shipped_model_plans_as_it_did(task, method, actions):
+def test_a_shipped_model_plans_as_it_did(task, method):
     rows = RESULTS.rows(task=task, method=method, protocol="strict", train_seed=RESULTS.first_seed)
     test, trained = (
         evaluation_of(RESULTS, rows.iloc[0].to_dict()),
@@ -69,7 +70,7 @@ def test_a_shipped_model_plans_as_it_did(task, method, actions):
         planned = test.run(agent, {"method": method}, 1, CASES)
     # Another CPU's rounding can swap two of CEM's candidates, which sends that one case elsewhere.
     same = [
-        np.abs(new - actions[i]).max() < 0.003
+        np.abs(new - actions_of(i)).max() < 0.003
         for (_, new), i in zip(planned, rows.index, strict=False)
     ]
     assert sum(same) > CASES / 2, same

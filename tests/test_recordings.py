@@ -15,7 +15,7 @@ from dwm.analysis.numbers import Numbers
 from dwm.config.load import load_params
 from dwm.data.store import Store
 from dwm.data.windows import Windows
-from dwm.diagnostics.world_share import share
+from dwm.external.world_share import share
 from dwm.pipeline.study import Study
 
 LENGTHS = np.array([40, 1, 33, 16, 15, 140, 25, 31, 22, 38, 27, 45, 36])

@@ -1,44 +1,64 @@
-"""Files of format version 1, as release 90769ff wrote them for one task at the smoke scale."""
+"""Stored files keep opening. Each folder is one task at the smoke scale, as a release wrote it.
+
+The three that are named after commits have format version 1.
+"""
 
 import shutil
 
 import numpy as np
 import pytest
-from helpers import RELEASE, dwm
+from helpers import RELEASE, RELEASES, ROOT, dwm
 
-from dwm.analysis.results import Results, read_table
-from dwm.config.load import load_params
+from dwm import Checkpoint, Policy, Results, render
+from dwm.analysis.records import MAIN, read_table
 from dwm.data.store import Store
+from dwm.evaluation.recorded import evaluation_of
 from dwm.viewing.replay import Replay
 
-
-def test_its_episodes_open_and_replay():
-    store = Store(RELEASE / "data/episodes/tworoom_w")
-    task, episodes = Replay(Results(RELEASE), 0).task, store.split("train")
-    assert np.array_equal(
-        task.replay(episodes.states[0, 0], episodes.actions[0]), episodes.states[0]
-    )
+every_release = pytest.mark.parametrize("name", ["90769ff", "01d9c4b", "3edd6d4", "version2"])
 
 
-def test_its_records_replay_and_its_model_and_decoder_open():
-    results = Results(RELEASE)
+@every_release
+def test_its_episodes_open_and_replay(name):
+    episodes = Store(RELEASES / name / "data/episodes/tworoom_w").split("train")
+    task = Replay(Results(RELEASES / name), 0).task
+    replayed = task.replay(episodes.states[0, 0], episodes.actions[0])
+    assert np.array_equal(replayed, episodes.states[0])
+
+
+@every_release
+def test_its_records_replay_and_its_model_plans_what_it_did(name):
+    results = Results(RELEASES / name)
     assert all(Replay(results, index).matches_record for index in results.planning.index[::5])
     replay = Replay.find(results, method="dwm")
-    assert replay.trained.decoder.decode(replay.latents()[1], 16).shape[1:] == (3, 16, 16)
+    assert replay.plan_again().mean[0, 0].numpy() == pytest.approx(replay.chunks[2], abs=2e-3)
 
 
-def test_today_diagnoses_its_model_as_it_did_and_makes_tables_of_its_records(tmp_path):
-    root = shutil.copytree(RELEASE, tmp_path / "old")
-    dwm(tmp_path, "diagnose", "tworoom_w", "--scale=smoke", "--output=old")
-    now = read_table(root / "data/records/tworoom_w/dwm/diagnose/diagnostics.csv")
-    then = Results(root).metrics("tworoom_w", "dwm").iloc[0]
-    assert now.set_index("metric").value["one_step_mse"] == pytest.approx(then.one_step_mse, 1e-3)
+@every_release
+def test_its_records_make_tables(name, tmp_path):
+    root = shutil.copytree(RELEASES / name, tmp_path / "old")
     for command in ("stats", "tables"):
         dwm(tmp_path, command, "--output=old")
     assert "TwoRoom-W" in (root / "paper/tables/table1.md").read_text()
 
 
-def test_its_params_keep_their_meaning():
-    params = load_params(RELEASE / "params.yaml")
-    assert (params.model.history, params.model.stride, params.cem.solver) == (3, 5, "cem")
-    assert "yielding_pusher" not in params.tasks["pusht_w"].options
+def test_today_diagnoses_the_first_releases_model_as_it_did(tmp_path):
+    root = shutil.copytree(RELEASE, tmp_path / "old")
+    dwm(tmp_path, "diagnose", "tworoom_w", "--scale=smoke", "--output=old")
+    now = read_table(root / "data/records/tworoom_w/dwm/diagnose/diagnostics.csv")
+    then = Results(root).metrics("tworoom_w", "dwm").iloc[0]
+    assert now.set_index("metric").value["one_step_mse"] == pytest.approx(then.one_step_mse, 1e-3)
+
+
+def test_a_keypoints_encoder_gives_the_latent_that_it_did():
+    run = Checkpoint.load(RELEASES / "keypoints.safetensors")
+    frame = render(run.task, np.array([100, 100, 250, 250, 1.0, 0, 0, 0, 0, 0]), 32)
+    as_in_3edd6d4 = [-0.2965, -0.0610, -0.0701, 0.0850]
+    assert run.model.encode(frame).tolist() == pytest.approx(as_in_3edd6d4, abs=2e-4)
+
+
+def test_compact_with_moments_and_no_stored_planner_still_plans():
+    planner = Policy.load(RELEASES / "compact.safetensors").planner
+    test = evaluation_of(Results(ROOT), MAIN | {"task": "tworoom_w", "protocol": "strict"})
+    rows = test.run(planner.agent(test.task), {"method": ""}, 1, 16)
+    assert sum(row["success"] for row, _ in rows) >= 12

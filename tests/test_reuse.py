@@ -1,34 +1,29 @@
 """What a clone reuses and what it runs again, in this process and without DVC."""
 
 import json
+import re
 import shutil
 
-import pandas as pd
 import pytest
-from helpers import dwm, hashes, ran, set_params, shell, smoke_project
+from helpers import dwm, hashes, ran, run_study, set_params, shell, smoke_project
 
 from dwm.analysis.results import Results
 from dwm.config.load import load_params
 from dwm.core.controls import controls_of
 from dwm.core.errors import DwmError
-from dwm.core.files import write_json
+from dwm.core.files import write_json, write_text
 from dwm.pipeline import fingerprint, jobs, stale
-from dwm.pipeline.cache import Cache
-from dwm.pipeline.records import restore
-from dwm.pipeline.stages import STAGES
+from dwm.pipeline.cache import Cache, provenance_of
+from dwm.pipeline.committed import restore
 from dwm.pipeline.study import Study
 
 pytestmark = pytest.mark.pipeline
 OUT = "runs/smoke"
 
 
-def run_all(folder):
-    return "".join(dwm(folder, "run", stage) for stage in STAGES)
-
-
 def in_git(folder):
     made = hashes(folder / OUT)
-    kept = ("data/stages", "data/results", "data/showcase", "checkpoints")
+    kept = ("data/results", "data/showcase", "checkpoints")
     return {name: digest for name, digest in made.items() if name.startswith(kept)}
 
 
@@ -36,7 +31,7 @@ def in_git(folder):
 def origin(tmp_path_factory):
     narrow = ("study.tasks=[tworoom_w, tworoom]", "study.seeds=[0, 1]")
     folder = smoke_project(tmp_path_factory.mktemp("origin"), *narrow)
-    run_all(folder)
+    run_study(folder)
     shell(folder, "git add -A && git commit -qm results")
     return folder
 
@@ -52,38 +47,36 @@ def clone(origin, tmp_path, monkeypatch):
 def test_a_clone_has_nothing_to_run_even_with_a_bom_and_crlf(origin, clone):
     params = clone / "params.yaml"
     params.write_bytes(b"\xef\xbb\xbf" + params.read_bytes().replace(b"\n", b"\r\n"))
-    assert not ran(run_all(clone)) and in_git(clone) == in_git(origin)
+    assert not ran(run_study(clone)) and in_git(clone) == in_git(origin)
 
 
 def test_a_narrowed_experiment_trains_no_baseline_and_can_be_undone(origin, clone):
     set_params(clone, "loss.lambda_orth=0.1", "study.tasks=[tworoom]")
-    said = run_all(clone)
+    said = run_study(clone)
     assert ran(said, "train") == {"train@tworoom-dwm-0"}
     assert "DWM on TwoRoom, seed 0: paper " in said and "(committed " in said and ", LeWM " in said
     shell(clone, "git checkout params.yaml")
-    assert not ran(run_all(clone)) and in_git(clone) == in_git(origin)
+    assert not ran(run_study(clone)) and in_git(clone) == in_git(origin)
 
 
 def test_another_planner_trains_only_the_models_that_git_lacks(clone):
     set_params(clone, "cem.samples=5")
-    assert ran(run_all(clone), "train") == {"train@tworoom_w-lewm-1", "train@tworoom_w-dwm-1"}
+    assert ran(run_study(clone), "train") == {"train@tworoom_w-lewm-1", "train@tworoom_w-dwm-1"}
 
 
 def test_a_model_trained_again_with_other_bytes_is_measured_again(clone, monkeypatch):
     monkeypatch.setattr("dwm.pipeline.execute.cpu_type", lambda: "another CPU")
     assert ran(dwm(clone, "run", "train@tworoom_w-dwm-1"), "train")
     set_params(clone, "diagnostics.actions=2", "study.tasks=[tworoom_w]")
-    assert ran(dwm(clone, "run", "methods"), "plan") == {"plan@tworoom_w-dwm-1"}
+    assert ran(dwm(clone, "run", "dwm@tworoom_w"), "plan") == {"plan@tworoom_w-dwm-1"}
 
 
 def test_a_damaged_record_is_made_again(origin, clone):
-    file = clone / OUT / "data/results/planning.csv"
-    file.write_text(
-        file.read_text().replace("tworoom,main,strict,dwm,0", "tworoom,main,strict,dwm,7")
-    )
-    with pytest.raises(DwmError, match=r"planning\.csv is damaged"):
+    file = clone / OUT / "data/results/main/dwm@tworoom/plan@tworoom-dwm-0/planning.csv.gz"
+    file.write_bytes(file.read_bytes()[:-20])
+    with pytest.raises(DwmError, match=r"planning\.csv\.gz is damaged"):
         stale.stale_jobs(Study(load_params()))
-    assert ran(run_all(clone)) == {"collect@tworoom", "plan@tworoom-dwm-0"}
+    assert ran(run_study(clone)) == {"collect@tworoom", "plan@tworoom-dwm-0"}
     assert in_git(clone) == in_git(origin)
 
 
@@ -103,9 +96,9 @@ def test_some_tasks_can_be_recomputed_and_their_new_results_are_the_ones_kept(cl
         dwm(clone, "repro", "--force", "--only", "pusht")
     said = dwm(clone, "repro", "--force", "--only", "tworoom", "-j", "2")
     assert ran(said, "train") == {"train@tworoom-lewm-0", "train@tworoom-dwm-0"}
-    assert not ran(run_all(clone))
-    for made in Results(clone / OUT).sources.values():
-        assert (made["cpu"] == "another CPU") == ("tworoom_w" not in made["stage"])
+    assert not ran(run_study(clone))
+    for name, made in Results(clone / OUT).jobs.items():
+        assert (made["cpu"] == "another CPU") == ("tworoom_w" not in name)
 
 
 def test_one_task_trains_in_a_folder_of_its_own_and_takes_settings(origin, clone):
@@ -125,9 +118,9 @@ def test_a_new_objective_and_a_new_task_need_one_entry_each(clone):
     set_params(
         clone, "study.methods=[lewm, inverse]", "study.tasks=[tworoom, windy]", "study.seeds=[0]"
     )
-    trained = ran(run_all(clone), "train")
+    trained = ran(run_study(clone), "train")
     assert trained == {"train@tworoom-inverse-0", "train@windy-lewm-0", "train@windy-inverse-0"}
-    planning = pd.read_csv(clone / OUT / "data/results/planning.csv")
+    planning = Results(clone / OUT).planning
     assert set(planning[planning.task == "windy"].method) == {
         "lewm",
         "inverse",
@@ -138,14 +131,14 @@ def test_a_new_objective_and_a_new_task_need_one_entry_each(clone):
 
 
 def test_a_failed_job_is_named_and_the_others_finish(clone):
-    wild = "{experiment: a, task: tworoom, method: dwm, overrides: {train.lr: 1.0e+30}}"
-    set_params(clone, f"variants={{wild: {wild}}}", "decoder.steps=4")
+    wild = "{experiment: search, task: tworoom, method: dwm, overrides: {train.lr: 1.0e+30}}"
+    set_params(clone, f"variants={{wild: {wild}}}", "diagnostics.windows=20")
     before = in_git(clone)
     with pytest.raises(SystemExit, match=r"train_variant@wild-0: .*NaN.*\(2 jobs that need it"):
-        dwm(clone, "run", "methods")
+        run_study(clone)
     assert in_git(clone) == before
     set_params(clone, "variants={}")
-    assert not ran(dwm(clone, "run", "methods"))
+    assert not ran(run_study(clone))
 
 
 def test_an_edit_is_stale_until_it_is_accepted_and_a_setting_cannot_be(clone, monkeypatch):
@@ -163,23 +156,24 @@ def test_an_edit_is_stale_until_it_is_accepted_and_a_setting_cannot_be(clone, mo
     with pytest.raises(DwmError, match="train@tworoom_w-lewm-0 has other settings"):
         stale.accept(load_params(overrides=["train.lr=0.1"]))
     stale.accept(load_params())
-    assert not stale.stale_jobs(Study(load_params())) and not ran(run_all(clone))
+    assert not stale.stale_jobs(Study(load_params())) and not ran(run_study(clone))
 
 
-def test_prepare_and_stage_take_the_released_names(clone):
-    shutil.rmtree(clone / OUT)
-    variant = "variants={a: {experiment: search, task: tworoom, method: lewm}}"
-    dwm(clone, "prepare", "-S", variant)
-
-    def stage(name):
-        return dwm(clone, "stage", name, "--output", OUT)
-
-    assert ran(stage("collect@tworoom_w")) == {"collect@tworoom_w"}
-    assert ran(stage("plan@tworoom_w-dwm"), "plan") == {f"plan@tworoom_w-dwm-{s}" for s in (0, 1)}
-    assert "plan_variant@a-0" in ran(stage("evaluate_variant@a"))
-    assert all("nothing to do" in stage(name) for name in ("index", "train@tworoom-dwm-1"))
+def test_a_stage_or_a_job_runs_by_its_name_and_writes_its_own_records_alone(clone):
+    set_params(clone, "loss.lambda_orth=0.1")
+    assert {name.partition("@")[2] for name in ran(dwm(clone, "run", "dwm@tworoom"))} == {
+        "tworoom",
+        "tworoom-dwm-0",
+    }
+    changed = shell(clone, "git diff --name-only runs").split()
+    assert all(re.search(r"dwm@tworoom/|tworoom/dwm/|curves/tworoom-dwm", name) for name in changed)
+    assert f"{OUT}/checkpoints/tworoom/dwm/model.safetensors" in changed
+    with pytest.raises(DwmError, match="`dvc repro` renews the index"):
+        Results(clone / OUT)
+    planned = ran(dwm(clone, "run", "plan@tworoom_w-dwm"), "plan")
+    assert planned == {"plan@tworoom_w-dwm-0", "plan@tworoom_w-dwm-1"}
     with pytest.raises(SystemExit, match="no stage or job 'trian@tworoom-dwm-0'"):
-        stage("trian@tworoom-dwm-0")
+        dwm(clone, "run", "trian@tworoom-dwm-0")
 
 
 def test_a_result_is_never_printed_beside_an_outdated_lewm(clone):
@@ -190,20 +184,25 @@ def test_a_result_is_never_printed_beside_an_outdated_lewm(clone):
     assert dwm(clone, "run", "plan@tworoom-dwm-0").count(", LeWM ") == 2
 
 
-def test_git_has_each_record_once_and_a_release_s_own_folders_are_still_reused(origin, clone):
-    assert {name.rpartition("/")[2] for name in hashes(clone / OUT / "data/stages")} == {"jobs.txt"}
-    shutil.rmtree(clone / OUT / "data/results")
-    for number, entry in enumerate((origin / OUT / ".scratch/cache").iterdir()):
-        shutil.copytree(entry, clone / OUT / f"data/stages/methods/job{number}")
-    assert not ran(run_all(clone)) and in_git(clone) == in_git(origin)
+def test_git_has_each_record_once(clone):
+    kept = {name: digest for name, digest in in_git(clone).items() if "jobs.txt" not in name}
+    assert len(set(kept.values())) == len(kept)
 
 
-def test_two_jobs_of_one_key_each_keep_their_own_result(clone):
-    entries = []
+def test_a_model_that_is_too_large_for_git_is_not_trained_again_for_that(clone, monkeypatch):
+    monkeypatch.setattr("dwm.pipeline.committed.SHIPPED_BYTES", 1000)
+    run_study(clone)
+    shutil.rmtree(clone / OUT / ".scratch")
+    shutil.rmtree(clone / OUT / "data/models")
+    assert {path.name for path in (clone / OUT).glob("checkpoints/*/*/*")} == {"TOO_LARGE.txt"}
+    assert not ran(run_study(clone))
+
+
+def test_two_jobs_of_one_key_each_keep_their_own_result(tmp_path):
+    write_text(tmp_path / "data/results/ood/jobs.txt", "a\nb\n")
     for cpu in ("a", "b"):
-        (folder := clone / "data/stages/methods" / f"job_{cpu}").mkdir(parents=True)
         made = {"key": "same", "cpu": cpu, "inputs": {}, "files": {}}
-        write_json(folder / "provenance.json", "provenance", made)
-        entries.append(Cache(clone / "scratch").entry(folder))
-    like = restore(clone, cache := Cache(clone / "scratch"), [])
-    assert [cache.find("same", {}, True, like[name]) for name in ("job_a", "job_b")] == entries
+        write_json(tmp_path / "data/results/ood" / cpu / "provenance.json", "provenance", made)
+    preferred = restore(tmp_path, cache := Cache(tmp_path / "scratch"))
+    found = [cache.find("same", {}, True, preferred[name]) for name in ("a", "b")]
+    assert [provenance_of(entry)["cpu"] for entry in found] == ["a", "b"]

@@ -4,7 +4,8 @@ import pytest
 import torch
 from helpers import copy_files, dwm, lively
 
-from dwm.analysis.results import Results, read_table
+from dwm.analysis.records import read_table
+from dwm.analysis.results import Results
 from dwm.config.load import load_params
 from dwm.config.recipes import recipe
 from dwm.core.errors import DwmError
@@ -75,7 +76,7 @@ def test_editing_a_solver_plans_again_and_trains_nothing(project):
     cameras = {"camera", "camera_variant"}
     assert (
         changed
-        == {"plan", "plan_variant", "replan", "ood", "adapt", "unshifted", "audit"} | cameras
+        == {"plan", "plan_variant", "replan", "ood", "adapt", "unshifted", "faults"} | cameras
     )
 
 

@@ -47,12 +47,24 @@ def params_file(tmp_path, monkeypatch):
         ("tasks.pusht.strict.budget=12", r"tasks.pusht.strict.budget: should be a multiple of 5"),
         ("tasks.ball_in_cup.data.steps=20", r"tasks.ball_in_cup.data.steps must be at least 35"),
         ("cem.horizon=50", r"cem.horizon.*at most 21"),
-        ("variants.dwm_a.loss.lambda_wc=-1", r"variants.dwm_a.loss.lambda_wc: should be greater"),
-        ("variants.lewm_a.loss.lambda_wc=1", r"variants.lewm_a.loss.lambda_wc: lewm has no such"),
+        ("variants.table3.loss.temperature=-1", r"wc0_orth05.loss.temperature: should be greater"),
+        ("variants.zero_action.loss.lambda_wc=1", r"zero_action.loss.lambda_wc: lewm has no such"),
+        ("variants.table3.name=same", r"variants.table3: two runs would be named same"),
+        ("variants.table3.name='{lambda}'", r"variants.table3.name: unknown key 'lambda'"),
+        ("variants.table3.grid={method: dwm}", r"table3.grid.method: should be a list of values"),
+        ("variants.table3.grid=3", r"variants.table3.grid: should be a mapping"),
+        ("tasks.pusht.encoder.kind=keypoints", r"keypoints cannot be trained; take moments"),
+        ("study.tasks=[../../a.h5]", r"a.h5 is missing"),
         ("objectives.dwm={lambda_wc: 1}", r"objectives.dwm.lambda_wc: set loss.lambda_wc"),
-        ("variants.dwm_a.overrides={modle: {depth: 1}}", r"dwm_a.overrides: unknown key 'modle'"),
-        ("variants.dwm_a.overrides={model.depth: 0}", r"dwm_a.overrides.model.depth: should be"),
-        ("variants.dwm_a.experiment=main", r"'main' is kept for the main runs"),
+        (
+            "variants.zero_action.overrides={modle: {depth: 1}}",
+            r"zero_action.overrides: unknown key 'modle'",
+        ),
+        (
+            "variants.zero_action.overrides={model.depth: 0}",
+            r"zero_action.overrides.model.depth: should be",
+        ),
+        ("variants.zero_action.experiment=main", r"'main' is kept for the main runs"),
         (
             "tasks.pusht.strict.budget=1000000000000",
             r"budget: should be less than or equal to 100000",
@@ -77,7 +89,7 @@ def params_file(tmp_path, monkeypatch):
 )
 def test_bad_settings_stop_before_any_work(params_file, assignment, message):
     with pytest.raises(SystemExit, match=message) as stopped:
-        main(["prepare", "-S", assignment])
+        main(["run", "collect", "-S", assignment])
     assert "\n" not in str(stopped.value)
     assert list(params_file.parent.iterdir()) == [params_file]
 
@@ -166,3 +178,14 @@ def test_a_value_that_yaml_itself_fails_on_is_named(tmp_path, value):
         load_params(tmp_path / "params.yaml")
     with pytest.raises(DwmError, match=r"train\.lr: .* is not a YAML value"):
         load_params(scale="smoke", overrides=[f"train.lr={value}"])
+
+
+def test_a_grid_is_a_run_for_each_combination_and_the_papers_weights_stay_fixed():
+    grid = "{method: [lewm, dwm], model.depth: {shallow: 1, deep: 4}, loss.lambda_sig: [0.25]}"
+    entry = f"variants={{a: {{experiment: regime, task: pusht, loss: paper, grid: {grid}}}}}"
+    params = load_params(scale="cpu", overrides=[entry, "loss.lambda_orth=0.1"])
+    assert list(params.variants) == [
+        f"a_{method}_{depth}_025" for method in ("lewm", "dwm") for depth in ("shallow", "deep")
+    ]
+    deep = params.for_variant("a_dwm_deep_025")
+    assert (deep.model.depth, deep.loss.lambda_sig, deep.loss.lambda_orth) == (4, 0.25, 0.5)

@@ -12,6 +12,7 @@ from dwm.config.load import load_params
 from dwm.core.errors import DwmError
 from dwm.pipeline import cluster, stages
 from dwm.pipeline.cluster import Cluster, _Queued, _Remote, minutes
+from dwm.pipeline.runner import Runner
 from dwm.pipeline.study import Study
 
 FULL = "sbatch: error: QOSMaxSubmitJobPerUserLimit"
@@ -116,10 +117,10 @@ def test_only_a_job_with_a_model_asks_for_a_gpu_and_its_partition(scripts, tmp_p
     [(["--scale=paper"], True), (["--scale=paper", "--gpus=0"], False), (["--scale=smoke"], False)],
 )
 def test_the_papers_scale_asks_for_gpus_by_itself(scripts, tmp_path, monkeypatch, arguments, gpus):
-    def stop(study, names, root, workers, anew):
+    def stop(study, name, root, workers, anew):
         raise DwmError(f"gpus: {workers([]).gpus}")
 
-    monkeypatch.setattr(stages, "run_stages", stop)
+    monkeypatch.setattr(stages, "run_stage", stop)
     with pytest.raises(SystemExit, match=f"gpus: {gpus}"):
         dwm(tmp_path, "repro", "--task=tworoom", "--cluster=slurm", *arguments)
 
@@ -141,8 +142,9 @@ def test_jobs_with_one_key_are_submitted_once(tmp_path):
         (future := Future()).set_result(work())
         return future
 
-    names = ["train@reacher-lewm-0", "train@tworoom-lewm-0", "train_variant@twin"]
+    names = ["train@reacher-lewm-0", "train@tworoom-lewm-0", "train_variant@twin-0"]
     pool = SimpleNamespace(slots=9, submit=submit, stop=bool)
-    stages.run_stages(study, [names[1], names[0], names[2]], tmp_path, lambda jobs: pool)
+    jobs = [study.jobs[name] for name in (names[1], names[0], names[2])]
+    Runner(tmp_path, "smoke").run(jobs, lambda jobs: pool)
     assert [name for name in submitted if "train" in name] == [names[1], names[0]]
     assert (tmp_path / "data/models/variants/twin/model.safetensors").exists()

@@ -22,10 +22,9 @@ def task_and_state(name):
     return task, task.initial_state(np.random.default_rng(0))
 
 
-def refused(kind, cause, call, *args, **keywords):
-    with pytest.raises(kind, match=cause) as caught:
+def refused(cause, call, *args, **keywords):
+    with pytest.raises(DwmError, match=cause):
         call(*args, **keywords)
-    assert isinstance(caught.value, DwmError)
 
 
 @families
@@ -34,11 +33,11 @@ def test_bad_states_and_actions(name, method):
     task, state = task_and_state(name)
     call = getattr(task, method)
     for actions in (IDLE + np.nan, IDLE + np.inf, IDLE[0], IDLE[:, :1], IDLE[None], [["1", "0"]]):
-        refused(ValueError, "actions must", call, state, actions)
-    refused(ValueError, "actions must", call, state, [[0, 0], [0]])
-    refused(TypeError, "actions must", call, state, None)
+        refused("actions must", call, state, actions)
+    refused("actions must", call, state, [[0, 0], [0]])
+    refused("actions must", call, state, None)
     for bad in (state * np.nan, state[:-1], np.append(state, 0), state[None], "here"):
-        refused(IndexError, "state must", call, bad, IDLE)
+        refused("state must", call, bad, IDLE)
 
 
 @families
@@ -55,34 +54,34 @@ def test_lists_iterators_and_no_actions_are_good(name):
 def test_bad_arguments_of_render(name):
     task, state = task_and_state(name)
     for bad in (state * np.nan, np.append(state, 0), state[:-1], 1.0):
-        refused(IndexError, "states must", render, task, bad, 8)
+        refused("states must", render, task, bad, 8)
     for size in (0, -1, 8.0, True, "8", 10**6):
-        refused(RuntimeError, "size must", render, task, state, size)
-    refused(RuntimeError, "device 'gpu'", render, task, state, 8, "gpu")
-    refused(AttributeError, "must be a Task", render, name, state, 8)
+        refused("size must", render, task, state, size)
+    refused("device 'gpu'", render, task, state, 8, "gpu")
+    refused("must be a Task", render, name, state, 8)
 
 
 def test_bad_arguments_of_an_environment():
     for key, value in {"image_size": 0, "name": 1, "plugin": 1}.items():
-        refused(TypeError, key, gymnasium.make, "dwm/TwoRoom-v0", **{key: value})
+        refused(key, gymnasium.make, "dwm/TwoRoom-v0", **{key: value})
     env = gymnasium.make("dwm/TwoRoom-v0").unwrapped
-    refused(AttributeError, "reset before", env.step, [0, 0])
-    refused(ValueError, "state must", env.reset, options={"state": "here"})
-    refused(ValueError, "did you mean 'goal'", env.reset, options={"goals": 1})
+    refused("reset before", env.step, [0, 0])
+    refused("state must", env.reset, options={"state": "here"})
+    refused("did you mean 'goal'", env.reset, options={"goals": 1})
     env.reset(seed=0)
-    refused(ValueError, "action must", env.step, ["left", 0])
+    refused("action must", env.step, ["left", 0])
 
 
 @pytest.mark.parametrize(("name", "label"), TASK_LABELS.items())
 def test_a_label_names_its_own_task(name, label):
-    assert make_task(label) == make_task(name=name, plugin=None) == make_task(name)
+    assert make_task(label) == make_task(name)
 
 
 @pytest.mark.parametrize("key", ["name", "plugin", "task", "component", "options"])
 def test_an_option_cannot_collide_with_an_argument(key, tmp_path, monkeypatch):
     cause = f"unknown key '{key}'"
-    refused(TypeError, cause, make_task, "tworoom", None, **{key: 1})
-    refused(TypeError, cause, build_environment, Component(name="tworoom"), **{key: 1})
+    refused(cause, make_task, "tworoom", None, **{key: 1})
+    refused(cause, build_environment, Component(name="tworoom"), **{key: 1})
     monkeypatch.chdir(tmp_path)
     (tmp_path / "plugins").mkdir()
     (tmp_path / "plugins/own.py").write_text(
@@ -103,7 +102,7 @@ def test_an_option_cannot_collide_with_an_argument(key, tmp_path, monkeypatch):
 def test_an_option_runs_at_its_limit_and_is_refused_past_it(name, key, limit):
     check_task(make_task(name, **{key: limit}))
     past = (1.01 * np.array(limit)).tolist()
-    refused(ValueError, f"{key}: must lie within", make_task, name, **{key: past})
+    refused(f"{key}: must lie within", make_task, name, **{key: past})
 
 
 @families
@@ -111,9 +110,9 @@ def test_a_blow_up_is_an_error_and_spoils_no_other_simulation(name, tmp_path, mo
     monkeypatch.chdir(tmp_path)  # MuJoCo writes a log
     task, state = task_and_state(name)
     expected = task.replay(state, IDLE)
-    refused(RuntimeError, "blew up|NaN", task.start(state), np.array([np.nan, 0]))
+    refused("blew up|NaN", task.start(state), np.array([np.nan, 0]))
     if name != "tworoom_w":
-        refused(RuntimeError, "blew up", task.replay, np.append(state[:-2], [1e9, 1e12]), IDLE)
+        refused("blew up", task.replay, np.append(state[:-2], [1e9, 1e12]), IDLE)
     assert np.array_equal(task.replay(state, IDLE), expected)
 
 
@@ -122,7 +121,7 @@ def test_a_plug_in_that_blows_up():
         def start(self, state):
             return lambda action: state + np.inf
 
-    refused(RuntimeError, "Fragile blew up", Fragile().replay, np.zeros(2), IDLE)
+    refused("Fragile blew up", Fragile().replay, np.zeros(2), IDLE)
 
 
 @pytest.mark.parametrize(
@@ -142,4 +141,4 @@ def test_frames_that_show_nothing_are_refused(scene, cause):
         def scene(self, states):
             return scene(states)
 
-    refused(DwmError, cause, check_task, Unseen())
+    refused(cause, check_task, Unseen())

@@ -13,8 +13,9 @@ from dwm.data.windows import Windows, action_statistics
 from dwm.model.weights import arrays_of
 from dwm.training.batches import Batches
 from dwm.training.checkpoint import Checkpoint
-from dwm.training.features import Kept
-from dwm.training.loop import learning_rate, train
+from dwm.training.frame_cache import cache_frames
+from dwm.training.learner import learning_rate
+from dwm.training.loop import train
 
 
 def weights(params, store, method, **loss):
@@ -66,10 +67,10 @@ def test_kept_frames_are_those_that_would_be_drawn(smoke, store_of, monkeypatch,
     planned = recipe(smoke.but(model=smoke.model.but(stride=stride)), "pusht_w", "lewm", 0)
     model = Checkpoint.untrained(planned).model
     batches = Batches(store_of("pusht_w"), planned)
-    kept = Kept.of(model, batches.windows, drawn=True)
+    kept = cache_frames(model, batches.windows, drawn=True)
     assert kept and batches.at(3, model, kept)[0].equal(batches.at(3, model)[0])
-    monkeypatch.setattr("dwm.training.features.MOST_BYTES", kept.values.nbytes - 1)
-    assert Kept.of(model, batches.windows, drawn=True) is None
+    monkeypatch.setattr("dwm.training.frame_cache.MOST_BYTES", kept.values.nbytes - 1)
+    assert cache_frames(model, batches.windows, drawn=True) is None
 
 
 def test_the_schedule_warms_up_and_decays(smoke):

@@ -5,19 +5,19 @@ import re
 
 import pandas as pd
 import pytest
-from helpers import dwm, hashes, smoke_project
+from helpers import dwm, hashes, run_study, smoke_project
 
 from dwm.analysis.results import Results
 from dwm.core.controls import CONTROLS, REFLEXES
 from dwm.core.names import TASK_LABELS
-from dwm.pipeline.stages import STAGES
 from dwm.viewing.replay import Replay
 
 pytestmark = pytest.mark.pipeline
 REGIMES = (
-    "variants.wide={experiment: regime, task: tworoom, method: dwm, seeds: [0, 5], "
+    "study.experiments=[ablation, zero_action, search, mine]",
+    "variants.wide={experiment: mine, task: tworoom, method: dwm, seeds: [0, 5], "
     "overrides: {encoder.latent: 12}}",
-    "variants.windy={experiment: regime, task: tworoom, method: lewm, "
+    "variants.windy={experiment: mine, task: tworoom, method: lewm, "
     "overrides: {options: {drift: [4, 2]}, strict: {cases: 3, goals: episode}}}",
 )
 
@@ -25,8 +25,7 @@ REGIMES = (
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
     folder = smoke_project(tmp_path_factory.mktemp("whole"), "study.seeds=[0, 1]", *REGIMES)
-    for stage in STAGES:
-        dwm(folder, "run", stage)
+    run_study(folder)
     for stage in ("stats", "figures", "tables", "report"):
         dwm(folder, stage, "--output=runs/smoke")
     return folder / "runs/smoke"
@@ -49,7 +48,7 @@ def test_every_figure_and_table_is_made(project):
         for n in (1, 2, 3, 4, 5, "3_strict")
         for s in ("csv", "md", "tex")
     ]
-    assert {*expected, "paper/report.pdf", "metrics.json"} <= made.keys()
+    assert {*expected, "paper/report.pdf", "summary.json"} <= made.keys()
     assert "Smoke numbers mean nothing" in (project / "paper/tables/table3.md").read_text()
     assert pd.read_csv(project / "paper/tables/table3.csv").shape[1] == 8
 
@@ -62,7 +61,7 @@ def test_every_experiment_ran_and_every_claim_was_judged(project):
         "ablation",
         "zero_action",
         "search",
-        "regime",
+        "mine",
     }
     assert set(planning["shift"]) == {"", "g90_0", "g0_45", "g60_30", "g25_60", "g0_0"}
     methods = planning[planning.experiment == "main"].groupby(["task", "protocol"]).method.agg(set)
@@ -89,10 +88,10 @@ def test_a_row_of_each_kind_replays_and_plans_again(project):
 
 def test_a_variant_has_its_own_seeds_and_where_needed_its_own_episodes_and_controls(project):
     results = Results(project)
-    assert set(results.rows(experiment="regime", variant="wide").train_seed) == {0, 5}
+    assert set(results.rows(experiment="mine", variant="wide").train_seed) == {0, 5}
     assert set(results.metrics("tworoom", "dwm", "wide").latent_size) == {12}
-    assert set(results.rows(experiment="regime", variant="wide").method) == {"dwm"}
-    windy = results.rows(experiment="regime", variant="windy", protocol="strict")
+    assert set(results.rows(experiment="mine", variant="wide").method) == {"dwm"}
+    windy = results.rows(experiment="mine", variant="windy", protocol="strict")
     assert set(windy.method) == {"lewm", *CONTROLS} and windy.case.max() == 2
     assert Replay(results, windy.index[-1]).task.drift == (4, 2)
     assert "encoder.latent = 12" in (project / "paper/tables/variants.md").read_text()

@@ -14,6 +14,7 @@ from dwm.core.names import TASK_LABELS
 _HOMES = {
     "Cem": "core.settings",
     "Checkpoint": "training.checkpoint",
+    "DWMLoss": "losses",
     "DwmError": "core.errors",
     "Planner": "planning.planner",
     "Policy": "evaluation.policy",

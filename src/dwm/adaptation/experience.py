@@ -7,15 +7,15 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from dwm.adaptation.settings import CLIP_STEPS, MOST_CLIPS
+from dwm.compact.refit import Transitions
 from dwm.core.errors import DwmError
 from dwm.core.seeds import seed_for
-from dwm.core.settings import CLIP_STEPS, MOST_CLIPS
 from dwm.data.collect import run_episode
-from dwm.data.external import run_environment
-from dwm.data.recordings import Recording, Stretch
+from dwm.external.collect import run_environment
+from dwm.external.environment import External
+from dwm.external.recording import Recording, Stretch
 from dwm.model.world_model import WorldModel
-from dwm.tasks.external import External
-from dwm.training.refit import Transitions
 
 MOST_FRAMES = MOST_CLIPS * (CLIP_STEPS + 1)
 
@@ -23,7 +23,7 @@ MOST_FRAMES = MOST_CLIPS * (CLIP_STEPS + 1)
 class Clip(NamedTuple):
     frames: Tensor  # uint8 (T + 1, 3, H, W), one for every step
     actions: np.ndarray  # (T, A)
-    states: Any = None  # (T + 1, S), for a model with proprioception
+    states: np.ndarray | None = None  # (T + 1, S), for a model with proprioception
 
 
 def _within_limit(frames: int) -> None:
@@ -34,7 +34,7 @@ def _within_limit(frames: int) -> None:
 def simulated(
     task: Any, count: int, idle: bool, hold: int, size: int, name: str = ""
 ) -> Iterator[Clip]:
-    """From fresh starts, under the null action or the data policy. More are the same and more."""
+    """From fresh starts, under the null action or the data policy. A larger count begins alike."""
     _within_limit(count * (CLIP_STEPS + 1))
     for seed in (seed_for("experience", name, number) % 2**31 for number in range(count)):
         if "states" in task.capabilities:
@@ -71,13 +71,16 @@ def transitions(model: WorldModel, clips: Iterable[Clip]) -> Transitions:
     stride, history, size = model.stride, model.history, model.architecture.action_dim
     found = []
     for frames, actions, states in clips:
-        if actions.shape != (wanted := (len(frames) - 1, size)):
+        wanted = (len(frames) - 1, size)
+        if actions.shape != wanted:
             raise DwmError(
                 f"for {len(frames)} frames this model needs actions of shape {wanted}, "
                 f"not {actions.shape}"
             )
-        if len(starts := _starts(actions, stride, history * stride)[:, None]):
-            proprio = None if states is None else states[:, model.architecture.encoder.proprio]
+        starts = _starts(actions, stride, history * stride)[:, None]
+        if len(starts):
+            places = np.array(model.architecture.encoder.proprio, int)
+            proprio = None if states is None else states[:, places]
             z = model.encode(frames, proprio)[starts + stride * np.arange(history + 1)]
             chunks = actions[starts + np.arange(history * stride)]
             found.append((z, model.tensor(chunks).view(len(z), history, -1)))

@@ -5,14 +5,15 @@ from typing import NamedTuple
 import torch
 from torch import nn
 
-from dwm.core.errors import DwmArgumentError
+from dwm.adaptation.model import AdaptedModel
+from dwm.compact.refit import Transitions, refit
+from dwm.core.errors import DwmError
 from dwm.core.schema import unknown
 from dwm.core.seeds import rng_for
 from dwm.core.settings import Refit
 from dwm.model.world_model import Readout
 from dwm.training.checkpoint import Checkpoint
 from dwm.training.recipe import Adaptation
-from dwm.training.refit import Transitions, refit
 
 UPDATES, BATCH = 500, 128
 RATES: dict[Adaptation, float] = {"tune": 1e-3, "push": 1e-2, "world": 3e-3}
@@ -33,23 +34,24 @@ def adapt(
     `tune` trains the whole predictor. `push` learns what the change does as an action u(z), which
     is added to every real one. `world` trains DWM's world head alone, and keeps z_action.
     """
-    if method not in (allowed := methods_of(run)):
-        raise DwmArgumentError(
-            f"for {run.recipe.objective.name}, {unknown('adaptation method', method, allowed)}"
-        )
-    recipe, old = run.recipe.but(adapted=[*run.recipe.adapted, method]), run.model
-    new = Checkpoint.untrained(
-        recipe, old.device, old.architecture.action_dim, old.architecture.proprio_dim
-    )
+    if method not in methods_of(run):
+        problem = unknown("adaptation method", method, methods_of(run))
+        raise DwmError(f"for {run.recipe.objective.name}, {problem}")
+    recipe = run.recipe.but(adapted=[*run.recipe.adapted, method])
+    sizes = run.model.architecture
+    new = Checkpoint.untrained(recipe, run.model.device, sizes.action_dim, sizes.proprio_dim)
     new.restore(new.arrays() | run.arrays())
     model = new.frozen().model
+    assert isinstance(model, AdaptedModel)
+
     parts: list[nn.Module] = [model.predictor, model.pred_head]
     if method == "push" and model.push is not None:
         parts = [model.push]
     if method == "world" and model.worlds is not None:
         head = new.objective.get_submodule("world_head")
-        for copy in model.worlds if old.worlds is None else ():
-            copy.load_state_dict(head.state_dict())
+        if "world" not in run.recipe.adapted:
+            for copy in model.worlds:
+                copy.load_state_dict(head.state_dict())
         parts = [model.worlds[1]]
     optimiser = recipe.train.optimiser
     settings = Refit(updates=updates, batch_size=BATCH, lr=RATES[method], optimiser=optimiser)
@@ -79,9 +81,8 @@ def _held_out(run: Checkpoint, data: Transitions, method: Adaptation, updates: i
     """
     folds, total = torch.arange(len(data.z)) * FOLDS // len(data.z), 0.0
     for fold in range(FOLDS):
-        seen, held = (
-            Transitions(*(x[rows] for x in data)) for rows in (folds != fold, folds == fold)
-        )
+        seen = Transitions(data.z[folds != fold], data.actions[folds != fold])
+        held = Transitions(data.z[folds == fold], data.actions[folds == fold])
         total += held.distance(adapt(run, seen, method, updates).model)
     return total
 
@@ -94,7 +95,8 @@ def choose(run: Checkpoint, data: Transitions, updates: int = UPDATES) -> Choice
     """
     if len(data.z) < FOLDS:
         return Choice(run, None, {})
-    idle, own = bool((data.actions == data.actions[0, 0]).all()), data.distance(run.model)
+    idle = bool((data.actions == data.actions[0, 0]).all())
+    own = data.distance(run.model)
     errors = {
         method: _held_out(run, data, method, updates // FOLDS) / max(own, 1e-12)
         for method in methods_of(run)

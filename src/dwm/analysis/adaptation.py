@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from dwm.analysis.results import MAIN, select
+from dwm.analysis.records import MAIN, select
 from dwm.analysis.statistics import LEVEL, independent_mean
 from dwm.analysis.success import difference
 from dwm.core.controls import CONTROLS
@@ -52,7 +52,8 @@ def won_back(entries: list[dict[str, Any]]) -> list[dict[str, Any]]:
     shares, changes = defaultdict(list), defaultdict(list)
     for run in (entry | run for entry in entries for run in entry["adapted"]):
         changes[run["method"], run["way"]].append(run["change"])
-        if (lost := run["before"] - run["shifted"]) >= COSTLY:
+        lost = run["before"] - run["shifted"]
+        if lost >= COSTLY:
             key = run["method"], run["way"], run["kind"], run["count"], run["train_seeds"]
             shares[key].append(100 * (run["success"] - run["shifted"]) / lost)
     return [
@@ -74,7 +75,8 @@ def against_baseline(planning: pd.DataFrame) -> list[dict[str, Any]]:
     baseline, entries = select(rows, method=BASELINE), []
     for (method, way), own in rows[rows.method != BASELINE].groupby(["method", "way"], sort=False):
         against = way if way in set(baseline.way) else FINE_TUNING
-        if len(theirs := select(baseline, way=against)):
+        theirs = select(baseline, way=against)
+        if len(theirs):
             gains = [difference(of, select(theirs, task=task)) for task, of in own.groupby("task")]
             gain = independent_mean(gains)
             entries.append({"method": method, "way": way, "against": against, "gain": asdict(gain)})

@@ -1,66 +1,79 @@
 """New results beside the committed ones, which are those of git's HEAD."""
 
-import io
+import gzip
 import json
 import os
 import subprocess
-from functools import cache
+from collections.abc import Iterable
 from pathlib import Path
 
 import pandas as pd
 
-from dwm.analysis.results import CELL, MAIN, Results, read_table, select
+from dwm.analysis.records import CELL, MAIN, read_table, select
+from dwm.analysis.results import Results
 from dwm.analysis.success import rate
-from dwm.core.layout import RESULTS
+from dwm.core import layout
 from dwm.core.names import BASELINE, label
 
 ROW = [*CELL, "train_seed", "planner_seed", "case"]
+SAME_CASE = ["protocol", "split", "shift", "planner_seed", "case"]
 
 
-def in_git(revision: str, path: str | Path) -> str | None:
+def in_git(revision: str, path: str | Path) -> bytes | None:
     """None outside a git checkout, or if that commit lacks the file."""
     command = ["git", "show", f"{revision}:./{os.path.relpath(path)}"]
     try:
-        return subprocess.run(command, capture_output=True, check=True, encoding="utf-8").stdout
+        return subprocess.run(command, capture_output=True, check=True).stdout
     except (OSError, subprocess.CalledProcessError):
         return None
 
 
-@cache
-def committed_planning(root: Path, scale: str) -> pd.DataFrame | None:
-    """Of the study under `root`, or else of the checkout's own, if it is at this scale."""
-    for folder in (root / RESULTS, Path(RESULTS)):
-        study = in_git("HEAD", folder / "study.json")
-        if study and json.loads(study)["params"]["scale"] == scale:
-            return read_table(io.StringIO(in_git("HEAD", folder / "planning.csv")))
-    return None
+def committed_planning(root: Path, scale: str, names: Iterable[str]) -> pd.DataFrame:
+    """The rows of these jobs, in the study under `root` or else in the checkout's own.
+
+    There are none if neither study is at this scale.
+    """
+    for folder in (root / layout.RESULTS, Path(layout.RESULTS)):
+        study, index = (in_git("HEAD", folder / n) for n in (layout.STUDY_FILE, layout.JOBS_FILE))
+        if not (study and index and json.loads(study)["params"]["scale"] == scale):
+            continue
+        jobs = json.loads(index)["jobs"]
+        folders = [folder / jobs[name]["records"] for name in names if name in jobs]
+        packed = [in_git("HEAD", own / layout.PACKED_PLANNING_FILE) for own in folders]
+        if any(packed):
+            return pd.concat(read_table(gzip.decompress(file)) for file in packed if file)
+    return read_table(",".join(layout.PLANNING_COLUMNS).encode())
 
 
-def beside_baselines(folder: Path, root: Path, scale: str, lewm: Path | None) -> str:
-    """One model's success, beside its own in the committed study and that in LeWM's folder."""
-    rows = select(read_table(folder / "planning.csv"), split="validation")
-    keys = ("task", "experiment", "method", "variant", "train_seed", "split")
-    run = {key: rows[key].iloc[0] for key in keys}
-    committed = committed_planning(root.resolve(), scale)
-    committed = rows[:0] if committed is None else select(committed, shift="")
-    others = {"committed": select(committed, **run)}
+def beside_baselines(job: str, folder: Path, root: Path, scale: str, lewm: Path | None) -> str:
+    """One model's success, beside its own in the committed study and that in LeWM's folder.
+
+    A baseline counts only on the cases that this model planned, and only if it has them all.
+    """
+    rows = select(read_table(folder / layout.PLANNING_FILE), split="validation")
+    baselines = {"committed": committed_planning(root, scale, [job])}
     if lewm and lewm != folder:
-        others[label(BASELINE)] = read_table(lewm / "planning.csv")
+        baselines[label(BASELINE)] = read_table(lewm / layout.PLANNING_FILE)
     parts = []
     for protocol, own in rows.groupby("protocol"):
-        rates = {k: select(v, protocol=protocol).success.mean() for k, v in others.items()}
-        beside = ", ".join(f"{k} {100 * v:.1f}" for k, v in rates.items() if pd.notna(v))
-        parts.append(f"{protocol} {100 * own.success.mean():.1f}%" + f" ({beside})" * bool(beside))
-    planner = "with the study's planner" * (run["experiment"] == "planner")
-    who = f"{label(run['method'])} {run['variant'] or planner}".strip()
-    return f"  {who} on {label(run['task'])}, seed {run['train_seed']}: {'; '.join(parts)}"
+        shared = {name: own[SAME_CASE].merge(theirs) for name, theirs in baselines.items()}
+        beside = [
+            f"{k} {100 * v.success.mean():.1f}" for k, v in shared.items() if len(v) == len(own)
+        ]
+        text = f"{protocol} {100 * own.success.mean():.1f}%"
+        parts.append(f"{text} ({', '.join(beside)})" if beside else text)
+    run = rows.iloc[0]
+    who = f"{label(run.method)} {run.variant}".strip()
+    if run.experiment == "planner":
+        who += " with the study's planner"
+    return f"  {who} on {label(run.task)}, seed {run.train_seed}: {'; '.join(parts)}"
 
 
 def compare(root: Path) -> str:
     """This run against the committed one, on the episodes that both planned."""
     results = Results(root)
-    committed = committed_planning(root.resolve(), results.study["params"]["scale"])
-    committed = results.planning[:0] if committed is None else committed
+    planned = [name for name, job in results.jobs.items() if layout.PLANNING_FILE in job["files"]]
+    committed = committed_planning(root, results.study["params"]["scale"], planned)
     both = results.planning.merge(committed, on=ROW, suffixes=("", "_was"))
     if both.empty:
         return "There are no committed results of this scale and these tasks to compare with."

@@ -65,7 +65,8 @@ for _task in W_TASKS:
 def mean_gain(e: Evidence) -> Findings:
     gains = [finding for task in W_TASKS for finding in gain(task, e)]
     for protocol in PROTOCOLS:
-        if len(parts := [f for f in gains if f.protocol == protocol]) == len(W_TASKS):
+        parts = [finding for finding in gains if finding.protocol == protocol]
+        if len(parts) == len(W_TASKS):
             ours = independent_mean([f.ours for f in parts])
             telling = all(f.verdict != UNTESTABLE for f in parts)
             found = verdict(ours, *GAIN) if telling else UNTESTABLE

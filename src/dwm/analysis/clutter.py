@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from dwm.analysis.regimes import changes_of, in_words
-from dwm.analysis.results import MAIN, select
+from dwm.analysis.records import MAIN, select
+from dwm.analysis.regimes import changes_of, in_words, variants_of
 from dwm.analysis.success import difference, rate
 from dwm.core.names import BASELINE
 
@@ -16,11 +16,10 @@ EXPERIMENT = "clutter"
 
 def through_clutter(study: dict[str, Any], planning: pd.DataFrame) -> Iterator[dict[str, Any]]:
     """Strict success, beside the same seeds' in the main study and LeWM's in the same view."""
-    strict, planned = select(planning, protocol="strict"), study["params"]["variants"]
+    strict = select(planning, protocol="strict")
     runs = {
-        (v["task"], in_words(changes_of(v)), v["method"]): name
-        for name in study["variants"]
-        if (v := planned[name])["experiment"] == EXPERIMENT
+        (variant["task"], in_words(changes_of(variant)), variant["method"]): name
+        for name, variant in variants_of(study, EXPERIMENT).items()
     }
     for (task, view, method), name in runs.items():
         own = select(strict, variant=name, method=method)

@@ -9,10 +9,10 @@ import pandas as pd
 
 from dwm.analysis.health import one_step_error
 from dwm.analysis.numbers import Numbers, dagger_note
-from dwm.analysis.results import read_table
+from dwm.analysis.records import read_table
 from dwm.core.controls import SHOWN_CONTROLS
 from dwm.core.names import PROTOCOLS, label
-from dwm.core.share import has_share, share_in_words
+from dwm.external.doubt import has_share, share_in_words
 
 
 def _success(numbers: Numbers, cell: dict[str, Any]) -> dict[str, Any]:
@@ -64,7 +64,8 @@ def describe_folder(folder: Path) -> str:
         lines.append(table.round(3).to_string())
     if (folder / "diagnostics.csv").exists():
         metrics = read_table(folder / "diagnostics.csv")[["shift", "metric", "value"]]
-        if has_share(found := dict(zip(metrics.metric, metrics.value, strict=True))):
+        found = dict(zip(metrics.metric, metrics.value, strict=True))
+        if has_share(found):
             lines.append(f"The world's share of the motion is {share_in_words(found)}.")
             if "true_world_share" in found:
                 lines.append(f"In the simulator it is {found['true_world_share']:.1%}.")

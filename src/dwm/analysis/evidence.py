@@ -6,9 +6,10 @@ from typing import Any
 
 import pandas as pd
 
+from dwm.analysis.records import MAIN, select
 from dwm.analysis.reference import W_TASKS
-from dwm.analysis.regimes import Regime
-from dwm.analysis.results import MAIN, Results, select
+from dwm.analysis.regimes import Regime, variants_of
+from dwm.analysis.results import Results
 from dwm.analysis.statistics import LEVEL, Interval, ratio_interval
 from dwm.analysis.success import difference
 from dwm.analysis.validity import NO_MODEL, Validity
@@ -69,8 +70,7 @@ class Evidence:
 
     def variants(self, experiment: str) -> dict[str, dict[str, Any]]:
         """With their objectives' options."""
-        planned, ran = self.study["params"]["variants"], self.study["variants"]
-        return {name: ran[name] for name in ran if planned[name]["experiment"] == experiment}
+        return {name: self.study["variants"][name] for name in variants_of(self.study, experiment)}
 
     def contrast(
         self, task: str, a: dict, b: dict, claimed: Range, theirs: float | None, part: str = ""

@@ -5,7 +5,8 @@ from typing import Any
 
 import pandas as pd
 
-from dwm.analysis.results import Results, select
+from dwm.analysis.records import select
+from dwm.analysis.results import Results
 from dwm.core.records import over_no_change
 
 MIN_VARIANCE, MIN_RANK, MIN_R2, HOLDS_R2 = 0.01, 1.5, 0.5, 0.9

@@ -7,9 +7,10 @@ from typing import Any
 import pandas as pd
 
 from dwm.analysis import clutter
+from dwm.analysis.records import MAIN, select
 from dwm.analysis.reference import W_TASKS
-from dwm.analysis.regimes import changes_of
-from dwm.analysis.results import MAIN, select, with_starts
+from dwm.analysis.regimes import changes_of, variants_of
+from dwm.analysis.results import with_starts
 from dwm.analysis.statistics import Interval, independent_mean, independent_sum
 from dwm.analysis.success import difference, rate
 
@@ -52,11 +53,9 @@ def _change(rows: pd.DataFrame, whole: pd.DataFrame) -> Interval:
 
 def _same_view(study: dict[str, Any], variant: dict[str, Any]) -> dict[str, str]:
     """A part that is tried in clutter is set against the whole method in that clutter."""
-    for name in study["variants"]:
-        other = study["params"]["variants"][name]
+    for name, other in variants_of(study, clutter.EXPERIMENT).items():
         same = all(other[key] == variant[key] for key in ("task", "method"))
-        within = changes_of(other).items() <= changes_of(variant).items()
-        if same and within and other["experiment"] == clutter.EXPERIMENT:
+        if same and changes_of(other).items() <= changes_of(variant).items():
             return {"experiment": clutter.EXPERIMENT, "variant": name}
     return {}
 
@@ -64,11 +63,11 @@ def _same_view(study: dict[str, Any], variant: dict[str, Any]) -> dict[str, str]
 def ablations(study: dict[str, Any], planning: pd.DataFrame) -> Iterator[dict[str, Any]]:
     """What each change of the `parts` experiment does to its method, paired by seed."""
     strict = select(planning, protocol="strict")
-    for name in study["variants"]:
-        if (variant := study["params"]["variants"][name])["experiment"] == "parts":
-            run = {key: variant[key] for key in ("experiment", "task", "method")}
-            rows = select(strict, **run, variant=name)
-            whole = select(strict, **run | MAIN | _same_view(study, variant))
-            if shared := set(rows.train_seed) & set(whole.train_seed):
-                change = asdict(_change(rows, whole))
-                yield run | {"variant": name, "train_seeds": len(shared), "change": change}
+    for name, variant in variants_of(study, "parts").items():
+        run = {key: variant[key] for key in ("experiment", "task", "method")}
+        rows = select(strict, **run, variant=name)
+        whole = select(strict, **run | MAIN | _same_view(study, variant))
+        seeds = set(rows.train_seed) & set(whole.train_seed)
+        if seeds:
+            change = asdict(_change(rows, whole))
+            yield run | {"variant": name, "train_seeds": len(seeds), "change": change}

@@ -15,8 +15,9 @@ from dwm.analysis.adaptation import COSTLY, against_baseline, recoveries, won_ba
 from dwm.analysis.clutter import through_clutter
 from dwm.analysis.findings import judged_claims
 from dwm.analysis.means import ablations, method_means
+from dwm.analysis.records import CELL, MAIN, select
 from dwm.analysis.regimes import regime_gains
-from dwm.analysis.results import CELL, MAIN, Results, select
+from dwm.analysis.results import Results
 from dwm.analysis.runs import Entry, diagnostics, runs
 from dwm.analysis.statistics import holm
 from dwm.analysis.success import cells, comparison, with_pooled_shifts
@@ -64,7 +65,8 @@ def _comparisons(planning: pd.DataFrame) -> list[Entry]:
 
 def _curves(results: Results) -> Iterator[Entry]:
     for task, method in product(results.study["tasks"], results.study["methods"]):
-        if (file := results.folder / "curves" / f"{task}-{method}.csv").exists():
+        file = results.folder / "curves" / f"{task}-{method}.csv"
+        if file.exists():
             curve = pd.read_csv(file).drop(columns=["loss", "gradient_norm"])
             kept = curve.iloc[:: math.ceil(len(curve) / CURVE_POINTS)]
             yield {"task": task, "method": method, "terms": kept.to_dict("list")}
@@ -73,7 +75,7 @@ def _curves(results: Results) -> Iterator[Entry]:
 def write_numbers(root: Path) -> None:
     results = Results(root)
     planning = with_pooled_shifts(results.planning)
-    machines = {source["gpu"] or source["cpu"] for source in results.sources.values()}
+    machines = {source["gpu"] or source["cpu"] for source in results.jobs.values()}
     recovered = recoveries(planning)
     measured = cells(planning)
     healths = health.health_records(results)
@@ -102,19 +104,12 @@ def write_numbers(root: Path) -> None:
         "claims": judged_claims(results, planning),
     }
     write_json(root / NUMBERS, "numbers", _plain(content))
-    headline: dict[str, Any] = {}
-    for c in Numbers(root).all("cells", **MAIN):
-        if c["method"] not in CONTROLS:
-            headline.setdefault(c["task"], {}).setdefault(c["protocol"], {})[c["method"]] = round(
-                c["value"], 1
-            )
-    write_json(root / "metrics.json", "metrics", headline)
 
 
 def dagger_note(texts: Iterable[str]) -> str:
     """What `Numbers.mark` means, if one of these texts has it."""
     meaning = " † marks a model that is collapsed, is useless, or misses a quantity."
-    return meaning * any("†" in text for text in texts)
+    return meaning if any("†" in text for text in texts) else ""
 
 
 class Numbers:
@@ -143,7 +138,8 @@ class Numbers:
 
     def find(self, section: str, keys: Entry) -> Any:
         """A section's entry that has these values of its `KEYS`; or all of it, if it is no list."""
-        if not isinstance(found := self.content[section], list):
+        found = self.content[section]
+        if not isinstance(found, list):
             return found
         return next(
             (e for e in found if all(e.get(k, v) == v for k, v in keys.items() if k in KEYS)), None
@@ -165,7 +161,8 @@ class Numbers:
     def mark(self, task: str, method: str | None = None, variant: str = "") -> str:
         """A dagger if one of these models is flagged in its health record."""
         records = self.all("health", task=task, variant=variant)
-        return "†" * any(r["flag"] and method in (None, r["method"]) for r in records)
+        flagged = any(record["flag"] and method in (None, record["method"]) for record in records)
+        return "†" if flagged else ""
 
     @property
     def scale_note(self) -> str:
@@ -180,7 +177,8 @@ class Numbers:
             note += " Smoke numbers mean nothing."
         lacking = [label(m) for m in ("lewm", "dwm") if m not in self.methods]
         lacking += [label(task) for task in self.study["left_out"]]
-        if (seeds := len(self.params["study"]["seeds"])) == 1:
+        seeds = len(self.params["study"]["seeds"])
+        if seeds == 1:
             note += " With one training seed, intervals are over cases alone."
         elif seeds < 3:
             lacking.append("some training seeds")

@@ -5,8 +5,9 @@ from typing import Any
 
 import pandas as pd
 
+from dwm.analysis.records import MAIN, select
 from dwm.analysis.reference import NO_WORLD_EFFECT
-from dwm.analysis.results import MAIN, by_seed_and_case, select
+from dwm.analysis.results import by_seed_and_case
 from dwm.analysis.success import difference, rate
 from dwm.core.documents import leaves
 from dwm.core.names import BASELINE
@@ -38,6 +39,12 @@ SWAPS = (
     "encoder.bodies=0",
     "train.optimiser=adamw",
 )
+
+
+def variants_of(study: dict[str, Any], experiment: str) -> dict[str, dict[str, Any]]:
+    """The settings of those that the study ran in this experiment, by name."""
+    ran = {name: study["params"]["variants"][name] for name in study["variants"]}
+    return {name: variant for name, variant in ran.items() if variant["experiment"] == experiment}
 
 
 def changes_of(variant: dict[str, Any]) -> dict[str, Any]:
@@ -72,9 +79,8 @@ class Regime:
 def regimes(study: dict[str, Any]) -> list[Regime]:
     """Each DWM variant, with the LeWM run that differs from it in the objective alone."""
     runs = {
-        name: (v["task"], v["method"], changes_of(v))
-        for name in study["variants"]
-        if (v := study["params"]["variants"][name])["experiment"] == EXPERIMENT
+        name: (variant["task"], variant["method"], changes_of(variant))
+        for name, variant in variants_of(study, EXPERIMENT).items()
     }
     found = []
     for name, (task, method, changes) in runs.items():

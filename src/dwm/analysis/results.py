@@ -1,71 +1,48 @@
-"""The gathered records, as data frames."""
+"""A study's records, joined as data frames."""
 
+from bisect import bisect_right
+from functools import cached_property
 from pathlib import Path
-from typing import IO, Any
 
 import numpy as np
 import pandas as pd
 
+from dwm.analysis.records import MAIN, join_tables, select
+from dwm.core import layout
 from dwm.core.arrays import read_arrays
-from dwm.core.errors import DwmKeyError
+from dwm.core.documents import Document
+from dwm.core.errors import DwmError
 from dwm.core.files import as_path, read_json
-from dwm.core.layout import CASES_FILE, RESULTS, case_key
-from dwm.core.records import verified
-from dwm.core.schema import unknown
-
-MAIN = {"experiment": "main", "variant": "", "shift": "", "split": "validation"}
-CELL = ["task", "experiment", "protocol", "method", "variant", "shift", "split"]
-
-
-def read_table(source: Path | IO[str]) -> pd.DataFrame:
-    """A records file. A control's `train_seed` is missing; an empty name is the empty string."""
-    text = dict.fromkeys([*CELL, "solver", "cost", "chose", "metric"], str)
-    return pd.read_csv(
-        source,
-        dtype=text
-        | {
-            "train_seed": "Int64",
-            "success": int,
-            "distance": float,
-            "value": float,
-            "with_pusher": float,
-        },
-        keep_default_na=False,
-        na_values={"train_seed": [""], "with_pusher": [""]},
-    )
-
-
-def select(frame: pd.DataFrame, **values: Any) -> pd.DataFrame:
-    """The rows whose columns have these values; a list allows any of its items."""
-    keep = np.arange(len(frame))
-    for column, value in values.items():
-        if column not in frame:
-            raise DwmKeyError(unknown("column", column, list(frame.columns)))
-        left = frame[column].array[keep] if len(keep) < len(frame) else frame[column].array
-        keep = keep[np.asarray(left.isin(value if isinstance(value, list) else [value]), bool)]
-    return frame.take(keep)
+from dwm.core.layout import CASES_FILE, case_key
+from dwm.core.records import PROVENANCE, verified
+from dwm.upgrade.results import SOURCES_FILE, jobs_of_version_1
 
 
 def with_starts(rows: pd.DataFrame) -> pd.DataFrame:
     """Adds `case_set`, and `start`, which is the same for cases that begin at one episode's step.
 
-    `Results.planning` and selections from it name their file of cases in `attrs`. A case that
-    it lacks, as it does the tuning cases, counts as a start of its own.
+    `Results.planning` and selections from it name their files of cases in `attrs`. A case that
+    those lack, as they do the tuning cases, counts as a start of its own.
     """
     if "start" in rows:
         return rows
     if CASES_FILE not in rows.attrs:
         return rows.assign(case_set="", start=rows.case)
-    header, arrays = read_arrays(Path(rows.attrs[CASES_FILE]), "cases")
-    starts = {
-        (key, case): f"{episode}+{arrays[f'{key}/lead_in_steps'][case]}"
-        for key in header["sets"]
-        for case, episode in enumerate(arrays[f"{key}/episode"])
-    }
-    sets = list(map(case_key, rows.task, rows.protocol, rows.split, rows["shift"]))
-    own = (f"{key}/{variant}" for key, variant in zip(sets, rows.variant, strict=True))
-    sets = [o if o in header["sets"] else key for o, key in zip(own, sets, strict=True)]
-    found = [starts.get(case, str(case[1])) for case in zip(sets, rows.case, strict=True)]
+    starts: dict[str, list[str]] = {}
+    for file in rows.attrs[CASES_FILE]:
+        header, arrays = read_arrays(Path(file), "cases")
+        for key in header["sets"]:
+            places = zip(arrays[f"{key}/episode"], arrays[f"{key}/lead_in_steps"], strict=True)
+            starts[key] = [f"{episode}+{step}" for episode, step in places]
+
+    sets, found = [], []
+    columns = (rows[name] for name in ("task", "protocol", "split", "shift", "variant", "case"))
+    for task, protocol, split, shift, variant, case in zip(*columns, strict=True):
+        key = case_key(task, protocol, split, shift)
+        if f"{key}/{variant}" in starts:  # the variant has cases of its own
+            key = f"{key}/{variant}"
+        sets.append(key)
+        found.append(starts[key][case] if case < len(starts.get(key, ())) else str(case))
     return rows.assign(case_set=sets, start=found)
 
 
@@ -88,23 +65,53 @@ def by_seed_and_case(rows: pd.DataFrame, column: str = "success") -> pd.DataFram
 
 
 class Results:
-    """What `gather` left under `root`, checked against its provenance."""
+    """The records of every stage under `root`, checked against the study's index."""
 
     def __init__(self, root: str | Path = ".", *, folder: Path | None = None) -> None:
         self.root = as_path(root)
-        self.folder = folder or self.root / RESULTS
-        verified(self.folder)
-        self.study = read_json(self.folder / "study.json", "study")
-        self.sources = read_json(self.folder / "sources.json", "sources")["folders"]
-        self.planning = read_table(self.folder / "planning.csv")
-        self.planning.attrs[CASES_FILE] = str((self.folder / CASES_FILE).resolve())
-        self.diagnostics = read_table(self.folder / "diagnostics.csv")
+        self.folder = folder or self.root / layout.RESULTS
+        try:
+            files = verified(self.folder)["files"]
+        except DwmError as error:
+            raise DwmError(f"{error}. After single stages, `dvc repro` renews the index") from None
+        self.study = read_json(self.folder / layout.STUDY_FILE, "study")
+        self.is_version_1 = SOURCES_FILE in files
+        places = [""]
+        if not self.is_version_1:
+            self.index = read_json(self.folder / layout.JOBS_FILE, "jobs")["jobs"]
+            places = [f"{job['records']}/" for job in self.index.values()]
+
+        def each(*names: str) -> list[Path]:
+            paths = (place + name for place in places for name in names)
+            return [self.folder / path for path in paths if path in files]
+
+        self.case_files = each(CASES_FILE)
+        self._planned = each(layout.PLANNING_FILE, layout.PACKED_PLANNING_FILE)
+        self.planning, self._first_rows = join_tables(self._planned, layout.PLANNING_COLUMNS)
+        self.planning.attrs[CASES_FILE] = tuple(str(file.resolve()) for file in self.case_files)
+        self.diagnostics, _ = join_tables(each(layout.DIAGNOSTICS_FILE), layout.DIAGNOSTICS_COLUMNS)
+
+    @cached_property
+    def jobs(self) -> dict[str, Document]:
+        """Each job's provenance, and the `folder` below the root in which it leaves its files."""
+        if self.is_version_1:
+            return jobs_of_version_1(self.folder, self.study)
+        return {
+            name: read_json(self.folder / job["records"] / PROVENANCE, "provenance") | job
+            for name, job in self.index.items()
+            if "folder" in job  # an agent's records come from no job
+        }
+
+    def source_of(self, row: int) -> tuple[Path, int]:
+        """The folder that has this row of `planning`, and the row's number there."""
+        file = bisect_right(self._first_rows, row) - 1
+        return self._planned[file].parent, row - self._first_rows[file]
 
     @property
     def first_seed(self) -> int:
         return self.study["params"]["study"]["seeds"][0]
 
-    def rows(self, **values: Any) -> pd.DataFrame:
+    def rows(self, **values: object) -> pd.DataFrame:
         """Planned episodes: those of the main experiment, unless `values` say otherwise."""
         return select(self.planning, **(MAIN | values))
 
@@ -122,7 +129,8 @@ class Results:
         table = self.rows(task=task, protocol=protocol, method=[against, method]).pivot_table(
             "success", "case", "method"
         )
-        for name in {method, against} - set(table):
-            raise DwmKeyError(f"the records lack {name} on {task} under the {protocol} protocol")
+        for name in (method, against):
+            if name not in table:
+                raise DwmError(f"the records lack {name} on {task} under the {protocol} protocol")
         gain = table[method] - table[against]
         return table.assign(winner=np.select([gain > 0, gain < 0], [method, against], "tie"))

@@ -6,7 +6,7 @@ from typing import Any
 
 from dwm.analysis import reference as paper
 from dwm.analysis.results import Results
-from dwm.core.share import has_share, share_in_words
+from dwm.external.doubt import has_share, share_in_words
 
 Entry = dict[str, Any]
 

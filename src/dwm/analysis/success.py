@@ -6,8 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from dwm.analysis.records import CELL, select
 from dwm.analysis.reference import OOD_TASK, POOLED_SHIFTS
-from dwm.analysis.results import CELL, by_seed_and_case, select, with_starts
+from dwm.analysis.results import by_seed_and_case, with_starts
 from dwm.analysis.statistics import LEVEL, Interval, crossed_interval, z_test
 
 POOLED = "pooled"
@@ -36,7 +37,8 @@ def difference(
         paired = (a.iloc[0] - b).dropna(axis=1)
     else:
         paired = (a - b).dropna(how="all")
-    found = _mean(paired, binary := column == "success", level)
+    binary = column == "success"
+    found = _mean(paired, binary, level)
     return found.scaled(100).within(-100, 100) if binary else found
 
 

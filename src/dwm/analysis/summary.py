@@ -34,14 +34,8 @@ def write_summary(root: Path) -> None:
     content = {
         "success": {method: round(value, 1) for method, value in success.items()},
         "gain": {method: round(gain.value, 1) for method, gain in gains.items()},
-        **{
-            f"gain_{end}": {
-                m: round(v, 1)
-                for m, gain in gains.items()
-                if math.isfinite(v := getattr(gain, end))
-            }
-            for end in ("low", "high")
-        },
+        "gain_low": {m: round(gain.low, 1) for m, gain in gains.items() if math.isfinite(gain.low)},
+        "gain_high": {m: round(g.high, 1) for m, g in gains.items() if math.isfinite(g.high)},
         "prediction_error": {method: float(f"{value:.3g}") for method, value in error.items()},
     }
     write_text(root / "summary.json", json.dumps(content, indent=1) + "\n")

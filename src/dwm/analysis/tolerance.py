@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dwm.analysis.results import MAIN, select
+from dwm.analysis.records import MAIN, select
 from dwm.core.controls import REFLEXES
 
 MULTIPLES = 2 ** np.linspace(-2, 3, 41)  # of the protocol's own tolerance

@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
+from dwm.analysis.records import select
 from dwm.analysis.reference import W_TASKS
-from dwm.analysis.results import select
 from dwm.core.controls import CONTROLS, REFLEXES
 from dwm.core.names import BASELINE
 

@@ -16,7 +16,7 @@ def _is_adapted(path: Path) -> bool:
     from dwm.core.arrays import read_arrays
 
     with contextlib.suppress(DwmError):
-        return "adapted" in read_arrays(path, "checkpoint")[0]["recipe"]
+        return bool(read_arrays(path, "checkpoint")[0]["recipe"].get("adapted"))
     return False
 
 
@@ -33,8 +33,9 @@ def adapt(args: Namespace) -> None:
     from dwm.core.documents import merge
     from dwm.core.files import copy_file, sha256
     from dwm.core.layout import head_file
+    from dwm.external.environment import External
     from dwm.model.device import reproducible
-    from dwm.tasks.external import External
+    from dwm.planning.repair import repaired
     from dwm.tasks.registry import build_environment, is_external
     from dwm.training.checkpoint import Checkpoint
 
@@ -62,6 +63,8 @@ def adapt(args: Namespace) -> None:
         clips = experience.recorded(
             source, size, null if idle and not run.recipe.holds else None, count
         )
+        if not is_external(task):  # the model knows its background exactly
+            clips = (clip._replace(frames=repaired(run.model, clip.frames)) for clip in clips)
     else:
         if own is None or args.shift not in own.shifts:
             known = list(own.shifts if own else ())
@@ -73,7 +76,8 @@ def adapt(args: Namespace) -> None:
 
     way, data = args.way, experience.transitions(run.model, clips)
     if way == methods.AUTO:
-        print(choice := methods.choose(run, data))
+        choice = methods.choose(run, data)
+        print(choice)
         way, new = choice.method, choice.run
     else:
         new = methods.adapt(run, data, way)

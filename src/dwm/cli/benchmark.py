@@ -13,11 +13,11 @@ def evaluate(args: Namespace) -> None:
     """Score an agent's file, or a checkpoint, on the committed cases."""
     from dwm.evaluation.evaluate import VERSION, evaluate
 
-    trial, version = (args.task, args.protocol, args.shift), args.benchmark or VERSION
-    table = evaluate(args.agent, *trial, args.output, args.name, version, args.clutter)
+    trial = args.task, args.protocol, args.shift
+    table = evaluate(args.agent, *trial, args.output, args.name, clutter=args.clutter)
     print(table.to_string(float_format="{:.3g}".format, na_rep=""))
     print(f"Success is in percent. `lead` is {table.index[0]} less that row, paired by case.")
-    print(f"This is version {version} of the benchmark. The records are under {args.output}.")
+    print(f"This is version {VERSION} of the benchmark. The records are under {args.output}.")
 
 
 def export(args: Namespace) -> None:
@@ -47,9 +47,6 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--shift", default="", help="a key of tasks.TASK.shifts")
     parser.add_argument("--clutter", choices=CLUTTER, default="", help="in the frames")
     parser.add_argument("--name", help="of its row (default: the file's)")
-    parser.add_argument(
-        "--benchmark", type=positive, help="the version of the cases (default: the newest)"
-    )
     add_output(parser, "runs/evaluate")
     parser = command(commands, "export", export)
     parser.add_argument("task")

@@ -18,8 +18,9 @@ STAGES = {
     "camera": "Plan with a trained model on large frames that are resized, or a webcam's.",
     "ood": "Plan with a trained model under a task's shifts.",
     "share": "Measure how much of the motion a trained model puts down to the world.",
-    "decode": "Fit a decoder on a trained model.",
 }
+# The jobs that a command runs, where they are not just the one of its name.
+JOBS = {"controls": ("controls", "shortcuts"), "audit": ("audit", "faults")}
 PER_TASK = ("collect", "controls")
 OF_THE_STUDY = ("study", "output", "variants", "scale")
 
@@ -38,10 +39,10 @@ def run_by_hand(kind: str, args: Namespace) -> None:
     from dwm.pipeline.estimate import Machine
 
     # With no adaptation, `ood` takes every shift.
-    study = params.study.but(adapt=None, cameras=params.study.methods, experiments=None)
+    study = params.study.but(adapt=None, cameras=params.study.methods, experiments=["camera"])
     alone = params.but(study=study, variants={})
-    jobs = [job for job in checked_study(alone).jobs.values() if job.kind == kind]
-    jobs = jobs if kind in PER_TASK else jobs[:1]
+    names = JOBS.get(kind, [kind])
+    jobs = [j for j in checked_study(alone).jobs.values() if j.name.partition("@")[0] in names]
     if not jobs:
         lacks = {"ood": "shifts", "camera": "states to draw"}.get(kind, "`environment` to plan in")
         raise DwmError(f"nothing to do: tasks.{params.study.tasks[0]} has no {lacks}")
@@ -57,7 +58,7 @@ def run_by_hand(kind: str, args: Namespace) -> None:
         from dwm.core.layout import MODEL_FILE
         from dwm.core.names import label
         from dwm.data.store import Store
-        from dwm.diagnostics.assessment import Assessment
+        from dwm.external.assessment import Assessment
         from dwm.training.checkpoint import Checkpoint
 
         run = Checkpoint.load(folders["model" if kind == "diagnose" else kind] / MODEL_FILE)

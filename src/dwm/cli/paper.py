@@ -75,7 +75,8 @@ def rollout(args: Namespace) -> None:
         shown: Any = SideBySide(results, **which)
         save_either(args.to, shown.animation, shown.plans)
     else:
-        save_rollout(shown := Replay.find(results, method=args.method or "dwm", **which), args.to)
+        shown = Replay.find(results, method=args.method or "dwm", **which)
+        save_rollout(shown, args.to)
     print(f"{shown.describe()}\nwrote {args.to}")
 
 

@@ -20,8 +20,8 @@ def inspect(args: Namespace) -> None:
 
     from dwm.config.recipes import task_component
     from dwm.core.files import write_bytes
-    from dwm.data.intake import Intake, worded
-    from dwm.data.recordings import Recording, Stretch
+    from dwm.external.intake import Intake, worded
+    from dwm.external.recording import Recording, Stretch
     from dwm.tasks.registry import build_environment
     from dwm.viewing.film import strip
 

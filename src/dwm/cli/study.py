@@ -8,17 +8,15 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from dwm.cli.options import add_camera, add_output, add_settings, command, positive, settings
+from dwm.cli.options import add_camera, add_settings, command, positive, settings
 from dwm.config.scales import SCALES, switch_scale
 from dwm.core.errors import DwmError
-from dwm.core.layout import PREPARED
 
 if TYPE_CHECKING:
     from dwm.pipeline.jobs import Job
     from dwm.pipeline.workers import Local
 
 CLUSTER_JOBS = 32
-RELEASED_KINDS = ("index", "train", "ood", "evaluate")  # `dwm stage` takes them with no work to do
 
 
 def _require_checkout() -> None:
@@ -52,12 +50,13 @@ def run(args: Namespace) -> None:
     params = settings(args)
     from dwm.pipeline.checks import checked_study
     from dwm.pipeline.recordings import link_inputs
-    from dwm.pipeline.stages import run_stages
+    from dwm.pipeline.stages import run_stage
 
     study = checked_study(params)
     if args.name == "collect":
         link_inputs(study.jobs.values())
-    run_stages(study, [args.name], Path(params.output), _local)
+    name = args.name.rpartition("dvc.yaml:")[2]  # as DVC names a stage from another folder
+    run_stage(study, name, Path(params.output), _local)
 
 
 def repro(args: Namespace) -> None:
@@ -92,7 +91,7 @@ def repro(args: Namespace) -> None:
     from dwm.core.files import write_text
     from dwm.pipeline.checks import checked_study
     from dwm.pipeline.cluster import Cluster
-    from dwm.pipeline.stages import STAGES, run_stages
+    from dwm.pipeline.stages import run_stage
 
     study, root = checked_study(params), Path(params.output)
     cluster: Cluster | None = None
@@ -110,20 +109,21 @@ def repro(args: Namespace) -> None:
         link_inputs(study.jobs.values())
     forced = (args.only or study.tasks) if args.force else ()
     anew = [job for task in forced for job in study.jobs.values() if job.task == task]
-    run_stages(
-        study, STAGES, root, lambda jobs: cluster or _local(jobs, args.jobs, args.force), anew
+    run_stage(
+        study, "index", root, lambda jobs: cluster or _local(jobs, args.jobs, args.force), anew
     )
     if args.task:
         for stage in (paper.stats, paper.figures, paper.tables):
             stage(Namespace(output=root))
-        if not study.tasks[name := params.study.tasks[0]].plans:
+        (name,) = params.study.tasks
+        if not study.tasks[name].plans:
             from dwm.viewing.learned import Learned
 
             recordings.write_report(Learned(root, name), root / "paper/report.pdf")
             print(f"The report is {root / 'paper/report.pdf'}.")
             return
         paper.report(Namespace(output=root, task=[], to=None))
-    elif _call("dvc", "repro", "--quiet", *["--force"] * args.force):
+    elif _call("dvc", "repro", "--quiet", *(["--force"] if args.force else [])):
         raise DwmError("`dvc repro` failed; run it to see why")
     else:
         print(summary(root))
@@ -183,39 +183,6 @@ def accept(args: Namespace) -> None:
         raise DwmError("the edit is accepted, but `dvc repro` failed")
 
 
-def prepare(args: Namespace) -> None:
-    """Check the settings, and store them for `dwm stage`."""
-    params = settings(args)
-    from dwm.core.files import write_json
-    from dwm.pipeline.checks import checked_study
-
-    count = len(checked_study(params).jobs)
-    write_json(Path(params.output, PREPARED), "params", params.model_dump(mode="json"))
-    print(f"The settings are sound, and make {count} jobs.")
-
-
-def stage(args: Namespace) -> None:
-    """Run a job with the settings that `dwm prepare` stored."""
-    from dwm.config.params import Params
-    from dwm.core.files import read_json
-    from dwm.pipeline.stages import run_stages
-    from dwm.pipeline.study import Study
-
-    if not (args.output / PREPARED).exists():
-        raise DwmError(f"{args.output / PREPARED} is missing; run `dwm prepare` first")
-    study = Study(Params.parse(read_json(args.output / PREPARED, "params")))
-    kind, _, of = args.name.partition("@")
-    names = {
-        "evaluate_variant": [f"plan_variant@{of}", f"diagnose_variant@{of}"],
-        "ship": ["gather"],
-    }.get(kind, [args.name])
-    known = kind == "index" or of.partition("-")[0] in (*study.tasks, *study.params.variants)
-    if known and not study.select(names[0]) and kind.removesuffix("_variant") in RELEASED_KINDS:
-        print(f"{args.name} has nothing to do in this study")
-    else:
-        run_stages(study, names, args.output, _local)
-
-
 def add_commands(commands: Any) -> None:
     parser = command(commands, "repro", repro)
     parser.add_argument(
@@ -241,7 +208,7 @@ def add_commands(commands: Any) -> None:
     )
     add_settings(parser)
     parser = command(commands, "run", run)
-    parser.add_argument("name", help="such as methods, or train@pusht_w-dwm-1")
+    parser.add_argument("name", help="such as dwm@pusht_w, or train@pusht_w-dwm-1")
     add_settings(parser)
 
     add_settings(command(commands, "dry-run", dry_run))
@@ -250,7 +217,3 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--params", type=Path, default=Path("params.yaml"))
     command(commands, "stale", stale)
     command(commands, "accept", accept)
-    add_settings(command(commands, "prepare", prepare))
-    parser = command(commands, "stage", stage)
-    parser.add_argument("name", help="such as train@pusht_w-dwm-0")
-    add_output(parser)

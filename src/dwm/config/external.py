@@ -6,7 +6,8 @@ from dwm.core.documents import Document, merge
 from dwm.core.errors import DwmError
 from dwm.core.names import GYMNASIUM_ID, is_recording
 from dwm.core.settings import PAST_STEPS, WINDOW_STEPS
-from dwm.tasks.external import SOURCES, External
+from dwm.external.environment import External
+from dwm.tasks.registry import SOURCES
 
 LIKE = "reacher"
 MOST_EPISODES, MOST_HELD_OUT = 2000, 300  # of an environment, whose frames are slow to draw

@@ -7,16 +7,16 @@ from dwm.config.documents import override, read_document
 from dwm.config.external import LIKE, external_task, source_of
 from dwm.config.params import Params, TaskParams
 from dwm.config.scales import SCALES, scale_document
-from dwm.core.documents import Document, leaves, merge
-from dwm.core.errors import DwmArgumentError, DwmError
+from dwm.config.variants import expanded
+from dwm.core.documents import Document, merge
+from dwm.core.errors import DwmError
 from dwm.core.files import as_path
 from dwm.core.names import task_name
 from dwm.core.plugins import PLUGINS, load_plugin, plugin_file
 from dwm.core.schema import unknown
 from dwm.core.settings import Train
 from dwm.tasks.base import Task
-from dwm.tasks.external import SOURCES
-from dwm.tasks.registry import BUILT_IN
+from dwm.tasks.registry import BUILT_IN, SOURCES
 
 PACKAGED = "compact"  # the method whose settings come with each scale
 
@@ -26,16 +26,19 @@ def _name_tasks(study: Document, tasks: Document) -> None:
     for i, text in enumerate(study["tasks"]):
         if not isinstance(text, str) or _is_external(tasks.get(text)):
             continue
-        if (
-            text.isidentifier() and (PLUGINS / f"{text}.py").is_file()
-        ):  # though a folder be so named
+        if text.isidentifier() and (PLUGINS / f"{text}.py").is_file():
+            continue  # a plug-in comes before a folder of its name
+        source, name = source_of(text), task_name(text)
+        if not source and name not in BUILT_IN:
             continue
-        if (source := source_of(text)) or task_name(text) in BUILT_IN:
-            name = study["tasks"][i] = task_name(text)
-            if source and isinstance(entry := tasks.get(name, {}), dict):
-                if name in BUILT_IN or any(entry.get(k, v) != v for k, v in source.items()):
-                    raise DwmError(f"{text} would be named {name}, as another task is; rename one")
-                tasks[name] = entry | source
+        study["tasks"][i] = name
+        if name != text:
+            study.setdefault("spellings", {})[name] = text
+        entry = tasks.get(name, {})
+        if source and isinstance(entry, dict):
+            if name in BUILT_IN or any(entry.get(k, v) != v for k, v in source.items()):
+                raise DwmError(f"{text} would be named {name}, as another task is; rename one")
+            tasks[name] = entry | source
 
 
 def _is_external(entry: object) -> bool:
@@ -89,11 +92,8 @@ def _complete_methods(document: Document) -> None:
     named += study["methods"] if isinstance(study.get("methods"), list) else []
     own = objectives.get(PACKAGED, {})
     sound = isinstance(own, dict) and document.get("scale") in SCALES
-    if sound and PACKAGED in named and not (PLUGINS / f"{PACKAGED}.py").is_file():
+    if sound and PACKAGED in named:
         packaged = scale_document(document["scale"])["objectives"][PACKAGED]
-        moments = ("overrides", "encoder", "moments") in dict(leaves(own))
-        if moments and packaged.keys() - own.keys() == {"anchor"}:  # release 01d9c4b's, whole
-            return
         document["objectives"] = objectives | {PACKAGED: merge(packaged, own)}
 
 
@@ -105,9 +105,11 @@ def load_params(
         path = "params.yaml"
     document = read_document(as_path(path)) if path else scale_document(scale or "cpu")
     if isinstance(overrides, str) or not all(isinstance(text, str) for text in overrides):
-        raise DwmArgumentError(f"overrides must be a list of 'key=value', not {overrides!r}")
+        raise DwmError(f"overrides must be a list of 'key=value', not {overrides!r}")
     for assignment in overrides:
         override(document, assignment)
+    if isinstance(document.get("variants"), dict):
+        document["variants"] = expanded(document["variants"])
     _complete_tasks(document)
     _complete_methods(document)
     return Params.parse(document)

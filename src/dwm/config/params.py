@@ -1,16 +1,17 @@
 """The schema of params.yaml. docs/parameters.md explains each key."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self, TypeVar
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import Field, model_validator
 
+from dwm.adaptation.settings import Adapt
+from dwm.config.variants import paper_weights
 from dwm.core.controls import CONTROLS
 from dwm.core.documents import Document, merge
 from dwm.core.errors import DwmError
-from dwm.core.schema import Settings, unknown, unless_default
+from dwm.core.schema import Distinct, Settings, unknown
 from dwm.core.settings import (
-    MOST_CLIPS,
     PAST_STEPS,
     Cem,
     Count,
@@ -34,37 +35,17 @@ KEPT_NAMES = {
     "shift": ("pooled", "training"),
 }
 EXPERIMENTS = ("ablation", "zero_action", "search", "regime", "parts", "clutter", "camera", "adapt")
-T = TypeVar("T")
-
-
-def _distinct(values: list) -> list:
-    if len(set(values)) < len(values):
-        raise ValueError(f"each entry may appear once, not {values}")
-    return values
-
-
-Distinct = Annotated[list[T], Field(min_length=1), AfterValidator(_distinct)]
-Amounts = Annotated[list[Annotated[int, Field(gt=0, le=MOST_CLIPS)]], AfterValidator(_distinct)]
-
-
-class Adapt(Settings):
-    shifts: dict[Name, Distinct[Name]]  # by task; they are run here, and not under `ood`
-    clips: Amounts
-    episodes: Amounts
-    cases: Annotated[int, Field(gt=0, le=10**6)]
-    updates: Count
-    ways: dict[Name, Distinct[Literal["auto", "tune", "push", "world"]]] = unless_default({})
-    seeds: dict[Name, Count] = unless_default({})  # how many, by method; any other has the first
-    loss: dict[str, Any] = unless_default({})  # of the models that are adapted
 
 
 class Study(Settings):
     tasks: Distinct[Name]
     methods: Distinct[Name]
     seeds: Distinct[Seed]
-    adapt: Adapt | None = unless_default(None)
-    cameras: list[Name] = unless_default([])  # the methods that also plan on large frames
-    experiments: list[Name] | None = unless_default(None)  # or else all
+    adapt: Adapt | None = None
+    cameras: list[Name] = []  # the methods that also plan on large frames
+    experiments: list[Name] | None = None  # or else all
+    # Not a key of params.yaml: how it writes those tasks that it gives by label, path or id.
+    spellings: dict[str, str] = Field({}, exclude=True)
 
     def runs(self, experiment: str) -> bool:
         return self.experiments is None or experiment in self.experiments
@@ -80,12 +61,12 @@ class TaskParams(Settings):
     strict: Protocol
     cem: dict[str, Any] = {}
     shifts: dict[Name, dict[str, Any]] = {}
-    updates: Count | None = unless_default(None)
-    most_seeds: Count | None = unless_default(None)
-    audited_seeds: Count | None = unless_default(None)  # if set, no variant is audited
+    updates: Count | None = None
+    most_seeds: Count | None = None
+    audited_seeds: Count | None = None  # if set, no variant is audited
     # In place of strict.simulator_cases. It is not in the models' keys, so it plans none again.
-    control_cases: Count | None = unless_default(None)
-    under_shifts: dict[Literal["cases", "simulator_cases"], Count] = unless_default({})  # at most
+    control_cases: Count | None = None
+    under_shifts: dict[Literal["cases", "simulator_cases"], Count] = {}  # at most
 
     @model_validator(mode="after")
     def _protocols_fit(self) -> Self:
@@ -108,15 +89,20 @@ class Variant(Settings):
     task: Name
     method: Name
     loss: dict[str, Any] = {}
+    paper_weights: bool = False  # `loss: paper`, which the keys of `loss` then replace
     zero_action: Fraction = 0.0
-    overrides: dict[str, Any] = unless_default({})
-    seeds: Distinct[Seed] | None = unless_default(None)
+    overrides: dict[str, Any] = {}
+    seeds: Distinct[Seed] | None = None
 
     @model_validator(mode="after")
     def _own_experiment(self) -> Self:
         if self.experiment in ("main", "ood"):
             raise ValueError(f"experiment: {self.experiment!r} is kept for the main runs")
         return self
+
+    @property
+    def fixed_loss(self) -> dict[str, Any]:
+        return paper_weights() | self.loss if self.paper_weights else self.loss
 
 
 class Params(Settings):
@@ -129,7 +115,6 @@ class Params(Settings):
     cem: Cem
     diagnostics: Diagnostics
     success_head: Fit
-    decoder: Fit
     objectives: dict[Name, dict[str, Any]]
     tasks: dict[Name, TaskParams]
     variants: dict[Name, Variant]
@@ -151,25 +136,29 @@ class Params(Settings):
             "shift": [shift for task in self.tasks.values() for shift in task.shifts],
         }
         for kind, names in used.items():
-            for name in set(names) & set(KEPT_NAMES[kind]):
-                raise ValueError(f"the records use the name {name!r}; give your {kind} another")
+            for name in names:
+                if name in KEPT_NAMES[kind]:
+                    raise ValueError(f"the records use the name {name!r}; give your {kind} another")
         return self
 
     @model_validator(mode="after")
     def _known_shifts(self) -> Self:
-        for task, shifts in self.study.adapt.shifts.items() if self.study.adapt else ():
+        adapted = self.study.adapt.shifts if self.study.adapt else {}
+        for task, shifts in adapted.items():
             if task not in self.tasks:
                 raise ValueError(f"study.adapt.shifts: {unknown('task', task, list(self.tasks))}")
-            for shift in (s for s in shifts if s not in self.tasks[task].shifts):
-                known = list(self.tasks[task].shifts)
-                raise ValueError(f"study.adapt.shifts.{task}: {unknown('shift', shift, known)}")
+            known = list(self.tasks[task].shifts)
+            for shift in shifts:
+                if shift not in known:
+                    raise ValueError(f"study.adapt.shifts.{task}: {unknown('shift', shift, known)}")
         return self
 
     @model_validator(mode="after")
     def _known_experiments(self) -> Self:
         known = sorted({*EXPERIMENTS, *(variant.experiment for variant in self.variants.values())})
-        for name in (name for name in self.study.experiments or () if name not in known):
-            raise ValueError(f"study.experiments: {unknown('experiment', name, known)}")
+        for name in self.study.experiments or ():
+            if name not in known:
+                raise ValueError(f"study.experiments: {unknown('experiment', name, known)}")
         return self
 
     def adapted_to(self, task: str) -> list[str]:
@@ -183,9 +172,15 @@ class Params(Settings):
         """The task's main runs, of the first seed or of every one, under runs/."""
         own, adapted = self.tasks[task], self.adapted_to(task)
         own = own.but(shifts={k: v for k, v in own.shifts.items() if k not in adapted})
-        own = own.but(every_seed=True, most_seeds=None) if every_seed else own
-        study = self.study.but(seeds=self.study.seeds[: None if every_seed else 1], adapt=None)
-        study, tasks = study.but(experiments=study.experiments or []), self.tasks | {task: own}
+        if every_seed:
+            own = own.but(every_seed=True, most_seeds=None)
+        study = self.study.but(
+            seeds=self.study.seeds if every_seed else self.study.seeds[:1],
+            experiments=self.study.experiments or [],
+            adapt=None,
+            spellings={},
+        )
+        tasks = self.tasks | {task: own}
         return self.but(study=study, tasks=tasks, variants={}, output=f"runs/{task}/study")
 
     def for_variant(self, name: str) -> Self:
@@ -195,7 +190,7 @@ class Params(Settings):
         variant, where = self.variants[name], f"variants.{name}"
         if variant.task not in self.tasks:
             raise DwmError(f"{where}.task: {unknown('task', variant.task, list(self.tasks))}")
-        loss = Loss.parse(dict(self.loss) | variant.loss, f"{where}.loss")
+        loss = Loss.parse(dict(self.loss) | variant.fixed_loss, f"{where}.loss")
         changed = self.model_copy(update={"loss": loss})
         return changed.overridden(variant.task, variant.overrides, f"{where}.overrides")
 

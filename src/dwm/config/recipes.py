@@ -1,13 +1,12 @@
 """`recipe` puts a run's settings together, and nothing else does."""
 
-from dwm.config.load import PACKAGED
 from dwm.config.params import Params
 from dwm.core.documents import leaves
 from dwm.core.errors import DwmError
 from dwm.core.names import BASELINE
 from dwm.core.plugins import PLUGINS, plugin_file
 from dwm.core.schema import unknown
-from dwm.core.settings import ENCODERS, Component
+from dwm.core.settings import OUR_ENCODERS, Component
 from dwm.objectives import registry as objectives
 from dwm.tasks import registry as tasks
 from dwm.training.recipe import Recipe
@@ -16,45 +15,61 @@ OWN_GROUPS = ("encoder", "model", "train", "cem", "epochs", "updates")
 SHARED_KEYS = ("model.history", "model.stride")  # the episodes and the pictures depend on them
 
 
+def with_every_option(task: Component) -> Component:
+    """Spelled out, so that `45` and `45.0`, or a default that is given, make one key."""
+    external = tasks.is_external(task)
+    options = tasks.build_environment(task).model_dump(mode="json", exclude_defaults=external)
+    return task.but(options=options)
+
+
 def task_component(params: Params, name: str) -> Component:
-    """With every option spelled out, so that `45` and `45.0` make one key."""
     given = Component(name=name, options=params.tasks[name].options)
     external = tasks.is_external(given) and not (PLUGINS / f"{name}.py").is_file()
-    given = given.but(plugin=None if external else plugin_file("task", name, list(tasks.BUILT_IN)))
-    task = tasks.build_environment(given)
-    return given.but(options=task.model_dump(mode="json", exclude_defaults=external))
+    plugin = None if external else plugin_file("task", name, list(tasks.BUILT_IN))
+    return with_every_option(given.but(plugin=plugin))
 
 
 def _objective(params: Params, name: str) -> tuple[Component, object]:
-    """And the method's overrides. A plug-in that has Compact's name stays the user's own."""
-    ours = [m for m in objectives.BUILT_IN if m != PACKAGED or not (PLUGINS / f"{m}.py").is_file()]
-    plugin, own = plugin_file("method", name, ours), dict(params.objectives.get(name, {}))
+    """And the method's overrides."""
+    plugin = plugin_file("method", name, list(objectives.BUILT_IN))
+    if plugin is None and (PLUGINS / f"{name}.py").exists():
+        raise DwmError(f"{PLUGINS / name}.py has the name of a built-in method; rename it")
+    own = dict(params.objectives.get(name, {}))
     options = objectives.objective_class(name, plugin).Options
     overrides = {} if "overrides" in options.model_fields else own.pop("overrides", {})
     shared = {key: value for key, value in params.loss if key in options.model_fields}
-    for key in own.keys() & shared.keys() if plugin is None else ():
-        raise DwmError(f"objectives.{name}.{key}: set loss.{key}, or add a variant")
+    for key in own:
+        if key in shared and plugin is None:
+            raise DwmError(f"objectives.{name}.{key}: set loss.{key}, or add a variant")
     parsed = options.parse(shared | own, f"objectives.{name}")
-    return Component(name=name, options=parsed.model_dump(mode="json"), plugin=plugin), overrides
+    # Our options are left out at their defaults, so that adding one changes no job's key.
+    values = parsed.model_dump(mode="json", exclude_defaults=plugin is None)
+    return Component(name=name, options=values, plugin=plugin), overrides
 
 
 def recipe(params: Params, task: str, method: str, seed: int, variant: str = "") -> Recipe:
     """The study's settings, under the method's overrides, under the variant's."""
-    objective, overrides = _objective(params := params.for_variant(variant), method)
+    params = params.for_variant(variant)
+    objective, overrides = _objective(params, method)
     where = f"objectives.{method}.overrides"
     if not isinstance(overrides, dict):
         raise DwmError(f"{where}: should be a mapping, not {overrides!r}")
     for key in (".".join(map(str, path)) for path, _ in leaves(overrides)):
         if method == BASELINE:
             raise DwmError(f"{where}: the baseline has the study's settings; change those")
-        if (group := key.partition(".")[0]) not in OWN_GROUPS:
+        group = key.partition(".")[0]
+        if group not in OWN_GROUPS:
             raise DwmError(f"{where}: {unknown('key', group, OWN_GROUPS)}")
         if key in SHARED_KEYS:
             raise DwmError(f"{where}: all methods share {key}; set it for the study, or a variant")
     if overrides:
         params = params.overridden(task, overrides, where).for_variant(variant)
     own, cem = params.tasks[task], params.cem_of(task)
-    chosen = own.encoder.moments or own.encoder.kind not in ENCODERS[:-1]  # so bodies give way
+    chosen = (
+        own.encoder.moments or own.encoder.kind not in OUR_ENCODERS
+    )  # the bodies give way to it
+    if own.encoder.kind == "keypoints":
+        raise DwmError(f"tasks.{task}.encoder.kind: keypoints cannot be trained; take moments")
     return Recipe(
         task=task_component(params, task),
         objective=objective,

@@ -42,6 +42,7 @@ def scale_document(scale: str) -> Document:
 def dump(document: Document) -> str:
     yaml, text = YAML(), io.StringIO()
     yaml.width = 1000
+    yaml.indent(sequence=4, offset=2)
     yaml.dump(document, text)
     return text.getvalue()
 

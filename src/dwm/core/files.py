@@ -9,14 +9,14 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from dwm.core.errors import DwmArgumentError, DwmError
+from dwm.core.errors import DwmError
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 
 def as_path(path: Any) -> Path:
     if not isinstance(path, str | os.PathLike):
-        raise DwmArgumentError(f"need a path, not {path!r}")
+        raise DwmError(f"need a path, not {path!r}")
     return Path(path)
 
 
@@ -61,6 +61,18 @@ def atomic_folder(path: Path) -> Iterator[Path]:
     with atomic(path) as draft:
         draft.mkdir()
         yield draft
+
+
+@contextmanager
+def replacing_folder(path: Path, start: Path) -> Iterator[Path]:
+    """Yield a copy of the folder `start`, which takes the place of `path` as a whole."""
+    old = path.with_name(f".draft-{os.getpid()}-old-{path.name}")
+    with atomic(path) as draft:
+        shutil.copytree(start, draft, copy_function=shutil.copyfile)
+        yield draft
+        if path.exists():
+            path.rename(old)
+    remove(old)
 
 
 def write_bytes(path: Path, content: bytes) -> None:

@@ -1,8 +1,7 @@
-"""Where files lie, below the output root."""
+"""Where files lie below the output root, and the columns of the records."""
 
-PREPARED = "data/specs/params.json"
-STAGES = "data/stages"
 RESULTS = "data/results"
+CURVES = "data/results/curves"
 SHOWCASE = "data/showcase"
 CHECKPOINTS = "checkpoints"
 NUMBERS = "paper/numbers.json"
@@ -10,11 +9,20 @@ RECORDINGS = "recordings"
 SCRATCH = ".scratch"
 
 MODEL_FILE = "model.safetensors"
-DECODER_FILE = "decoder.safetensors"
+CURVE_FILE = "curve.csv"
 PLANNING_FILE = "planning.csv"
 DIAGNOSTICS_FILE = "diagnostics.csv"
+PACKED_PLANNING_FILE = "planning.csv.gz"  # as git keeps it
 ACTIONS_FILE = "actions.safetensors"
 CASES_FILE = "cases.safetensors"
+STUDY_FILE = "study.json"
+JOBS_FILE = "jobs.json"
+
+PLANNING_COLUMNS = (
+    *("task", "experiment", "protocol", "method", "train_seed", "planner_seed", "case"),
+    *("success", "distance", "variant", "shift", "split"),
+)
+DIAGNOSTICS_COLUMNS = ("task", "method", "train_seed", "variant", "shift", "metric", "value")
 
 
 def head_file(seed: int) -> str:

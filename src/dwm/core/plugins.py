@@ -20,7 +20,8 @@ def plugin_file(kind: str, name: str, built_in: Sequence[str]) -> str | None:
     """None for a built-in name, or else plugins/<name>.py, which must exist."""
     if name in built_in:
         return None
-    if not (path := PLUGINS / f"{name}.py").is_file():
+    path = PLUGINS / f"{name}.py"
+    if not path.is_file():
         raise DwmError(f"{unknown(kind, name, built_in)}, or one of your own in {path}")
     return path.as_posix()
 

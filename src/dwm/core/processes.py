@@ -1,10 +1,15 @@
-"""Processes: one at a time in an output folder, and none left behind after a kill."""
+"""Processes: one run at a time in an output folder, and none left behind after a kill."""
 
+import multiprocessing
 import os
+import sys
 import threading
 import time
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import AbstractContextManager
 from pathlib import Path
+from typing import TypeVar
 
 import psutil
 from filelock import FileLock, Timeout
@@ -12,6 +17,9 @@ from filelock import FileLock, Timeout
 from dwm.core.errors import DwmError
 from dwm.core.files import remove
 from dwm.core.layout import SCRATCH
+
+T = TypeVar("T")
+R = TypeVar("R")
 
 
 def locked(root: Path, wait: bool = False) -> AbstractContextManager:
@@ -25,7 +33,8 @@ def locked(root: Path, wait: bool = False) -> AbstractContextManager:
 def remove_abandoned_drafts(folder: Path) -> None:
     """Those that `atomic` began in a process which was killed."""
     for draft in folder.glob(".draft-*-*"):
-        if (pid := draft.name.split("-")[1]).isdecimal() and not psutil.pid_exists(int(pid)):
+        pid = draft.name.split("-")[1]
+        if pid.isdecimal() and not psutil.pid_exists(int(pid)):
             remove(draft)
 
 
@@ -48,3 +57,21 @@ def end_with_dvc() -> None:
     while "DVC_STAGE" in process.environ() and (parent := process.parent()):
         end_with(parent.pid)
         process = parent
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+def map_on_all_cores(work: Callable[[T], R], items: Sequence[T], block: int) -> Iterator[R]:
+    """`map`, in forked processes that each take a `block` of items at a time."""
+    cores = min(usable_cores(), len(items) // block)
+    if cores < 2 or sys.platform != "linux":  # macOS does not survive a fork
+        yield from map(work, items)
+        return
+    context = multiprocessing.get_context("fork")
+    pool = ProcessPoolExecutor(cores, context, end_with, (os.getpid(),))
+    try:
+        yield from pool.map(work, items, chunksize=block)
+    finally:
+        pool.shutdown(cancel_futures=True)

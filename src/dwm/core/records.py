@@ -1,9 +1,8 @@
-"""A stage's output folder: its files, and a provenance.json that vouches for them."""
+"""A job's folder: its files, and a provenance.json that vouches for them."""
 
 import csv
 import io
 from collections.abc import Iterable, Mapping
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -16,14 +15,12 @@ Row = Mapping[str, Any]
 def write_csv(path: Path, rows: Iterable[Row], columns: Iterable[str]) -> None:
     """Floats keep six significant digits."""
     text, names = io.StringIO(), list(columns)
-    lines = ([f"{v:.6g}" if isinstance(v, float) else v for v in map(r.get, names)] for r in rows)
-    csv.writer(text, lineterminator="\n").writerows(chain([names], lines))
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(names)
+    for row in rows:
+        values = (row.get(name) for name in names)
+        writer.writerow(f"{value:.6g}" if isinstance(value, float) else value for value in values)
     write_text(path, text.getvalue())
-
-
-def read_csv(path: Path) -> list[dict[str, str]]:
-    with path.open(newline="", encoding="utf-8") as file:
-        return list(csv.DictReader(file))
 
 
 def checksums(folder: Path) -> dict[str, str]:

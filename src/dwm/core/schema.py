@@ -2,9 +2,17 @@
 
 import difflib
 from collections.abc import Sequence
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
 
 from dwm.core.errors import DwmError
 
@@ -13,9 +21,16 @@ Vector = Annotated[
 ]
 
 
-def unless_default(default: Any) -> Any:
-    """A field that is written out only if it is set, so that adding it changes no job's key."""
-    return Field(default, exclude_if=lambda value: value == default)
+T = TypeVar("T")
+
+
+def distinct(values: list[T]) -> list[T]:
+    if len(set(values)) < len(values):
+        raise ValueError(f"each entry may appear once, not {values}")
+    return values
+
+
+Distinct = Annotated[list[T], Field(min_length=1), AfterValidator(distinct)]
 
 
 def unknown(what: str, name: object, allowed: Sequence[str]) -> str:
@@ -36,10 +51,6 @@ def _message(error: ValidationError, where: str) -> str:
     return f"{key}: {problem}" if key else problem
 
 
-class SettingsError(DwmError, ValidationError):
-    """From a constructor of settings, whose callers may be catching pydantic's error."""
-
-
 class Settings(BaseModel):
     model_config = ConfigDict(frozen=True, strict=True, extra="forbid", allow_inf_nan=False)
 
@@ -47,16 +58,18 @@ class Settings(BaseModel):
         try:
             super().__init__(**values)
         except ValidationError as error:
-            raise SettingsError.from_exception_data(error.title, error.errors()) from None  # type: ignore[arg-type]
+            raise DwmError(_message(error, type(self).__name__)) from None
 
-    __init__.__pydantic_base_init__ = True  # type: ignore[attr-defined]  # `parse` need not call it
+    # Pydantic then skips `__init__` for nested settings, and an error keeps its whole key.
+    __init__.__pydantic_base_init__ = True  # type: ignore[attr-defined]
 
     @model_validator(mode="before")
     @classmethod
     def _known_keys(cls, data: Any) -> Any:
-        for key in data if isinstance(data, dict) else ():
-            if key not in cls.model_fields:
-                raise ValueError(unknown("key", key, list(cls.model_fields)))
+        if isinstance(data, dict):
+            for key in data:
+                if key not in cls.model_fields:
+                    raise ValueError(unknown("key", key, list(cls.model_fields)))
         return data
 
     @classmethod

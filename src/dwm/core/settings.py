@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field, NonNegativeFloat, NonNegativeInt, P
 from pydantic import model_validator as validator
 
 from dwm.core.controls import REFLEXES
-from dwm.core.schema import Settings, unless_default
+from dwm.core.schema import Settings
 
 # The paper's timing. Cases and controls always have it, and a model has it unless it is set.
 STRIDE = 5  # simulator steps in one action chunk, and between two frames
@@ -16,7 +16,6 @@ WINDOW_STEPS = HISTORY * STRIDE
 PAST_STEPS = (HISTORY - 1) * STRIDE
 
 MOST_SIZE, MOST_STEPS, MOST_COUNT = 2**14, 10**5, 10**8
-CLIP_STEPS, MOST_CLIPS = 40, 600  # of experience, which keeps an adaptation under a minute
 
 Fraction = Annotated[float, Field(ge=0, lt=1)]
 Size = Annotated[int, Field(gt=0, le=MOST_SIZE)]  # of a layer, or of a search
@@ -46,7 +45,9 @@ class Data(Settings):
     hold: Annotated[Literal[1, 5], WHOLE] = 1
 
 
-ENCODERS, PREDICTORS = ("vit", "conv", "keypoints", "moments", "timm"), ("transformer", "mlp")
+OUR_ENCODERS = ("vit", "conv", "moments", "keypoints")  # only stored models have the last
+ENCODERS = (*OUR_ENCODERS, "timm")
+PREDICTORS = ("transformer", "mlp")
 
 
 class Encoder(Settings):
@@ -57,15 +58,28 @@ class Encoder(Settings):
     patch: Size = 4
     depth: Annotated[int, Field(gt=0, le=256)] = 2
     heads: Size = 1
-    background: bool = unless_default(False)  # a ViT subtracts it, as the other kinds always do
-    moments: Annotated[int, Field(ge=0, le=256)] = unless_default(0)  # maps, which give half of z
-    bodies: Annotated[int, Field(ge=0, le=64)] = unless_default(0)  # at most; in place of `kind`
-    without: list[Literal["correction", "heaviest", "augmentation"]] = unless_default([])  # bodies'
-    name: str = unless_default("")  # of a timm model
-    pretrained: bool = unless_default(False)
-    frozen: bool = unless_default(False)  # the backbone; its projector is still trained
+    background: bool = False  # a ViT subtracts it, as the other kinds always do
+    name: str = ""  # of a timm model
+    pretrained: bool = False
+    frozen: bool = False  # the backbone; its projector is still trained
     # Places in the state, or columns of a recording. They give the last quarter of z.
-    proprio: list[NonNegativeInt] | list[str] = unless_default([])
+    proprio: list[NonNegativeInt] | list[str] = []
+    # Compact's: colour maps whose moments give half of z; or at most this many bodies, whose poses
+    # replace `kind`, and the parts of that encoder to leave out.
+    moments: Annotated[int, Field(ge=0, le=256)] = 0
+    bodies: Annotated[int, Field(ge=0, le=64)] = 0
+    without: list[Literal["correction", "heaviest", "augmentation"]] = []
+
+    @property
+    def part(self) -> str | None:
+        """Its name in core/parts.py, unless model/encoders.py has it."""
+        if self.bodies:
+            return "bodies"
+        if self.moments:
+            return "with_moments"
+        if self.kind == "keypoints":
+            return "keypoints"
+        return None if self.kind in OUR_ENCODERS else "backbone"
 
     @property
     def keeps_features(self) -> bool:
@@ -86,7 +100,7 @@ class Encoder(Settings):
             raise ValueError(
                 "kind: timm takes a name and perhaps pretrained, and no other kind does"
             )
-        if self.frozen and self.kind in ENCODERS[:-1]:
+        if self.frozen and self.kind in OUR_ENCODERS:
             raise ValueError("only a timm model or a plug-in can be frozen")
         return self
 
@@ -100,9 +114,9 @@ class Model(Settings):
     head_hidden: Size
     dropout: Fraction
     residual: bool
-    history: Annotated[int, Field(gt=0, le=64)] = unless_default(HISTORY)
-    stride: Annotated[int, Field(gt=0, le=1000)] = unless_default(STRIDE)
-    predictor: Name = unless_default("transformer")  # one of PREDICTORS, or a plug-in
+    history: Annotated[int, Field(gt=0, le=64)] = HISTORY
+    stride: Annotated[int, Field(gt=0, le=1000)] = STRIDE
+    predictor: Name = "transformer"  # one of PREDICTORS, or a plug-in
 
 
 class Loss(Settings):
@@ -122,8 +136,8 @@ class Refit(Settings):
     updates: Annotated[int, Field(ge=0, le=MOST_COUNT)]
     batch_size: Count = 512
     lr: PositiveFloat = 0.003
-    optimiser: Optimiser = unless_default("adamw")
-    weight_decay: NonNegativeFloat = unless_default(0.0)
+    optimiser: Optimiser = "adamw"
+    weight_decay: NonNegativeFloat = 0.0
 
 
 class Train(Settings):
@@ -135,8 +149,8 @@ class Train(Settings):
     schedule: Literal["step", "epoch"]
     precision: Literal["fp32", "bf16"]
     compile: bool
-    optimiser: Optimiser = unless_default("adamw")
-    refit: Refit | None = unless_default(None)  # of the predictor, after the training
+    optimiser: Optimiser = "adamw"
+    refit: Refit | None = None  # of the predictor, after the training
 
 
 class Cem(Settings):
@@ -145,9 +159,9 @@ class Cem(Settings):
     iterations: Size
     horizon: Size
     hold: bool
-    solver: Name = unless_default("cem")
-    cost: Name = unless_default("goal")
-    within_data: bool = unless_default(False)  # keep to the range of the training actions
+    solver: Name = "cem"
+    cost: Name = "goal"
+    within_data: bool = False  # keep to the range of the training actions
 
     @validator(mode="after")
     def _enough_samples(self) -> Self:
@@ -165,11 +179,11 @@ class Protocol(Settings):
     tolerance: PositiveFloat
     judged: Literal["deadline", "any_step"]
     goals: Literal["episode", "uniform", "reached"] = "episode"
-    drop: list[Literal[REFLEXES]] = unless_default([])  # type: ignore[valid-type]  # cases that these solve
+    drop: list[Literal[REFLEXES]] = []  # type: ignore[valid-type]  # cases that these solve
 
 
 class Fit(Settings):
-    """A small network fitted on a frozen model: a success head or a decoder."""
+    """The fit of a success head, on a frozen model."""
 
     examples: Annotated[Count, Field(ge=16)]
     steps: Count

@@ -1,10 +1,12 @@
 """Running a task's data policy."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from dwm.core.errors import DwmRuntimeError
+from dwm.core.errors import DwmError
+from dwm.core.processes import map_on_all_cores
 from dwm.core.progress import progress
 from dwm.core.seeds import seed_for
 from dwm.core.settings import WINDOW_STEPS, Component, Data
@@ -12,6 +14,7 @@ from dwm.data.store import FIELDS, ArrayWriter, write_manifest
 from dwm.tasks.base import Task
 from dwm.tasks.registry import build_environment
 
+EPISODES_AT_ONCE = 200  # for a core
 Episode = tuple[np.ndarray, np.ndarray, np.ndarray]  # one row of each field
 
 
@@ -26,7 +29,7 @@ def run_episode(task: Task, seed: int, steps: int, hold: int, idle: bool = False
             actions[t : t + hold] = policy(states[-1]).clip(-1, 1)
         states.append(step(actions[t]))
     if not (np.isfinite(states).all() and np.isfinite(actions).all()):
-        raise DwmRuntimeError(f"{type(task).__name__} blew up: episode {seed} has NaN or infinity")
+        raise DwmError(f"{type(task).__name__} blew up: episode {seed} has NaN or infinity")
     return np.array(states, np.float64), actions, np.array(seed, np.int64)
 
 
@@ -46,8 +49,9 @@ def collect(out: Path, task: Component, data: Data) -> None:
         splits["idle"] = (data.idle_episodes, WINDOW_STEPS)
     with ArrayWriter(out) as writer:
         for split, (count, steps) in splits.items():
-            for number in progress(range(count), f"collect {task.name}, {split}"):
-                seed = episode_seed(task.name, split, number)
-                rows = run_episode(world, seed, steps, data.hold, split == "idle")
+            seeds = [episode_seed(task.name, split, number) for number in range(count)]
+            run = partial(run_episode, world, steps=steps, hold=data.hold, idle=split == "idle")
+            episodes = map_on_all_cores(run, seeds, block=EPISODES_AT_ONCE)
+            for rows in progress(episodes, f"collect {task.name}, {split}", count):
                 writer.append({f"{split}.{f}": r[None] for f, r in zip(FIELDS, rows, strict=True)})
     write_manifest(out, task, data.hold)

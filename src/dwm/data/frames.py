@@ -52,7 +52,8 @@ class FrameEpisodes:
 
     def proprio_at(self, episode: Any, step: Any) -> np.ndarray:
         """The recording's columns that `encoder.proprio` names, side by side."""
-        if not (file := self.folder / "proprio.npy").exists():
+        file = self.folder / "proprio.npy"
+        if not file.exists():
             raise DwmError(f"{self.folder} was collected with no encoder.proprio; collect it again")
         return np.array(np.load(file, mmap_mode="r")[self.table[episode, 0] + step])
 

@@ -61,8 +61,8 @@ class Episodes:
 
     def frames_at(self, episode: Any, step: Any, size: int, device: Any = "cpu") -> Tensor:
         task = self._drawn_by
-        glimpses = task.glimpses(self.states[episode, step], self.states[episode, 0], step)
-        return task.frames_at(glimpses, size, device)
+        scene_states = task.scene_states(self.states[episode, step], self.states[episode, 0], step)
+        return task.frames_at(scene_states, size, device)
 
 
 class ArrayWriter(ExitStack):
@@ -100,8 +100,9 @@ class Store:
     def __init__(self, folder: str | Path) -> None:
         self.folder = as_path(folder)
         manifest = read_json(self.folder / "manifest.json", "episodes")
-        for key in {"task", "hold", "sha256"} - manifest.keys():
-            raise damaged(self.folder / "manifest.json", f"it lacks {key}")
+        for key in ("task", "hold", "sha256"):
+            if key not in manifest:
+                raise damaged(self.folder / "manifest.json", f"it lacks {key}")
         self.task = Component.parse(manifest["task"])
         self.hold: int = manifest["hold"]
         self.stored_frames: dict[str, Any] = manifest.get("footage", {})  # how they were made
@@ -124,7 +125,8 @@ class Store:
     def proprio_size(self, which: Sequence[int | str]) -> int:
         """How many numbers `encoder.proprio` gives on these episodes."""
         if which and isinstance(which[0], str):
-            if (stored := self.stored_frames.get("proprio", [])) != which:
+            stored = self.stored_frames.get("proprio", [])
+            if stored != which:
                 raise DwmError(
                     f"{self.folder} has the proprio {stored}, not {which}; collect it again"
                 )

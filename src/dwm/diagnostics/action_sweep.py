@@ -9,6 +9,7 @@ from torch import Tensor
 from dwm.core.errors import DwmError
 from dwm.core.seeds import seed_for
 from dwm.data.collect import run_episode
+from dwm.model.encoding import encode_at
 from dwm.training.checkpoint import Checkpoint
 
 DIRECTIONS = 24
@@ -33,7 +34,7 @@ class ActionSweep:
 
         self.past_steps = [f"step −{stride * back}" for back in range(history - 1, 0, -1)]
         self.null_states = futures[-1, ::stride]  # the history, then the true null-action future
-        z = model.encode_at(self.task, self.task.filmed(futures, stride))
+        z = encode_at(model, self.task, self.task.filmed(futures, stride))
         chunks = model.tensor(np.array(plans))
         z_world, z_action = run.split(z[:, :history], chunks.view(len(plans), history, -1))
         self.z_now, self.z_null, self.z_true = z[-1, history - 1], z[-1, -1], z[:-1, -1]

@@ -11,6 +11,7 @@ from dwm.core.seeds import rng_for, seed_for
 from dwm.data.store import Store
 from dwm.data.windows import Windows
 from dwm.diagnostics.sample import Metrics
+from dwm.model.encoding import proprio_at
 from dwm.training.batches import frames_ahead
 from dwm.training.checkpoint import Checkpoint
 
@@ -28,7 +29,7 @@ def loss_terms(run: Checkpoint, store: Store) -> Metrics:
     for batch in range(BATCHES):
         index = windows.sample(rng_for("loss terms", batch), run.recipe.train.batch_size)
         frames = windows.frames(index, model.image_size, model.device)
-        proprio = model.sensed(windows.episodes, *windows.rows(index))
+        proprio = proprio_at(model, windows.episodes, *windows.rows(index))
         bf16 = run.recipe.train.precision == "bf16"
         with torch.random.fork_rng(), torch.autocast(model.device.type, torch.bfloat16, bf16):
             torch.manual_seed(seed_for("loss terms", batch))

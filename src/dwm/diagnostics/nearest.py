@@ -6,6 +6,7 @@ from torch import Tensor
 from dwm.core.seeds import rng_for
 from dwm.data.store import Store
 from dwm.data.windows import Windows
+from dwm.model.encoding import encode_at
 from dwm.training.checkpoint import Checkpoint
 
 FRAMES = 10_000
@@ -16,7 +17,7 @@ class NearestFrames:
         self.episodes = store.split("train")
         single = Windows(self.episodes, store.hold, chunks=0)
         self.episode, self.row = single.locate(single.sample(rng_for("nearest"), FRAMES))
-        self.z = run.model.encode_at(self.episodes, self.episode, self.row)
+        self.z = encode_at(run.model, self.episodes, self.episode, self.row)
 
     def decode(self, z: Tensor, size: int) -> Tensor:
         """uint8 frames (N, 3, size, size) of latents (N, D)."""

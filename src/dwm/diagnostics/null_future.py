@@ -3,8 +3,9 @@
 import numpy as np
 from torch import Tensor
 
-from dwm.data.ridge import Ridge
+from dwm.diagnostics.ridge import Ridge
 from dwm.diagnostics.sample import Metrics, Sample, needs
+from dwm.model.encoding import encode_at
 from dwm.model.fit import mse
 from dwm.training.checkpoint import Checkpoint
 
@@ -16,8 +17,8 @@ def true_null_future(run: Checkpoint, sample: Sample) -> Tensor:
         steps = np.arange(start + (model.history - 1) * model.stride)
         step = run.task.fork(episodes.origin(episode), episodes.actions_at(episode, steps))
         end = [step(run.task.idle_action()) for _ in range(model.stride)][-1]
-        ends.append(run.task.glimpse(step, end, model.image_size))
-    return model.encode_at(run.task, np.array(ends))
+        ends.append(run.task.scene_state(step, end, model.image_size))
+    return encode_at(model, run.task, np.array(ends))
 
 
 def predicted_null_future(run: Checkpoint, sample: Sample) -> Tensor:

@@ -8,6 +8,7 @@ from dwm.core.settings import ROLLOUT
 from dwm.data.store import Store
 from dwm.diagnostics.readout import PoseReadout
 from dwm.diagnostics.sample import Metrics, draw_sample, needs
+from dwm.model.encoding import encode_at
 from dwm.training.checkpoint import Checkpoint
 
 FRAMES_PER_WINDOW = {"train": 20, "tuning": 5}  # the tuning episodes have a long rollout's states
@@ -23,7 +24,7 @@ def physical_error(run: Checkpoint, store: Store, windows: int) -> Metrics:
         rows = len(episodes) * (episodes.steps + 1)
         at = np.divmod(rng.choice(rows, min(share * windows, rows), False), episodes.steps + 1)
         known.append(episodes.states_at(*at))
-        z.append(run.model.encode_at(episodes, *at))
+        z.append(encode_at(run.model, episodes, *at))
     read, timing = PoseReadout(run.task, torch.cat(z), np.concatenate(known)), run.recipe.model
     longest = store.split("validation").steps // timing.stride - timing.history + 1
     metrics = {}

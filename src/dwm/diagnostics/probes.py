@@ -3,7 +3,7 @@
 import numpy as np
 from torch import Tensor
 
-from dwm.data.ridge import Ridge, rows_of
+from dwm.diagnostics.ridge import Ridge, rows_of
 from dwm.diagnostics.sample import Metrics, Sample
 from dwm.tasks.environment import Environment
 

@@ -14,6 +14,7 @@ from torch import Tensor
 from dwm.core.seeds import seed_for
 from dwm.core.settings import Component
 from dwm.data.collect import run_episode
+from dwm.model.encoding import encode_at
 from dwm.tasks.base import Task
 from dwm.tasks.registry import build_environment
 from dwm.training.checkpoint import Checkpoint
@@ -31,20 +32,22 @@ def _episodes(component: str, steps: int, hold: int) -> np.ndarray:
 
 
 class PoseReadout:
-    """From encodings z (N, D) of known `states` (N, S), of a task that has `from_quantities`."""
+    """From encodings z (N, D) of known `states` (N, S), of a task.
+
+    If the task has no `from_quantities`, a latent stands for its nearest encoding's state.
+    """
 
     def __init__(self, task: Task, z: Tensor, states: np.ndarray) -> None:
-        self.task, self.z, self.known = task, z, task.quantities(states)
+        self.task, self.z, self.states = task, z, states
+        self.known = task.quantities(states)
 
     @classmethod
-    def of(cls, run: Checkpoint) -> Self | None:
-        """For pictures, from the encodings of new episodes. None if the task has no poses."""
+    def of(cls, run: Checkpoint) -> Self:
+        """For pictures, from the encodings of new episodes."""
         task, model = run.task, run.model
-        if "poses" not in task.capabilities:
-            return None
         steps, stride = (model.history - 1 + CHUNKS) * model.stride, model.stride
         states = _episodes(run.recipe.task.model_dump_json(), steps, stride)
-        z = model.encode_at(task, task.filmed(states, stride))
+        z = encode_at(model, task, task.filmed(states, stride))
         return cls(task, z.flatten(0, 1), np.concatenate(states[:, ::stride]))
 
     def __call__(self, z: Tensor) -> np.ndarray:
@@ -53,6 +56,8 @@ class PoseReadout:
         lengths = self.z.square().sum(1)  # with no query's own, which changes no order
         apart = (torch.addmm(lengths, block, self.z.T, alpha=-2) for block in z.split(128))
         index = torch.cat([block.topk(count, largest=False).indices for block in apart])
+        if "poses" not in self.task.capabilities:
+            return self.states[index[:, 0].cpu().numpy()]
         near = self.z[index].double()
         centre = near.mean(1, keepdim=True)
         spread, offset = near - centre, z[:, None] - centre

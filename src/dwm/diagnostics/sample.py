@@ -9,18 +9,18 @@ from typing import Any
 import numpy as np
 from torch import Tensor
 
-from dwm.core.layout import DIAGNOSTICS_FILE
+from dwm.core.layout import DIAGNOSTICS_COLUMNS, DIAGNOSTICS_FILE
 from dwm.core.records import write_csv
 from dwm.core.seeds import rng_for
 from dwm.core.settings import Model
 from dwm.data.store import Store
 from dwm.data.windows import Windows, action_range
+from dwm.model.encoding import encode_at
 from dwm.tasks.environment import Capability
 from dwm.training.checkpoint import Checkpoint
 
 Metrics = dict[str, float]
 LEAST_EPISODES, RESAMPLES = 8, 400
-COLUMNS = ("task", "method", "train_seed", "variant", "shift", "metric", "value")
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,8 @@ class Sample:
     def resamples(self) -> np.ndarray:
         """Bootstrap weights (R, B), over episodes or, where those are few, over parts of them."""
         episode, start = self.windows.locate(self.index)
-        part = start // self.windows.stride * (len(set(episode)) < LEAST_EPISODES)
+        few = len(set(episode)) < LEAST_EPISODES
+        part = start // self.windows.stride if few else np.zeros_like(start)
         group = np.unique(np.c_[episode, part], axis=0, return_inverse=True)[1].ravel()
         count = group.max() + 1
         return rng_for("resamples").multinomial(count, [1 / count] * count, RESAMPLES)[:, group]
@@ -48,12 +49,11 @@ def null_chunks(run: Checkpoint, store: Store, episodes: Any, episode: Any, step
     Where actions are targets, it is the position there. A dimension that a recording never varies
     keeps its value, since no model can know what another would do.
     """
-    null = run.task.idle_action(size := run.model.architecture.action_dim)
-    null = (
-        episodes.held_at(episode, step)
-        if store.holds
-        else np.broadcast_to(null, (*np.shape(step), size))
-    )
+    if store.holds:
+        null = episodes.held_at(episode, step)
+    else:
+        size = run.model.architecture.action_dim
+        null = np.broadcast_to(run.task.idle_action(size), (*np.shape(step), size))
     if getattr(run.task, "recording", None) and run.task.null_action in (None, "hold"):
         low, high = action_range(store.split("train"))
         null = np.where(low == high, low, null)
@@ -71,7 +71,8 @@ def draw_sample(
     model, windows = run.model, Windows.of(store, split, run.recipe.model, ahead)
     index = windows.sample(rng_for("diagnostics", windows.chunks), count)
     index = np.sort(index) if ordered else index
-    (states, actions), z = windows[index], model.encode_at(windows.episodes, *windows.rows(index))
+    states, actions = windows[index]
+    z = encode_at(model, windows.episodes, *windows.rows(index))
     now = (place[:, model.history - 1] for place in windows.rows(index))
     null = null_chunks(run, store, windows.episodes, *now)
     return Sample(windows, index, states, z, model.tensor(actions), z[:, : model.history], null)
@@ -99,5 +100,9 @@ def needs(capability: Capability) -> Callable[[Callable[..., Metrics]], Callable
 def write_metrics(out: Path, run: Checkpoint, variant: str, by_shift: dict[str, Metrics]) -> None:
     """One number to a row."""
     model = run.recipe.task.name, run.recipe.objective.name, run.recipe.seed, variant
-    rows = ((*model, shift, *item) for shift, found in by_shift.items() for item in found.items())
-    write_csv(out / DIAGNOSTICS_FILE, (dict(zip(COLUMNS, r, strict=True)) for r in rows), COLUMNS)
+    rows = [
+        dict(zip(DIAGNOSTICS_COLUMNS, (*model, shift, metric, value), strict=True))
+        for shift, metrics in by_shift.items()
+        for metric, value in metrics.items()
+    ]
+    write_csv(out / DIAGNOSTICS_FILE, rows, DIAGNOSTICS_COLUMNS)

@@ -5,6 +5,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from dwm.diagnostics.sample import Metrics, Sample, needs
+from dwm.model.encoding import encode_at
 from dwm.model.fit import mse
 from dwm.tasks.base import Task
 from dwm.training.checkpoint import Checkpoint
@@ -15,7 +16,7 @@ def _z_action(run: Checkpoint, task: Task, sample: Sample) -> Tensor:
     past = sample.actions[:, : run.model.history - 1].double().cpu().numpy()
     steps = past.reshape(len(past), past[0].size // task.action_dim, task.action_dim)
     states = np.array(list(map(task.replay, sample.states[:, 0], steps)))
-    z = run.model.encode_at(task, task.filmed(states, run.model.stride))
+    z = encode_at(run.model, task, task.filmed(states, run.model.stride))
     return run.split(z, sample.actions)[1]
 
 

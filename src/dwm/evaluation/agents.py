@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from dwm.core.errors import DwmArgumentError, DwmError
+from dwm.core.errors import DwmError
 from dwm.core.layout import head_file
 from dwm.core.plugins import import_file
 from dwm.core.settings import STRIDE
@@ -45,7 +45,8 @@ def _of_function(act: Callable[..., Any], size: int, action_dim: int) -> Agent:
         actions = finite(
             "act's actions", actions.detach().cpu() if hasattr(actions, "detach") else actions
         )
-        if actions.shape != (wanted := (len(frames), STRIDE, action_dim)):
+        wanted = (len(frames), STRIDE, action_dim)
+        if actions.shape != wanted:
             raise DwmError(f"act must give actions of shape {wanted}, not {actions.shape}")
         return actions
 
@@ -60,6 +61,7 @@ def load_agent(source: Any, task: Environment, facts: dict[str, Any]) -> Agent:
         if (folder := str(source.resolve().parent)) not in sys.path:
             sys.path.append(folder)  # for its own modules
         source = import_file.__wrapped__(source.resolve())  # afresh: it may have been edited
-    if not callable(act := getattr(source, "act", source)):
-        raise DwmArgumentError(f"{getattr(source, '__file__', source)} has no function `act`")
+    act = getattr(source, "act", source)
+    if not callable(act):
+        raise DwmError(f"{getattr(source, '__file__', source)} has no function `act`")
     return _of_function(act, getattr(source, "image_size", IMAGE_SIZE), task.action_dim)

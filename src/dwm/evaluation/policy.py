@@ -7,28 +7,18 @@ from typing import Any, Self
 import numpy as np
 import torch
 
-from dwm.config.load import load_params
-from dwm.config.recipes import recipe
-from dwm.core.errors import DwmArgumentError
+from dwm.core.errors import DwmError
 from dwm.core.files import as_path
 from dwm.core.settings import Cem
 from dwm.evaluation.agents import head_beside
+from dwm.external.images import to_frame
 from dwm.planning.episodes import Observation
 from dwm.planning.planner import Planner
+from dwm.planning.repair import repaired
 from dwm.tasks.arguments import vector
 from dwm.tasks.goals import background
-from dwm.tasks.images import to_frame
-from dwm.tasks.registry import BUILT_IN
 from dwm.training.checkpoint import Checkpoint
-from dwm.training.recipe import Recipe
-
-
-def _usual_cem(of: Recipe) -> Cem:
-    """For a checkpoint that has none: its method's, or else LeWM's, at the cpu scale."""
-    params, method = load_params(scale="cpu"), of.objective.name
-    task = of.task.name if of.task.name in BUILT_IN else "reacher"
-    cem: Any = recipe(params, task, "lewm" if of.objective.plugin else method, 0).cem
-    return cem.but(within_data=of.keeps_range)
+from dwm.upgrade.checkpoints import usual_cem
 
 
 class Policy:
@@ -36,6 +26,7 @@ class Policy:
 
     def __init__(self, planner: Planner, task: Any, holds: bool = False) -> None:
         self.planner, self.model, self.task, self.holds = planner, planner.model, task, holds
+        self._drawn = "states" in task.capabilities  # the model was trained on our own frames
         self._offsets: dict[int, np.ndarray] = {}
         self._seen: deque | None = None
 
@@ -51,19 +42,17 @@ class Policy:
             if "steps" in run.task.capabilities:
                 limits = run.task.action_limits()
             elif run.model.action_range is None:
-                raise DwmArgumentError(
-                    f"{path} is of a recording: give the actions' limits=(low, high)"
-                )
+                raise DwmError(f"{path} is of a recording: give the actions' limits=(low, high)")
             else:
                 limits = run.model.action_range.cpu().numpy()
         if limits is not None:
             if len(limits) != 2:
-                raise DwmArgumentError(f"limits must be (low, high), not {limits!r}")
+                raise DwmError(f"limits must be (low, high), not {limits!r}")
             limits = tuple(
                 vector("each limit", np.full(size, end) if np.isscalar(end) else end, size)
                 for end in limits
             )
-        planner = Planner(run.model, cem or run.recipe.cem or _usual_cem(run.recipe), head, limits)
+        planner = Planner(run.model, cem or run.recipe.cem or usual_cem(run.recipe), head, limits)
         return cls(planner, run.task, run.recipe.holds)
 
     def reset(
@@ -71,9 +60,9 @@ class Policy:
     ) -> None:
         """Begin an episode. `steps` is the deadline, and `proprio` is the goal's."""
         if steps is not None and (not isinstance(steps, int | np.integer) or steps < 1):
-            raise DwmArgumentError(f"steps must be a whole number above 0, not {steps!r}")
+            raise DwmError(f"steps must be a whole number above 0, not {steps!r}")
         if goal is None and self.planner.success_head is None:
-            raise DwmArgumentError("this model plans toward an image: give reset a goal")
+            raise DwmError("this model plans toward an image: give reset a goal")
         self._goal = None if goal is None else self._sense(goal, proprio)
         self._steps, self._done, self._rng = steps, 0, np.random.default_rng(seed)
         self._seen = deque(maxlen=(self.model.history - 1) * self.model.stride)
@@ -82,9 +71,12 @@ class Policy:
     def _frame(self, image: np.ndarray) -> np.ndarray:
         """A model of drawn frames knows their background to the grey level. A larger drawing that
         is shrunk has other edges, so the two backgrounds' difference is added to it."""
-        size, drawn = self.model.image_size, self.model.architecture.drawn
-        frame = to_frame(image, size, box=drawn)
-        if not drawn or image.ndim != 3 or (side := image.shape[1]) not in image.shape[::2]:
+        size = self.model.image_size
+        frame = to_frame(image, size, box=self._drawn)
+        if not self._drawn or image.ndim != 3:
+            return frame
+        side = image.shape[1]
+        if side not in image.shape[::2]:  # it is not square
             return frame
         if side not in self._offsets:
             shrunk = to_frame(background(self.task, side).numpy(), size, box=True)
@@ -92,14 +84,14 @@ class Policy:
         return (frame + self._offsets[side]).clip(0, 255).astype(np.uint8)
 
     def _sense(self, frame: Any, proprio: Any) -> tuple[np.ndarray, np.ndarray]:
-        felt = vector(
+        sensors = vector(
             "proprio", () if proprio is None else proprio, self.model.architecture.proprio_dim
         )
-        return self._frame(np.asarray(frame)), felt.copy()
+        return self._frame(np.asarray(frame)), sensors.copy()
 
     def _history(self) -> deque:
         if self._seen is None:
-            raise DwmArgumentError("call reset before the first step")
+            raise DwmError("call reset before the first step")
         return self._seen
 
     def observe(self, frame: Any, action: Any, proprio: Any = None) -> None:
@@ -115,25 +107,36 @@ class Policy:
         span = self.planner.settings.horizon * self.model.stride
         return span - (self._done - (self._steps or 0)) % span
 
+    def _observation(self, now: tuple[np.ndarray, np.ndarray]) -> Observation:
+        """Until there is a whole history, time stood still before the first frame."""
+        model, seen = self.model, list(self._history())
+        size = model.architecture.action_dim
+        null = self.task.idle_action(size)
+        if self.holds:  # 0 would be a violent move, and the position may not be known
+            null = seen[0][2] if seen else model.action_mean[:size].cpu().numpy()
+        first_frame, first_proprio = seen[0][:2] if seen else now
+        lacking = (model.history - 1) * model.stride - len(seen)
+        steps = [(first_frame, first_proprio, null)] * lacking + seen
+
+        moments = [*steps[:: model.stride], now]
+        goal_frame, goal_proprio = self._goal or now
+        frames = torch.from_numpy(np.array([[moment[0] for moment in moments]]))
+        goal = torch.from_numpy(np.array([goal_frame]))
+        if self._drawn:
+            frames, goal = repaired(model, frames), repaired(model, goal)
+        past = np.reshape([step[2] for step in steps], (1, -1, model.architecture.chunk))
+        proprio = np.array([[moment[1] for moment in moments]])
+        left = self._steps_left()
+        return Observation(frames, past, goal, left, [self._rng], proprio, goal_proprio[None])
+
     def __call__(self, frame: Any, proprio: Any = None) -> np.ndarray:
         """The action (A,) for a frame (H, W, 3) of any size."""
-        seen, now, stride = self._history(), self._sense(frame, proprio), self.model.stride
+        history = self._history()
+        now = self._sense(frame, proprio)
         if not self._chunk:
-            # Until there is a whole history, time stood still before the first frame.
-            size = self.model.architecture.action_dim
-            null = self.task.idle_action(size)
-            if self.holds:  # 0 would be a violent move, and the position may not be known
-                null = seen[0][2] if seen else self.model.action_mean[:size].cpu().numpy()
-            still = (*(seen[0][:2] if seen else now), null)
-            steps = [still] * ((self.model.history - 1) * stride - len(seen)) + list(seen)
-            frames, felt = (
-                np.array([[step[i] for step in (*steps[::stride], now)]]) for i in (0, 1)
-            )
-            past = np.reshape([step[2] for step in steps], (1, -1, self.model.architecture.chunk))
-            goal, target = (np.array([part]) for part in self._goal or now)
-            pictures = torch.from_numpy(frames), past, torch.from_numpy(goal)
-            told = Observation(*pictures, self._steps_left(), [self._rng], felt, target)
-            self._chunk.extend(self.planner.decide(told).mean[0, 0].view(stride, -1).cpu().numpy())
-        seen.append((*now, action := self._chunk.popleft()))
+            plan = self.planner.decide(self._observation(now)).mean[0]
+            self._chunk.extend(plan[0].view(self.model.stride, -1).cpu().numpy())
+        action = self._chunk.popleft()
+        history.append((*now, action))
         self._done += 1
         return action.copy()

@@ -4,7 +4,7 @@ from typing import Any
 
 from dwm.analysis.results import Results
 from dwm.core.errors import DwmError
-from dwm.core.layout import CASES_FILE, case_key
+from dwm.core.layout import case_key
 from dwm.core.names import CLUTTER
 from dwm.core.settings import Cem, Component, Protocol
 from dwm.planning.records import read_cases
@@ -28,8 +28,9 @@ def evaluation_of(results: Results, row: dict[str, Any]) -> Evaluation:
     name = row["protocol"]
     shift = row["shift"]
     key = case_key(row["task"], name, row["split"], shift)
-    sets = read_cases(results.folder / CASES_FILE)
-    if not (cases := sets.get(f"{key}/{row['variant']}") or sets.get(key)):
+    files = results.case_files
+    cases = read_cases(files, f"{key}/{row['variant']}") or read_cases(files, key)
+    if not cases:
         raise DwmError(f"the records lack the cases {key}")
     changes = facts["settings"]["shifts"][shift] if shift else {}
     if row["experiment"] == "clutter" and row["variant"] not in results.study["variants"]:

@@ -2,5 +2,5 @@
 
 None of them reads params.yaml or knows about DVC. Each kind has a module of its own, since a
 finished job is reused until that module, or one that it imports, changes. Episodes come from
-`collect`, in data/collect.py or data/external.py.
+`collect`, in data/collect.py or external/collect.py.
 """

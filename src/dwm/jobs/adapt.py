@@ -1,16 +1,16 @@
-"""Planning under one shift: as the model is, and after each method and amount of adaptation."""
+"""Planning under one shift: as the model is, and after each way and amount of adaptation."""
 
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
-from typing import Any
 
 from dwm.adaptation import methods
 from dwm.adaptation.experience import simulated, transitions
+from dwm.adaptation.settings import Way
 from dwm.data.store import Store
-from dwm.jobs.plan import planner_for, who
-from dwm.planning.planner import Planner
+from dwm.jobs.plan import Planning, who
 from dwm.planning.records import Planned, write_planned
-from dwm.planning.trials import Evaluation, Trial
+from dwm.planning.trials import Evaluation
 from dwm.training.checkpoint import Checkpoint
 
 
@@ -18,35 +18,37 @@ def adapt(
     out: Path,
     episodes: Store,
     model: Checkpoint,
-    trials: list[Trial],
+    planning: Planning,
     amounts: dict[str, list[int]],
     updates: int,
-    ways: list[Any] | None = None,
-    **planning: Any,
+    ways: list[Way] | None,
 ) -> None:
     """Of `ways`, a model takes `auto` and the methods that it has; by default, all its methods."""
-    test, planner = Evaluation.of(trials[0], episodes), planner_for(model, episodes, **planning)
-    size, seed = model.model.image_size, model.recipe.seed
+    (trial,) = planning.trials
+    test = Evaluation.of(trial, episodes)
+    planner = planning.planner(model, episodes)
+    seed, size = model.recipe.seed, model.model.image_size
+    experience = f"{test.task_name}-{seed}" if seed else test.task_name  # each seed has its own
 
     def plan(run: Checkpoint) -> list[Planned]:
-        agent = Planner(run.model, planner.settings, planner.success_head).agent(test.task)
-        return test.run(agent, who(model, ""), 1)
+        agent = replace(planner, model=run.model).agent(test.task)
+        return test.run(agent, who(model, ""), planner_seeds=1)
 
-    planned = list(unadapted := plan(model))
+    unadapted = plan(model)
+    planned = list(unadapted)
     for kind, counts in amounts.items():
         most, idle = max(counts, default=0), kind == "clips"
-        draw = test.task_name + f"-{seed}" * bool(seed)  # each seed has experience of its own
-        clips = list(simulated(test.task, most, idle, episodes.hold, size, draw))
+        clips = list(simulated(test.task, most, idle, episodes.hold, size, experience))
         for count, way in product(counts, ways or methods.methods_of(model)):
-            data, named = transitions(model.model, clips[:count]), dict[str, str]()
-            if way == methods.AUTO:
+            data = transitions(model.model, clips[:count])
+            columns = {"variant": f"{way}-{kind}-{count}"}
+            if way == "auto":
                 run, chosen, _ = methods.choose(model, data, updates)
-                named = {"chose": chosen or "none"}
+                columns["chose"] = chosen or "none"
             elif way in methods.methods_of(model):
                 run = methods.adapt(model, data, way, updates)
             else:
                 continue
-            named["variant"] = f"{way}-{kind}-{count}"
             rows = unadapted if run is model else plan(run)
-            planned += [({**row, **named}, actions) for row, actions in rows]
+            planned += [({**row, **columns}, actions) for row, actions in rows]
     write_planned(out, planned)

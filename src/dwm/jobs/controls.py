@@ -1,6 +1,5 @@
 """The controls of one task, and the cases that all methods share."""
 
-from collections.abc import Sequence
 from pathlib import Path
 
 from dwm.core.controls import CONTROLS, controls_of
@@ -14,12 +13,14 @@ from dwm.planning.trials import Evaluation, Trial
 
 
 def controls(
-    out: Path, episodes: Store, trials: list[Trial], cem: Cem, variant: str, names: Sequence = ()
+    out: Path, episodes: Store, group: str, trials: list[Trial], cem: Cem, variant: str
 ) -> None:
-    actions, planned = action_statistics(episodes.split("train")), list[Planned]()
+    """`group` is `controls`, whose job also stores the cases, or `shortcuts`."""
+    actions = action_statistics(episodes.split("train"))
     tests = [Evaluation.of(trial, episodes) for trial in trials]
+    planned: list[Planned] = []
     for test in tests:
-        for name in names or controls_of("controls"):
+        for name in controls_of(group):
             entry, protocol = CONTROLS[name], test.trial.protocol
             if entry.needs in test.task.capabilities:
                 agent = control(name, test.task, actions=actions, cem=cem)
@@ -27,5 +28,6 @@ def controls(
                 cases = protocol.simulator_cases if entry.rule == "search" else None
                 planned += test.run(agent, {"variant": variant, "method": name}, seeds, cases)
     write_planned(out, planned)
-    if not names:
-        write_cases(out / CASES_FILE, {f"{t.key}/{variant}".rstrip("/"): t.cases for t in tests})
+    if group == "controls":
+        sets = {f"{test.key}/{variant}" if variant else test.key: test.cases for test in tests}
+        write_cases(out / CASES_FILE, sets)

@@ -1,39 +1,48 @@
 """Planning with one model."""
 
 from pathlib import Path
-from typing import Any
 
 from dwm.core.layout import head_file
+from dwm.core.records import Row
+from dwm.core.schema import Settings
 from dwm.core.settings import Cem, Fit
 from dwm.data.store import Store
 from dwm.planning.planner import Planner, planner_plugins
 from dwm.planning.records import Planned, write_planned
 from dwm.planning.success_head import fit_success_head
-from dwm.planning.trials import Evaluation
+from dwm.planning.trials import Evaluation, Trial
 from dwm.training.checkpoint import Checkpoint
 
 
-def planner_for(
-    run: Checkpoint, store: Store, cem: Cem, success_head: Fit | None, **_: Any
-) -> Planner:
-    head = None
-    if success_head:
-        head = fit_success_head(run.model, run.task, store, cem.horizon, success_head)
-    return Planner(run.model, cem, head)
+class Planning(Settings):
+    """What a model plans, and with what."""
+
+    trials: list[Trial]
+    cem: Cem
+    success_head: Fit | None  # for a task that needs one
+    variant: str
+
+    def planner(self, run: Checkpoint, store: Store) -> Planner:
+        head = None
+        if self.success_head:
+            head = fit_success_head(run.model, run.task, store, self.cem.horizon, self.success_head)
+        return Planner(run.model, self.cem, head)
 
 
-def who(run: Checkpoint, variant: str) -> dict[str, Any]:
+def who(run: Checkpoint, variant: str) -> Row:
+    """The columns of the records that say which model planned."""
     return {"method": run.recipe.objective.name, "train_seed": run.recipe.seed, "variant": variant}
 
 
-def plan(out: Path, episodes: Store, model: Checkpoint, variant: str, **planning: Any) -> None:
-    """`planning` has `trials`, `cem` and `success_head`."""
-    planner, cem = planner_for(model, episodes, **planning), planning["cem"]
+def plan(out: Path, episodes: Store, model: Checkpoint, planning: Planning) -> None:
+    planner = planning.planner(model, episodes)
     if planner.success_head is not None:
         planner.success_head.save(out / head_file(model.recipe.seed))
-    named = {"solver": cem.solver, "cost": cem.cost} if planner_plugins(cem) else {}
+    columns = dict(who(model, planning.variant))
+    if planner_plugins(planning.cem):
+        columns |= {"solver": planning.cem.solver, "cost": planning.cem.cost}
     planned: list[Planned] = []
-    for trial in planning["trials"]:
-        test, seeds = Evaluation.of(trial, episodes), trial.protocol.planner_seeds
-        planned += test.run(planner.agent(test.task), who(model, variant) | named, seeds)
+    for trial in planning.trials:
+        test = Evaluation.of(trial, episodes)
+        planned += test.run(planner.agent(test.task), columns, trial.protocol.planner_seeds)
     write_planned(out, planned)

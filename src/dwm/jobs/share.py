@@ -4,7 +4,7 @@ from pathlib import Path
 
 from dwm.data.store import Store
 from dwm.diagnostics.sample import write_metrics
-from dwm.diagnostics.world_share import world_share
+from dwm.external.world_share import world_share
 from dwm.training.checkpoint import Checkpoint
 
 

@@ -8,14 +8,14 @@ import torch
 from PIL import Image
 
 from dwm.core.files import write_json
-from dwm.core.layout import DECODER_FILE, MODEL_FILE
+from dwm.core.layout import MODEL_FILE
 from dwm.core.seeds import rng_for
 from dwm.core.settings import Component
 from dwm.data.store import Episodes
 from dwm.diagnostics.action_sweep import ActionSweep
-from dwm.diagnostics.decoder import Decoder
 from dwm.diagnostics.nearest import NearestFrames
 from dwm.diagnostics.readout import PoseReadout
+from dwm.model.encoding import encode_at, foresee
 from dwm.tasks.base import Task
 from dwm.tasks.goals import background, with_goal
 from dwm.tasks.registry import build_environment
@@ -41,14 +41,15 @@ def _left_alone(component: Component) -> torch.Tensor:
 
 
 def showcase(out: Path, methods: list[str], tasks: dict[str, Component], **inputs: Any) -> None:
-    """`inputs` has `episodes`, and the folders `model@METHOD` and `decoder@METHOD`."""
+    """`inputs` has `episodes`, and the folders `model@METHOD`."""
     store = inputs["episodes"]
     task, episodes = build_environment(store.task), store.split("validation")
     runs = {m: Checkpoint.load(inputs[f"model@{m}"] / MODEL_FILE) for m in methods}
     last, stride = runs[methods[0]].model.history - 1, runs[methods[0]].model.stride
     steps = stride * np.arange(min(last + CHUNKS, episodes.steps // stride) + 1)
     rows, content = {}, dict[str, Any]()
-    if drawn := "states" in task.capabilities:
+    drawn = "states" in task.capabilities
+    if drawn:
         # The episode whose actions change the outcome by the median amount. No model has a say.
         candidates = range(min(CANDIDATES, len(episodes)))
         nulls = np.array([_null_future(task, episodes, e, steps[last:]) for e in candidates])
@@ -59,12 +60,10 @@ def showcase(out: Path, methods: list[str], tasks: dict[str, Component], **input
         e, content["nearest"] = int(episodes.lengths.argmax()), True
     rows["truth"] = episodes.frames_at(e, steps[last:], SIZE)
     for method, run in runs.items():
-        z = run.model.encode_at(episodes, np.full(last + 1, e), steps[: last + 1])
-        readout, actions = PoseReadout.of(run), episodes.actions_at(e, np.arange(steps[-1]))
-        painter: Any = readout if drawn else NearestFrames(run, store)
-        painter = painter or Decoder.load(inputs[f"decoder@{method}"] / DECODER_FILE)
-        rows[method] = painter.decode(run.model.foresee(z, actions), SIZE)
-        content["probed"] = readout is not None
+        z = encode_at(run.model, episodes, np.full(last + 1, e), steps[: last + 1])
+        actions = episodes.actions_at(e, np.arange(steps[-1]))
+        painter = PoseReadout.of(run) if drawn else NearestFrames(run, store)
+        rows[method] = painter.decode(foresee(run.model, z, actions), SIZE)
     if drawn:
         goal, behind = rows["truth"][-1], background(task, SIZE)
         rows = {name: with_goal(frames, goal, behind) for name, frames in rows.items()}

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from dwm.core.layout import MODEL_FILE
+from dwm.core.layout import CURVE_FILE, MODEL_FILE
 from dwm.core.records import write_csv
 from dwm.data.store import Store
 from dwm.model.device import default_device
@@ -15,5 +15,5 @@ def train(out: Path, episodes: Store, recipe: Recipe) -> None:
     snapshot = out.with_suffix(".safetensors")
     checkpoint, curve = loop.train(recipe, episodes, default_device(), Snapshots(snapshot))
     checkpoint.save(out / MODEL_FILE)
-    write_csv(out / "curve.csv", curve, curve[0])
+    write_csv(out / CURVE_FILE, curve, curve[0])
     snapshot.unlink(missing_ok=True)

@@ -73,14 +73,15 @@ class Timm(Backbone):
         return F.adaptive_avg_pool2d(x, min(GRID, x.shape[-1])) if x.ndim == 4 else x
 
 
-class Projected(nn.Module):
+class BackboneEncoder(nn.Module):
     """A backbone and its projector."""
 
     def __init__(self, settings: Encoder, hidden: int) -> None:
         super().__init__()
         file, size = plugin_file("encoder", settings.kind, ENCODERS), settings.image_size
         kind = load_plugin(file, Backbone) if file else Timm  # type: ignore[type-abstract]
-        self.pixels, self.frozen = Pixels(size, settings.background), settings.frozen
+        self.pixels = Pixels(size, settings.background)
+        self.frozen = settings.frozen
         where = file or f"encoder.name: {settings.name}"
         try:
             self.backbone = kind(settings).eval()
@@ -97,7 +98,7 @@ class Projected(nn.Module):
             self.backbone.requires_grad_(False)
         self.train()
 
-    def train(self, mode: bool = True) -> "Projected":
+    def train(self, mode: bool = True) -> "BackboneEncoder":
         super().train(mode)
         self.backbone.train(mode and not self.frozen)
         return self

@@ -45,10 +45,9 @@ def driver_trouble() -> str:
     try:
         torch.cuda.init()
     except RuntimeError as error:
-        if re.search("too old|Error 80[34]", said := str(error)):
-            return (
-                f"torch {torch.__version__} needs CUDA {torch.version.cuda}: {said.split('. ')[0]}"
-            )
+        if re.search("too old|Error 80[34]", str(error)):
+            cause = str(error).split(". ")[0]
+            return f"torch {torch.__version__} needs CUDA {torch.version.cuda}: {cause}"
     return ""
 
 

@@ -1,84 +1,74 @@
-"""Encoders φ: uint8 frames (N, 3, H, W) to latents z (N, D)."""
+"""Encoders φ (§3.1): uint8 frames (N, 3, H, W) to latents z (N, D).
 
-from typing import Any
+The paper's is the ViT. The other two are cheap enough to train on one core in a minute.
+"""
 
-import torch
 from torch import Tensor, nn
 
+from dwm.core.parts import load_part
 from dwm.core.settings import Encoder
-from dwm.model.backbones import Projected
-from dwm.model.bodies import Bodies
-from dwm.model.convolutions import ConvEncoder
-from dwm.model.layers import Head, Linear
-from dwm.model.moments import Moments, SteadyMoments
+from dwm.model.layers import Head
+from dwm.model.moments import Moments
 from dwm.model.pixels import Pixels
 
-WHITENING_RIDGE = 1e-4  # directions of less variance than this are not magnified further
-WHITENING_MOMENTUM = 0.02
+
+class ViTEncoder(nn.Sequential):
+    """timm's Vision Transformer, read at its class token, and the projector."""
+
+    def __init__(self, settings: Encoder, hidden: int) -> None:
+        from timm.models.vision_transformer import VisionTransformer  # slow to import
+
+        super().__init__(
+            Pixels(settings.image_size, settings.background),
+            VisionTransformer(
+                img_size=settings.image_size,
+                patch_size=settings.patch,
+                embed_dim=settings.width,
+                depth=settings.depth,
+                num_heads=settings.heads,
+                num_classes=0,
+            ),
+            Head(settings.width, hidden, settings.latent),
+        )
 
 
-class Keypoints(Moments):
-    """The maps' centres of mass alone, (N, 2·maps)."""
+class ConvEncoder(nn.Sequential):
+    """A feature for each patch; a cell for 3×3 patches, at a stride of 2; and the projector."""
+
+    def __init__(self, settings: Encoder, hidden: int) -> None:
+        size, patch, width = settings.image_size, settings.patch, settings.width
+        cells = ((size // patch + 1) // 2) ** 2
+        convolutions = nn.Sequential(
+            nn.Conv2d(3, width, patch, stride=patch),
+            nn.ReLU(inplace=True),
+            nn.Conv2d(width, width, 3, stride=2, padding=1),
+            nn.ReLU(inplace=True),
+        )
+        projector = Head(width * cells, hidden, settings.latent)
+        super().__init__(Pixels(size, background=True), convolutions, projector)
 
     def forward(self, frames: Tensor) -> Tensor:
-        return super().forward(frames)[:, : 2 * self.features.out_features]
+        pixels, convolutions, projector = self
+        return projector(convolutions(pixels(frames)).flatten(1))
 
 
-class Whitening(nn.Module):
-    """BatchNorm that also removes correlations, by the inverse Cholesky factor."""
+class MomentEncoder(nn.Sequential):
+    """Image moments, and a linear projector.
 
-    mean: Tensor
-    covariance: Tensor
+    An MLP is free to drop what is hard to predict, and now and then it drops the T's angle.
+    """
 
-    def __init__(self, features: int) -> None:
-        super().__init__()
-        self.register_buffer("mean", torch.zeros(features))
-        self.register_buffer("covariance", torch.eye(features))
-
-    def forward(self, x: Tensor) -> Tensor:
-        mean, covariance = self.mean, self.covariance
-        if self.training:
-            with torch.autocast(x.device.type, enabled=False):
-                mean, covariance = x.mean(0), x.T.cov()
-            self.mean.lerp_(mean.detach(), WHITENING_MOMENTUM)
-            self.covariance.lerp_(covariance.detach(), WHITENING_MOMENTUM)
-        ridge = WHITENING_RIDGE * torch.eye(len(mean), device=x.device)
-        factor = torch.linalg.cholesky_ex(covariance + ridge).L
-        return torch.linalg.solve_triangular(factor, (x - mean).T, upper=False).T
-
-
-class SideBySide(nn.Sequential):
-    """Encoders that each give a part of z, so that neither can crowd out what the other sees."""
-
-    def forward(self, frames: Tensor) -> Tensor:
-        return torch.cat([encoder(frames) for encoder in self], -1)
-
-
-def build_encoder(settings: Encoder, head_hidden: int) -> Any:
-    """Pixels, a backbone, and the projector whose output is z."""
-    size, width = settings.image_size, settings.width
-    if settings.bodies:
-        return Bodies(settings)
-    if settings.moments:
-        half, moments = settings.latent // 2, Moments(size, settings.moments)
-        other = build_encoder(settings.but(moments=0, latent=settings.latent - half), head_hidden)
+    def __init__(self, settings: Encoder, hidden: int) -> None:
+        moments = Moments(settings.image_size, settings.width)
         projector = nn.Sequential(
-            nn.BatchNorm1d(moments.outputs), Head(moments.outputs, head_hidden, half)
+            nn.BatchNorm1d(moments.outputs), nn.Linear(moments.outputs, settings.latent)
         )
-        return SideBySide(other, nn.Sequential(moments, projector))
-    if settings.kind == "vit":
-        from dwm.model.vit import ViT  # timm is slow to import
+        super().__init__(moments, projector)
 
-        pixels = Pixels(size, settings.background)
-        return nn.Sequential(pixels, ViT(settings), Head(width, head_hidden, settings.latent))
-    if settings.kind == "moments":
-        # An MLP is free to drop what is hard to predict, and now and then it drops the T's angle.
-        found = SteadyMoments(size, width)
-        projector = nn.Sequential(
-            nn.BatchNorm1d(found.outputs), Linear(found.outputs, settings.latent)
-        )
-        return nn.Sequential(found, projector)
-    if settings.kind == "keypoints":
-        projector = nn.Sequential(Whitening(2 * width), Linear(2 * width, settings.latent))
-        return nn.Sequential(Keypoints(size, width), projector)
-    return (ConvEncoder if settings.kind == "conv" else Projected)(settings, head_hidden)
+
+def build_encoder(settings: Encoder, hidden: int) -> nn.Module:
+    """`hidden` is the width of the projector."""
+    if settings.part:
+        return load_part(settings.part)(settings, hidden)
+    kinds = {"vit": ViTEncoder, "conv": ConvEncoder, "moments": MomentEncoder}
+    return kinds[settings.kind](settings, hidden)

@@ -1,1 +1,1 @@
-"""Training objectives. DWM is all in dwm.py."""
+"""Training objectives: LeWM's, DWM's, and the interface of a plug-in's."""

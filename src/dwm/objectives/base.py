@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 
@@ -25,7 +26,7 @@ class Forward:
     z_future: Tensor  # (B, K, D), the objective's `frames_ahead` frames after the history
     chunks: Tensor  # (B, 2 + K, 5·A), all the window's actions, in the task's own units
     r_other: Tensor  # (B, V, W): the last `second_views` positions, under another window's action
-    anchor: Tensor | None = None  # (B, 3 + K, D), the poses that `encoder.bodies` corrects into z
+    frames: Tensor  # (B, 3 + K, 3, H, W); or their features (B, 3 + K, F), if those are cached
 
     def unroll(self, model: WorldModel) -> Tensor:
         """The prediction of `z_future` from the history alone, with gradients."""
@@ -67,30 +68,40 @@ class Objective(nn.Module, ABC):
         return None
 
     def forward(
-        self, model: WorldModel, frames: Tensor, actions: Tensor, proprio: Any = None
+        self,
+        model: WorldModel,
+        frames: Tensor,
+        actions: Tensor,
+        proprio: np.ndarray | Tensor | None = None,
     ) -> dict[str, Term]:
-        z, history = model.encode(frames, proprio), model.history
+        history = model.history
+        if frames.is_floating_point():  # they are a frozen backbone's features
+            z = model.with_proprio(model.encoder.projector(frames), proprio)
+        else:
+            z = model.encode(frames, proprio)
         scored = model.z_score(actions[:, :history])
         states = model.predictor(z[:, :history], scored, self.second_views)
         r, r_other = states.split([history, self.second_views], 1)
         z_hat = model.pred_head(r, z[:, :history])
         window = z if z.shape[1] == history + 1 else z[:, : history + 1]
-        anchor = model.anchor(frames)
-        batch = Forward(window, scored, r, z_hat, z[:, history:], actions, r_other, anchor)
+        batch = Forward(window, scored, r, z_hat, z[:, history:], actions, r_other, frames)
         terms = self.terms(model, batch)
-        where = f"{type(self).__name__}.terms"
-        if not isinstance(terms, dict) or not terms:
-            raise DwmError(f"{where} must return a dict of one or more Term(weight, value)")
-        for name, term in terms.items():
-            if not isinstance(term, Term) or not torch.is_tensor(term.value):
-                raise DwmError(f"{where}: {name!r} must be a Term(weight, tensor)")
-            if term.value.ndim:
-                raise DwmError(f"{where}: {name!r} has shape {tuple(term.value.shape)}, not ()")
-            if name in CURVE_COLUMNS:
-                raise DwmError(f"{where}: {name!r} is a column of every curve; use another name")
-            if term.weight and z_hat.requires_grad and not term.value.requires_grad:
-                raise DwmError(
-                    f"{where}: {name!r} has a weight but no gradient, so it would train nothing; "
-                    "`batch.unroll(model)` has gradients, and `model.rollout` has none"
-                )
+        _check_terms(f"{type(self).__name__}.terms", terms, training=z_hat.requires_grad)
         return terms
+
+
+def _check_terms(where: str, terms: object, training: bool) -> None:
+    if not isinstance(terms, dict) or not terms:
+        raise DwmError(f"{where} must return a dict of one or more Term(weight, value)")
+    for name, term in terms.items():
+        if not isinstance(term, Term) or not torch.is_tensor(term.value):
+            raise DwmError(f"{where}: {name!r} must be a Term(weight, tensor)")
+        if term.value.ndim:
+            raise DwmError(f"{where}: {name!r} has shape {tuple(term.value.shape)}, not ()")
+        if name in CURVE_COLUMNS:
+            raise DwmError(f"{where}: {name!r} is a column of every curve; use another name")
+        if term.weight and training and not term.value.requires_grad:
+            raise DwmError(
+                f"{where}: {name!r} has a weight but no gradient, so it would train nothing; "
+                "`batch.unroll(model)` has gradients, and `model.rollout` has none"
+            )

@@ -4,9 +4,9 @@ import torch.nn.functional as F
 from pydantic import NonNegativeFloat, PositiveInt
 
 from dwm.core.schema import Settings
+from dwm.model.fast.sigreg import sigreg
 from dwm.model.world_model import WorldModel
 from dwm.objectives.base import Forward, Objective, Term
-from dwm.objectives.sigreg import sigreg
 
 
 class LeWMOptions(Settings):

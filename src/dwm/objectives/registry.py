@@ -1,6 +1,6 @@
 """Objectives by name. An objective's module is imported only when it is asked for."""
 
-import importlib
+import pkgutil
 
 from dwm.core.errors import DwmError
 from dwm.core.plugins import load_plugin
@@ -9,7 +9,11 @@ from dwm.core.settings import Component
 from dwm.model.world_model import Architecture
 from dwm.objectives.base import Objective
 
-BUILT_IN = {"lewm": "LeWM", "dwm": "DWM", "compact": "Compact"}
+BUILT_IN = {
+    "lewm": "dwm.objectives.lewm:LeWM",
+    "dwm": "dwm.objectives.dwm:DWM",
+    "compact": "dwm.compact.objective:Compact",
+}
 
 
 def objective_class(name: str, plugin: str | None = None) -> type[Objective]:
@@ -17,7 +21,12 @@ def objective_class(name: str, plugin: str | None = None) -> type[Objective]:
         return load_plugin(plugin, Objective)  # type: ignore[type-abstract]
     if name not in BUILT_IN:
         raise DwmError(unknown("method", name, list(BUILT_IN)))
-    return getattr(importlib.import_module(f"dwm.objectives.{name}"), BUILT_IN[name])
+    return pkgutil.resolve_name(BUILT_IN[name])
+
+
+def objective_source(component: Component) -> str:
+    """The plug-in's file, or our module."""
+    return component.plugin or BUILT_IN[component.name].partition(":")[0]
 
 
 def build_objective(component: Component, architecture: Architecture) -> Objective:

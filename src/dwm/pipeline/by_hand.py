@@ -7,6 +7,7 @@ from typing import Any
 from filelock import FileLock
 from pydantic_core import to_jsonable_python
 
+from dwm.config.recipes import with_every_option
 from dwm.core.arrays import read_arrays
 from dwm.core.documents import leaves
 from dwm.core.errors import DwmError
@@ -18,58 +19,65 @@ from dwm.pipeline.execute import execute
 from dwm.pipeline.jobs import Job
 from dwm.pipeline.runner import publish, tell_notes
 from dwm.planning.trials import Evaluation
+from dwm.training.recipe import Recipe
 
 
 def _made_with(job: Job, folder: Path) -> dict[str, Any]:
     if job.kind == "train":
-        return {"recipe": read_arrays(folder / MODEL_FILE, "checkpoint")[0].get("recipe")}
+        header, _ = read_arrays(folder / MODEL_FILE, "checkpoint")
+        recipe = Recipe.parse(header.get("recipe"), f"{folder}: recipe")
+        return {"recipe": recipe.but(task=with_every_option(recipe.task))}
     store = Store(folder)
-    made = job.settings | {"task": store.task, "data": store.sizes}
-    return made | {
-        key: store.stored_frames[key] for key in made.keys() & store.stored_frames.keys()
-    }
+    made = job.settings | {"task": with_every_option(store.task), "data": store.sizes}
+    return made | {key: value for key, value in store.stored_frames.items() if key in made}
 
 
 def _compare(job: Job, folder: Path, asked_for: list[str]) -> None:
     """Other physics, an edited plug-in, or another value of a key set by name, is an error."""
-    made, asked = (
-        dict(leaves(to_jsonable_python(s))) for s in (_made_with(job, folder), job.settings)
-    )
+    made = dict(leaves(to_jsonable_python(_made_with(job, folder))))
+    asked = dict(leaves(to_jsonable_python(job.settings)))
     named = {key.rpartition(".")[2] for key in asked_for}
-    for key in sorted(k for k in made.keys() | asked.keys() if made.get(k) != asked.get(k)):
-        was, now = (values.get(key, "its default") for values in (made, asked))
-        said = f"{folder} was made with {'.'.join(key).removeprefix('recipe.')} = {was}, not {now}"
+    for key in sorted(made.keys() | asked.keys()):
+        if made.get(key) == asked.get(key):
+            continue
+        was, now = made.get(key, "its default"), asked.get(key, "its default")
+        setting = ".".join(key).removeprefix("recipe.")
+        difference = f"{folder} was made with {setting} = {was}, not {now}"
         if "task" in key or named.intersection(key):
-            raise DwmError(f"{said}; pass the same settings to both, or run `dwm {job.kind}` again")
-        print(f"dwm: {said}; using it as it is", file=sys.stderr)
-    provenance, own = provenance_of(folder), job.code_now[1]
-    if edited := [
-        name for name, then in provenance.get("plugins", {}).items() if own.get(name, then) != then
-    ]:
-        raise DwmError(
-            f"{edited[0]} has changed since {folder} was made; run `dwm {job.kind}` again"
-        )
-    if own and "plugins" not in provenance:
-        print(
-            f"dwm: {folder} does not say which {min(own)} made it; using it as it is",
-            file=sys.stderr,
-        )
+            raise DwmError(
+                f"{difference}; pass the same settings to both, or run `dwm {job.kind}` again"
+            )
+        print(f"dwm: {difference}; using it as it is", file=sys.stderr)
+
+    plugins_then, plugins_now = provenance_of(folder).get("plugins"), job.code_now.theirs
+    if plugins_then is None and plugins_now:
+        unsure = f"{folder} does not say which {min(plugins_now)} made it"
+        print(f"dwm: {unsure}; using it as it is", file=sys.stderr)
+    for name, then in (plugins_then or {}).items():
+        if plugins_now.get(name, then) != then:
+            raise DwmError(
+                f"{name} has changed since {folder} was made; run `dwm {job.kind}` again"
+            )
 
 
 def run_alone(job: Job, root: Path, asked_for: list[str]) -> dict[str, Path]:
     """Returns the folders that it read, by role, and under its kind the one that it wrote."""
-    cache, folders, made = Cache(root / SCRATCH), dict[str, Path](), dict[Job, Path]()
+    cache = Cache(root / SCRATCH)
+    folders: dict[str, Path] = {}
+    made: dict[Job, Path] = {}  # here and now
     for role, other in job.inputs.items():
         if other.settings.get("checksum"):
             # A recording needs no command of its own. It is read where the cache has it, since
             # another of the same name may take its place under the root at any time.
             folders[role] = execute(other, {}, cache)
             if job.kind == "train":
-                tell_notes(made.setdefault(other, folders[role]))
-        elif not (folder := folders.setdefault(role, root / other.folder)).exists():
-            raise DwmError(f"{folder} is missing; run `dwm {other.kind}` first")
+                made[other] = folders[role]
+                tell_notes(folders[role])
         else:
-            _compare(other, folder, asked_for)
+            folders[role] = root / other.folder
+            if not folders[role].exists():
+                raise DwmError(f"{folders[role]} is missing; run `dwm {other.kind}` first")
+            _compare(other, folders[role], asked_for)
     if "model" in folders and not made_from(folders["model"], folders["episodes"], cache.scratch):
         raise DwmError(
             f"{folders['model']} was trained on other episodes than these; train it again"

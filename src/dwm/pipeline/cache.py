@@ -1,18 +1,28 @@
 """Finished jobs, filed by key. One that came from git may have its records but not its weights."""
 
 import contextlib
+import gzip
+import hashlib
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from dwm.core import layout
 from dwm.core.errors import DwmError
-from dwm.core.files import atomic, copy_file, read_json, sha256
-from dwm.core.layout import ACTIONS_FILE, CASES_FILE, DIAGNOSTICS_FILE, PLANNING_FILE
+from dwm.core.files import atomic, read_json, sha256
 from dwm.core.records import PROVENANCE
 
-RECORDS = {PLANNING_FILE, DIAGNOSTICS_FILE, "curve.csv", ACTIONS_FILE, CASES_FILE}
-RECORDS |= {"frames.png", "tasks.png", "showcase.json"}
+# The files of a job that git keeps.
+RECORDS = {
+    layout.PLANNING_FILE,
+    layout.DIAGNOSTICS_FILE,
+    layout.CURVE_FILE,
+    layout.ACTIONS_FILE,
+    layout.CASES_FILE,
+    *("frames.png", "tasks.png", "showcase.json"),
+}
 
 
 def provenance_of(folder: Path) -> dict[str, Any]:
@@ -24,9 +34,20 @@ def provenance_of(folder: Path) -> dict[str, Any]:
 
 def has_files(folder: Path, whole: bool) -> bool:
     """Whether the job's records are there and undamaged; if `whole`, its other files too."""
-    files = provenance_of(folder)["files"].items()
-    needed = {folder / name: sum_ for name, sum_ in files if whole or name in RECORDS}
-    return all(path.exists() and sha256(path) == sum_ for path, sum_ in needed.items())
+    for name, checksum in provenance_of(folder)["files"].items():
+        path = folder / name
+        if (whole or name in RECORDS) and not (path.exists() and sha256(path) == checksum):
+            return False
+    return True
+
+
+def content_of(path: Path) -> bytes | None:
+    """Of the file, or of its packed form. None if neither can be read."""
+    if path.exists():
+        return path.read_bytes()
+    with contextlib.suppress(OSError, EOFError, zlib.error):
+        return gzip.decompress(path.with_name(f"{path.name}.gz").read_bytes())
+    return None
 
 
 @dataclass(frozen=True)
@@ -40,27 +61,38 @@ class Cache:
 
     def take(self, folder: Path) -> Path:
         """Move a finished job's folder in."""
-        with atomic(entry := self.entry(folder)) as draft:
+        entry = self.entry(folder)
+        with atomic(entry) as draft:
             folder.rename(draft)
         return entry
 
-    def adopt(self, folder: Path, spares: Mapping[str, Path]) -> None:
+    def adopt(self, folder: Path, spares: Mapping[str, Path]) -> Path | None:
         """Copy in what is at hand of a job's files: in its folder, or by checksum in `spares`."""
-        if "key" not in (provenance := provenance_of(folder)):
-            return
+        provenance = provenance_of(folder)
+        if "key" not in provenance:
+            return None
         entry = self.entry(folder)
-        for name, sum_ in (provenance["files"] | {PROVENANCE: sha256(folder / PROVENANCE)}).items():
-            source = spares.get(sum_, folder / name)
-            if not (entry / name).exists() and source.exists() and sha256(source) == sum_:
-                copy_file(source, entry / name)
+        files = provenance["files"] | {PROVENANCE: sha256(folder / PROVENANCE)}
+        for name, checksum in files.items():
+            if (entry / name).exists():
+                continue
+            content = content_of(spares.get(checksum, folder / name))
+            if content is not None and hashlib.sha256(content).hexdigest() == checksum:
+                with atomic(entry / name) as draft:
+                    draft.write_bytes(content)
+        return entry
 
     def find(
-        self, key: str, inputs: Mapping[str, str], whole: bool, like: str | None = None
+        self, key: str, inputs: Mapping[str, str], whole: bool, like: Path | None = None
     ) -> Path | None:
         """A result of `key` that was made from these `inputs`; by choice, the entry `like`."""
-        entries = sorted(self.scratch.glob(f"cache/{key}-*"))
-        for entry in sorted(entries, key=lambda entry: entry.name != like):
+
+        def fits(entry: Path) -> bool:
             made = provenance_of(entry)
-            if made and inputs.items() <= made["inputs"].items() and has_files(entry, whole):
-                return entry
-        return None
+            if made.get("key") != key or not inputs.items() <= made["inputs"].items():
+                return False
+            return has_files(entry, whole)
+
+        if like and fits(like):
+            return like
+        return next(filter(fits, sorted(self.scratch.glob(f"cache/{key}-*"))), None)

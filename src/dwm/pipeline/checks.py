@@ -7,7 +7,8 @@ from dwm.config.params import Params
 from dwm.config.recipes import recipe
 from dwm.core.errors import DwmError
 from dwm.core.plugins import load_function
-from dwm.pipeline.study import Study, TaskJobs
+from dwm.pipeline.study import Study
+from dwm.pipeline.task_jobs import TaskJobs
 from dwm.planning.planner import planner_plugins
 from dwm.tasks.arguments import check_proprio
 from dwm.tasks.registry import is_external
@@ -42,7 +43,8 @@ def _check_task(jobs: TaskJobs) -> None:
         raise DwmError(
             f"cem.horizon must be at most {longest}, or tasks.{name}.data.held_out_steps longer"
         )
-    if data.steps < (least := needed if jobs.task.needs_success_head else past + model.stride):
+    least = needed if jobs.task.needs_success_head else past + model.stride
+    if data.steps < least:
         raise DwmError(f"tasks.{name}.data.steps must be at least {least}, for a training window")
     windows = data.episodes * ((data.steps - past - model.stride) // data.hold + 1)
     if windows < jobs.params.train.batch_size:
@@ -56,7 +58,8 @@ def _check_model(planned: Recipe) -> None:
     if not planned.has_foreign_parts:
         return
     run = Checkpoint.untrained(planned, action_dim=2 if is_external(planned.task) else None)
-    if type(ahead := run.objective.frames_ahead) is not int or not 0 < ahead <= MOST_AHEAD:
+    ahead = run.objective.frames_ahead
+    if type(ahead) is not int or not 0 < ahead <= MOST_AHEAD:
         method = planned.objective.name
         raise DwmError(f"{method}: frames_ahead must be from 1 to {MOST_AHEAD}, not {ahead!r}")
     run.objective(run.model, *noise(run, 4))
@@ -76,12 +79,14 @@ def checked_study(params: Params) -> Study:
     torch.set_num_threads(1)  # workers are forked, which a pool of threads does not survive
     for name in params.tasks:
         jobs = TaskJobs(params, name)
-        jobs.shifted_trials(), jobs.adapted_trials()
+        jobs.ood_trials()
+        jobs.adapt_trials()
     for name, variant in params.variants.items():
         own, where = params.for_variant(name), f"variants.{name}"
         options = recipe(params, variant.task, variant.method, 0, name).objective.options
-        for key in variant.loss.keys() - options.keys():
-            raise DwmError(f"{where}.loss.{key}: {variant.method} has no such setting")
+        for key in variant.loss:
+            if key not in options:
+                raise DwmError(f"{where}.loss.{key}: {variant.method} has no such setting")
         if variant.zero_action and not own.tasks[variant.task].data.idle_episodes:
             raise DwmError(f"{where}.zero_action needs tasks.{variant.task}.data.idle_episodes > 0")
     study = Study(params)

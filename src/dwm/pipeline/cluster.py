@@ -51,10 +51,13 @@ class _Queued:
 
     def __init__(self, submit: Callable[[], Any], busy: Callable[[], bool] = bool) -> None:
         """While others of ours are `busy` in the queue, any refusal may pass when they leave it."""
-        self.submit, self.busy, self.tries, self.refusals = submit, busy, 0, 0
+        self.submit, self.busy = submit, busy
+        self.tries = self.refusals = 0
         self.job: Any = None
         self.outcome: Any = None
-        self.over, self.due, self.deadline = False, 0.0, math.inf
+        self.over = False
+        self.due = 0.0  # the time of the next try
+        self.deadline = math.inf  # for its result to show on the disk
         self._try()
 
     def _end(self, outcome: Any) -> None:
@@ -64,28 +67,33 @@ class _Queued:
         from submitit.core.utils import FailedJobError, FailedSubmissionError
 
         try:
-            self.job, self.tries, self.refusals = self.submit(), self.tries + 1, 0
+            self.job = self.submit()
+            self.tries += 1
+            self.refusals = 0
         except (FailedJobError, FailedSubmissionError) as error:
-            said = f"sbatch refused it: {' '.join(str(error).split())}"
+            refusal = f"sbatch refused it: {' '.join(str(error).split())}"
             if not self.due:
-                print(f"dwm: {said}", file=sys.stderr)
-            self.due, self.refusals = time.monotonic() + RETRY_S, self.refusals + (not self.busy())
-            if self.refusals >= (MOST_TRIES if PASSING.search(said) else 1):
-                self._end(DwmError(said))
+                print(f"dwm: {refusal}", file=sys.stderr)
+            self.due = time.monotonic() + RETRY_S
+            if not self.busy():
+                self.refusals += 1
+            if self.refusals >= (MOST_TRIES if PASSING.search(refusal) else 1):
+                self._end(DwmError(refusal))
 
     def _look(self) -> None:
         job = self.job
         job.done()  # which makes NFS look at the folder again
-        state, missing = job.state.split()[0], job.paths.result_pickle
-        if missing.exists():
+        state = job.state.split()[0]
+        awaited = job.paths.result_pickle  # a file that the shared disk may be slow to show
+        if awaited.exists():
             try:
                 self.outcome = self.outcome or job.result()
             except Exception as error:
-                self.outcome = error
-            if (
-                not isinstance(self.outcome, Path)
-                or (missing := self.outcome / PROVENANCE).exists()
-            ):
+                return self._end(error)
+            if not isinstance(self.outcome, Path):
+                return self._end(self.outcome)
+            awaited = self.outcome / PROVENANCE
+            if awaited.exists():
                 return self._end(self.outcome)
         elif state in CUT_SHORT and self.tries < MOST_TRIES:
             job.cancel(check=False)
@@ -97,7 +105,7 @@ class _Queued:
             return self._end(DwmError(f"it ended as {job.state}; see {job.paths.stderr}"))
         self.deadline = min(self.deadline, time.monotonic() + DISK_LAG_S)
         if time.monotonic() >= self.deadline:
-            self._end(DwmError(f"it completed, but {missing} never showed; is the disk shared?"))
+            self._end(DwmError(f"it completed, but {awaited} never showed; is the disk shared?"))
 
     def done(self) -> bool:
         if not self.over and self.job is not None:
@@ -114,7 +122,8 @@ class _Queued:
 
 def minutes(limit: object) -> int:
     """Of a time as Slurm takes it: M, M:S, H:M:S, D-H, D-H:M or D-H:M:S."""
-    if not (match := re.fullmatch(r"(?:(\d+)-)?(\d+(?::\d+){0,2})", str(limit))):
+    match = re.fullmatch(r"(?:(\d+)-)?(\d+(?::\d+){0,2})", str(limit))
+    if not match:
         raise DwmError(f"--submitit slurm_time: {limit!r} is not minutes, or D-HH:MM:SS")
     parts = [int(part) for part in match[2].split(":")]
     units = (3600, 60, 1) if match[1] or len(parts) == 3 else (60, 1)

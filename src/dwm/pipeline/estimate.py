@@ -11,6 +11,7 @@ import psutil
 import torch
 
 from dwm.core.errors import DwmError
+from dwm.core.processes import usable_cores
 from dwm.core.settings import STRIDE, WINDOW_STEPS, Cem, Protocol
 from dwm.model.device import default_device, driver_trouble
 from dwm.pipeline.jobs import Job
@@ -41,6 +42,28 @@ def _chunks(protocol: Protocol, cem: Cem) -> float:
     return (0.3 if protocol.judged == "any_step" else 1) * scored * cem.samples * cem.iterations
 
 
+def _collecting(job: Job) -> Cost:
+    settings, data = job.settings, job.settings["data"]
+    if settings.get("checksum"):  # how much a recording holds is not known yet
+        return Cost(1, disk=0)
+    rows = data.episodes * data.steps + 2 * data.held_out_episodes * data.held_out_steps
+    rows += data.idle_episodes * WINDOW_STEPS
+    row_bytes = ROW_BYTES
+    if "image_size" in settings:  # its frames are stored
+        row_bytes = 3 * settings["image_size"] ** 2 / data.hold
+    return Cost(1 + rows * simulator_step(settings["task"]), disk=rows * row_bytes)
+
+
+def _controls(job: Job) -> Cost:
+    """The simulator control's search takes nearly all of it, and only our tasks have one."""
+    episodes, cem = job.inputs["episodes"].settings, job.settings["cem"]
+    if "checksum" in episodes:
+        return Cost(1)
+    protocols = [trial.protocol for trial in job.settings["trials"]]
+    chunks = sum(protocol.simulator_cases * _chunks(protocol, cem) for protocol in protocols)
+    return Cost(1 + STRIDE * chunks * simulator_step(episodes["task"]))
+
+
 @dataclass(frozen=True)
 class Machine:
     cores: int
@@ -56,42 +79,41 @@ class Machine:
             memory = torch.cuda.get_device_properties(0).total_memory
         elif limit.exists() and limit.read_text().strip().isdigit():  # a container's share
             memory = min(memory, int(limit.read_text()))
-        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         if not gpu and (why := driver_trouble()):
             print(f"dwm: the GPU cannot be used, since {why}", file=sys.stderr)
-        return cls(cores or 1, memory, shutil.disk_usage(".").free, gpu * torch.cuda.device_count())
+        gpus = torch.cuda.device_count() if gpu else 0
+        return cls(usable_cores(), memory, shutil.disk_usage(".").free, gpus)
 
     def cost(self, job: Job) -> Cost:
-        of, source = job.settings, job.inputs.get("episodes", job).settings
-        data, protocols = source["data"], [trial.protocol for trial in of.get("trials", ())]
         if job.kind == "collect":
-            rows = data.episodes * data.steps + 2 * data.held_out_episodes * data.held_out_steps
-            rows += data.idle_episodes * WINDOW_STEPS
-            rows *= not of.get("checksum")  # how much a recording holds is not known yet
-            row = 3 * of["image_size"] ** 2 / data.hold if "image_size" in of else ROW_BYTES
-            return Cost(1 + rows * simulator_step(of["task"]), disk=rows * row)
+            return _collecting(job)
         if job.kind == "controls":
-            chunks = sum(p.simulator_cases * _chunks(p, of["cem"]) for p in protocols)
-            return Cost(
-                1 + STRIDE * chunks * simulator_step(source["task"]) * ("checksum" not in source)
-            )
+            return _controls(job)
         if job.kind == "showcase":
             return Cost(1)
+
         recipe = job.inputs.get("model", job).settings["recipe"]
         weights, window, chunk = measure(recipe, self.memory)
-        batch, held = recipe.train.batch_size, PROCESS_BYTES + 4 * weights  # with Adam's moments
+        batch = recipe.train.batch_size
+        held = PROCESS_BYTES + 4 * weights  # with Adam's moments
         if job.kind == "train":
-            seen = recipe.epochs * data.episodes * ((data.steps - WINDOW_STEPS) // data.hold + 1)
-            seconds = (recipe.updates * batch if recipe.updates else seen) * window.seconds
+            data = job.inputs["episodes"].settings["data"]
+            per_epoch = data.episodes * ((data.steps - WINDOW_STEPS) // data.hold + 1)
+            windows = recipe.updates * batch if recipe.updates else recipe.epochs * per_epoch
+            seconds = windows * window.seconds
             if refit := recipe.train.refit:
                 seconds += 3 * refit.updates * refit.batch_size * chunk.seconds
             return Cost(seconds, held + batch * window.memory, weights)
-        if "cem" not in of:  # a diagnostic, which may take a few batches' gradients
-            windows = of["sizes"].windows if "sizes" in of else of.get("windows", 0)
+
+        settings = job.settings
+        if "planning" not in settings:  # a diagnostic, which may take a few batches' gradients
+            windows = settings["sizes"].windows if "sizes" in settings else settings["windows"]
             return Cost(5 + 4 * windows * window.seconds, held + batch * window.memory)
-        cem, numbers = of["cem"], CUDA_NUMBERS_AT_ONCE if self.gpu else CPU_NUMBERS_AT_ONCE
+        cem = settings["planning"].cem
+        numbers = CUDA_NUMBERS_AT_ONCE if self.gpu else CPU_NUMBERS_AT_ONCE
         plans = cem.samples * min(CASES_AT_ONCE, 1 + numbers // (cem.samples * recipe.model.width))
-        models = 1 + 2 * sum(map(len, of.get("amounts", {}).values()))  # if it adapts them
+        models = 1 + 2 * sum(map(len, settings.get("amounts", {}).values()))  # if it adapts them
+        protocols = [trial.protocol for trial in settings["planning"].trials]
         chunks = models * sum(p.cases * p.planner_seeds * _chunks(p, cem) for p in protocols)
         return Cost(2 * models + chunks * chunk.seconds, held + plans * chunk.memory)
 

@@ -2,7 +2,6 @@
 
 import platform
 from pathlib import Path
-from typing import Any
 
 import torch
 from filelock import FileLock
@@ -27,10 +26,11 @@ def cpu_type() -> str:
     return f"{facts['model name']} (family {facts.get('cpu family')}, model {facts.get('model')})"
 
 
-def _opened(folders: dict[str, Path]) -> dict[str, Any]:
+def _opened(folders: dict[str, Path]) -> dict[str, object]:
     if not folders:
         return {}
-    device, opened = reproducible(), dict[str, Any](folders, episodes=Store(folders["episodes"]))
+    device = reproducible()
+    opened: dict[str, object] = {**folders, "episodes": Store(folders["episodes"])}
     if "model" in folders:
         opened["model"] = Checkpoint.load(folders["model"] / MODEL_FILE, device)
     return opened
@@ -63,6 +63,7 @@ def execute(job: Job, folders: dict[str, Path], cache: Cache) -> Path:
             "inputs": inputs,
             "files": checksums(out),
             "lineage": lineage,
-        } | ({"plugins": job.code_now[1]} if job.code_now[1] else {})
+            "plugins": job.code_now.theirs,
+        }
         write_json(out / PROVENANCE, "provenance", provenance)
         return cache.take(out)

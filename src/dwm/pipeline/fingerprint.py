@@ -5,12 +5,15 @@ import hashlib
 import json
 import re
 import sys
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
 from importlib.metadata import packages_distributions, version
 from importlib.util import find_spec
 from pathlib import Path
+from typing import NamedTuple
 
+from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from dwm.core.errors import DwmError
@@ -19,11 +22,24 @@ from dwm.core.files import require, sha256
 SOURCE = Path(__file__).parents[2]
 PACKAGES = ["av", "dm_control", "gymnasium", "minari", "mujoco", "numpy", "pillow", "pymunk"]
 PACKAGES += ["timm", "torch", "torchvision"]
+DOCUMENTED = ast.Module | ast.ClassDef | ast.FunctionDef
 ASSETS = "xml|urdf|yaml|yml|toml"  # that a user's code may name
 
 
+class Code(NamedTuple):
+    ours: str  # a digest of our modules and of the packages' versions
+    theirs: dict[str, str]  # one for each of the user's files and packages
+
+
+def _plain(value: object) -> object:
+    """Settings at their defaults are left out, so that adding one changes no key."""
+    if isinstance(value, BaseModel):
+        return value.model_dump(mode="json", exclude_defaults=True)
+    return to_jsonable_python(value)
+
+
 def digest(*parts: object) -> str:
-    text = json.dumps(to_jsonable_python(parts), sort_keys=True)
+    text = json.dumps(parts, sort_keys=True, default=_plain)
     return hashlib.sha256(text.encode()).hexdigest()[:16]
 
 
@@ -33,15 +49,14 @@ def _parse(text: bytes) -> tuple[str, frozenset[str], frozenset[str]]:
     tree, imports, assets = ast.parse(text), set(), set()
     for node in ast.walk(tree):
         if isinstance(node, ast.ImportFrom):
-            above = "." * node.level + f"{node.module}." * bool(node.module)
+            above = "." * node.level + (f"{node.module}." if node.module else "")
             imports |= {above + alias.name for alias in node.names}
         elif isinstance(node, ast.Import):
             imports |= {alias.name for alias in node.names}
         elif isinstance(node, ast.Constant) and isinstance(node.value, str):
-            assets |= {node.value} if re.fullmatch(rf"[\w./-]+\.({ASSETS})", node.value) else set()
-        elif isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(
-            node
-        ):
+            if re.fullmatch(rf"[\w./-]+\.({ASSETS})", node.value):
+                assets.add(node.value)
+        elif isinstance(node, DOCUMENTED) and ast.get_docstring(node):
             del node.body[0]
     # Not ast.dump, whose text differs between versions of Python.
     return digest(" ".join(_words(tree))), frozenset(imports), frozenset(assets)
@@ -74,7 +89,8 @@ def _root(top: str, beside: Path) -> Path | str | None:
         return SOURCE
     if top in sys.stdlib_module_names or top in (*PACKAGES, "PIL", "pydantic", "__main__"):
         return None
-    if (spec := find_spec(top)) is None:  # its importer may add its own folder to the path
+    spec = find_spec(top)
+    if spec is None:  # its importer may add its own folder to the path
         return beside
     place = Path(next(iter(spec.submodule_search_locations or ()), spec.origin or ""))
     if {"site-packages", "dist-packages"} & set(place.parts):
@@ -89,8 +105,10 @@ def _imported(name: str, by: Path) -> Iterator[tuple[str, Path | str]]:
     if isinstance(root, str):
         yield parts[0], root
     elif root is not None:
-        ours = dots and root.is_relative_to(SOURCE / "dwm")
-        above = root.relative_to(SOURCE).parts if ours else (root.name,) * bool(dots)
+        above: tuple[str, ...] = ()  # the packages that a relative import starts from
+        if dots:
+            ours = root.is_relative_to(SOURCE / "dwm")
+            above = root.relative_to(SOURCE).parts if ours else (root.name,)
         for end in range(1, len(parts) + 1):
             stem = root.joinpath(*parts[:end])
             for file in filter(Path.is_file, (stem / "__init__.py", stem.with_suffix(".py"))):
@@ -103,30 +121,36 @@ def _ours(name: str, source: Path) -> list[tuple[str, Path | str]]:
     return list(_imported(name, source))
 
 
+def _needs(name: str, file: Path) -> Iterator[tuple[str, Path | str]]:
+    """What one Python file imports, and the assets that it names."""
+    try:
+        _, imports, assets = _parse(require(file).read_bytes())
+    except SyntaxError as error:
+        raise DwmError(f"{file} cannot be imported: {error}") from error
+    ours = name.partition(".")[0] == "dwm"  # which has no assets, and only the pinned packages
+    for module in sorted(imports):
+        if module.startswith("dwm."):
+            yield from _ours(module, SOURCE)
+        elif module.startswith(".") or not ours:
+            yield from _imported(module, file)
+    if not ours:
+        for asset in sorted(assets):
+            places = [file.parent / asset, Path(asset), *file.parent.glob(f"*/{asset}")]
+            yield from ((asset, place) for place in places if place.is_file())
+
+
 def reached(names: Iterable[str]) -> dict[str, Path | str]:
     """The files of these modules and plug-ins and of all they import; or an installed version."""
-    waiting: list[tuple[str, Path | str]] = []
+    waiting: deque[tuple[str, Path | str]] = deque()
     for name in names:
         waiting += [(name, Path(name))] if name.endswith(".py") else _imported(name, Path())
-    found, seen = dict[str, Path | str](), set[str]()
+    found: dict[str, Path | str] = {}
     while waiting:
-        name, file = waiting.pop(0)
-        if found.setdefault(name, file) is file and isinstance(file, Path) and file.suffix == ".py":
-            try:
-                _, imports, assets = _parse(require(file).read_bytes())
-            except SyntaxError as error:
-                raise DwmError(f"{file} cannot be imported: {error}") from error
-            ours = name.partition(".")[0] == "dwm"  # whose packages are the pinned ones
-            if ours:
-                imports = frozenset(m for m in imports - seen if m.startswith((".", "dwm.")))
-                seen |= {m for m in imports if m[0] != "."}
-            for module in sorted(imports):
-                own = module.startswith("dwm.")
-                files = _ours(module, SOURCE) if own else _imported(module, file)
-                waiting += [item for item in files if item[0] not in found]
-            for asset in sorted(assets) if not ours else ():
-                places = [file.parent / asset, Path(asset), *file.parent.glob(f"*/{asset}")]
-                waiting += [(asset, place) for place in places if place.is_file()]
+        name, file = waiting.popleft()
+        if name not in found:
+            found[name] = file
+            if isinstance(file, Path) and file.suffix == ".py":
+                waiting += _needs(name, file)
     return found
 
 
@@ -154,8 +178,9 @@ def packages() -> list[str]:
     return sorted(pinned | {f"{name}=={number}" for name, number in versions().items()})
 
 
-def code_digests(modules: tuple[str, ...]) -> tuple[str, dict[str, str]]:
-    """One of our code and the packages, and one of each file of the user's, as they are on disk."""
+def code_digests(modules: tuple[str, ...]) -> Code:
+    """Of the files as they are on disk."""
     hashes = fingerprint(modules)
-    plugins = {name: hashes.pop(name) for name in list(hashes) if name.partition(".")[0] != "dwm"}
-    return digest(hashes, packages()), plugins
+    ours = {name: value for name, value in hashes.items() if name.partition(".")[0] == "dwm"}
+    theirs = {name: value for name, value in hashes.items() if name not in ours}
+    return Code(digest(ours, packages()), theirs)

@@ -14,6 +14,7 @@ from dwm.core.errors import DwmError
 from dwm.core.settings import Component
 from dwm.data.collect import run_episode
 from dwm.model.device import cpu_facts, default_device
+from dwm.model.pixels import fit_background
 from dwm.tasks.registry import build_environment, is_external
 from dwm.training.batches import noise
 from dwm.training.checkpoint import Checkpoint
@@ -67,7 +68,7 @@ def _trial(run: Checkpoint) -> tuple[Each, Each]:
     if not is_external(run.recipe.task):  # our encoders skip the background, which noise lacks
         states = [run.task.initial_state(np.random.default_rng(seed)) for seed in range(count)]
         drawn = run.task.frames_at(np.array(states), model.image_size)
-        model.fit_background(drawn)
+        fit_background(model.encoder, drawn)
         frames[:] = drawn[:, None]
     if run.recipe.encoder.keeps_features:  # each frame's one pass through the backbone is left out
         frames = model.tensor(torch.randn(*frames.shape[:2], model.encoder.size))
@@ -106,7 +107,8 @@ def measure(recipe: Recipe, memory: float) -> tuple[int, Each, Each]:
     key = recipe.objective.name + recipe.model_dump_json(include={"encoder", "model", "train"})
     if key not in _MEASURED:
         with contextlib.suppress(RuntimeError, DwmError):  # a plug-in may need real values
-            if (weights := _built(recipe, "meta")[0]) > memory / 8:
+            weights, _ = _built(recipe, "meta")
+            if weights > memory / 8:
                 return _MEASURED.setdefault(key, (weights, Each(), Each()))
         encoder = recipe.encoder
         side = min(encoder.image_size, encoder.patch * math.ceil(SIDE / encoder.patch))

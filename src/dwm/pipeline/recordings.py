@@ -7,7 +7,7 @@ from pathlib import Path
 from dwm.core.files import remove, sha256
 from dwm.core.layout import RECORDINGS
 from dwm.core.plugins import PLUGINS
-from dwm.data.sources import files
+from dwm.external.sources import files
 from dwm.pipeline.fingerprint import digest, reached
 from dwm.pipeline.jobs import Job
 
@@ -25,7 +25,8 @@ def checksum(recording: str | list[str]) -> str:
 def link_inputs(jobs: Iterable[Job]) -> None:
     """dvc.yaml cannot list paths that params.yaml may lack. It lists one folder, with links to
     the recordings and to the user's code that lie elsewhere."""
-    remove(links := Path(RECORDINGS, "links"))
+    links = Path(RECORDINGS, "links")
+    remove(links)
     found, sources = list[Path](), set[str]()
     for job in jobs:
         sources |= {name for name in job.sources if not name.startswith("dwm.")}

@@ -8,24 +8,22 @@ from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import BrokenExecutor
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from dwm.core import layout
 from dwm.core.errors import DwmError
-from dwm.core.files import atomic, atomic_folder, remove, sha256
+from dwm.core.files import atomic, remove, sha256
 from dwm.core.processes import remove_abandoned_drafts
 from dwm.core.records import PROVENANCE
-from dwm.data.intake import worded
 from dwm.data.store import Store
+from dwm.external.intake import worded
 from dwm.pipeline.cache import Cache, has_files, provenance_of
-from dwm.pipeline.cluster import Cluster
+from dwm.pipeline.committed import restore
 from dwm.pipeline.estimate import duration
 from dwm.pipeline.execute import execute
 from dwm.pipeline.jobs import Job, with_inputs
-from dwm.pipeline.records import restore
-from dwm.pipeline.workers import Local
+from dwm.pipeline.workers import Pending, Pool
 
-Workers = Callable[[list[Job]], Local | Cluster]  # for the jobs that must run
+Workers = Callable[[list[Job]], Pool]  # for the jobs that must run
 
 
 def publish(entry: Path, folder: Path) -> None:
@@ -40,11 +38,14 @@ def tell_notes(folder: Path) -> None:
         print(worded(notes), file=sys.stderr, flush=True)
 
 
-def in_order(ready: list[Job], waiting: list[Job], tasks: list[str], slots: int) -> list[Job]:
-    """Task by task, and a model is judged before another training starts; but the last
-    trainings go first, or cores would idle at the end."""
-    last = sum(job.kind == "train" for job in waiting) < slots
-    return sorted(ready, key=lambda job: (("model" in job.inputs) == last, tasks.index(job.task)))
+def in_order(ready: list[Job], tasks: list[str]) -> list[Job]:
+    """Task by task, the longest kinds of job first, so that the short ones fill the last gaps."""
+    kinds = ["collect", "train", "adapt", "ood", "controls", "plan", "camera"]
+
+    def rank(job: Job) -> tuple[int, int]:
+        return tasks.index(job.task), kinds.index(job.kind) if job.kind in kinds else len(kinds)
+
+    return sorted(ready, key=rank)
 
 
 class Runner:
@@ -55,29 +56,37 @@ class Runner:
 
         The results `chosen` are taken in place of the committed ones.
         """
-        self.root, self.scale, self.trusting = root, scale, trusting
-        self.chosen = {job.name: entry.name for job, entry in chosen.items()}
+        self.root, self.scale, self.trusting, self.chosen = root, scale, trusting, chosen
         # A queued experiment runs in a copy, and shares the cache of the checkout that queued it.
-        self.scratch = Path(os.environ.get("DVC_ROOT", ""), root, layout.SCRATCH).resolve()
-        self.cache = Cache(self.scratch if trusting else self.scratch / "recompute")
-        self.found: dict[Job, Path] = {}
+        scratch = Path(os.environ.get("DVC_ROOT", ""), root, layout.SCRATCH).resolve()
+        self.cache = Cache(scratch if trusting else scratch / "recompute")
+        self.found: dict[Job, Path] = {}  # each finished job's entry in the cache
+
+    def _adopt(self, jobs: list[Job]) -> dict[str, Path | None]:
+        """Give the cache all that is at hand. Returns the entry that each job should prefer."""
+        preferred: dict[str, Path | None] = dict(restore(self.root, self.cache))
+        for job in jobs:
+            self.cache.adopt(self.root / job.folder, {})
+        for job, entry in self.chosen.items():
+            preferred[job.name] = self.cache.adopt(entry, {})
+        return preferred
 
     def settle(self, jobs: list[Job], whole: Iterable[Job] = ()) -> list[Job]:
         """Find what is finished, and return what is not. A job to run needs its inputs whole."""
         jobs, needed = with_inputs(jobs), set(whole)
-        folders = [self.root / job.folder for job in jobs]
-        like = restore(self.root, self.cache, folders) | self.chosen if self.trusting else {}
+        preferred = self._adopt(jobs) if self.trusting else {}
         while True:
             self.found = {}
             for job in jobs:
                 # Episodes count by their key alone: another CPU may round them differently.
-                models = {r: i for r, i in job.inputs.items() if i.kind != "collect"}
+                models = {role: of for role, of in job.inputs.items() if of.kind != "collect"}
                 if self.found.keys() >= set(models.values()):
-                    inputs = {r: sha256(self.found[i] / PROVENANCE) for r, i in models.items()}
-                    if entry := self.cache.find(job.key, inputs, job in needed, like.get(job.name)):
+                    inputs = {r: sha256(self.found[of] / PROVENANCE) for r, of in models.items()}
+                    entry = self.cache.find(job.key, inputs, job in needed, preferred.get(job.name))
+                    if entry:
                         self.found[job] = entry
             waiting = [job for job in jobs if job not in self.found]
-            more = {i for job in waiting for i in job.inputs.values()} - needed
+            more = {of for job in waiting for of in job.inputs.values()} - needed
             if not more:
                 return waiting
             needed |= more
@@ -101,61 +110,55 @@ class Runner:
             finally:
                 pool.stop()
 
-    def _work_through(self, waiting: list[Job], pool: Local | Cluster) -> None:
+    def _work_through(self, waiting: list[Job], pool: Pool) -> None:
         """Of jobs with one key, the first runs and the others take its result."""
-        running: dict[Job, tuple[Any, float]] = {}
-        failed, total, made = [], len(waiting), dict[tuple, Any]()
-        tasks, to_run = list(dict.fromkeys(job.task for job in waiting)), set(waiting)
+        to_run, tasks = set(waiting), list(dict.fromkeys(job.task for job in waiting))
+        running: dict[Job, tuple[Pending, float]] = {}  # with the time at which each began
+        submitted: dict[tuple, Pending] = {}
+        failures = []
+
+        def is_ready(job: Job) -> bool:
+            return self.found.keys() >= {*job.inputs.values(), *to_run.intersection(job.after)}
+
         while True:
-            ready = [
-                j
-                for j in waiting
-                if self.found.keys() >= {*j.inputs.values(), *to_run.intersection(j.after)}
-            ]
-            for job in in_order(ready, waiting, tasks, pool.slots):
+            for job in in_order(list(filter(is_ready, waiting)), tasks):
                 if len(running) < pool.slots and all(job.key != other.key for other in running):
                     waiting.remove(job)
                     folders = {role: self.found[other] for role, other in job.inputs.items()}
-                    work = partial(execute, job, folders, self.cache)
-                    if (same := (job.key, *folders.values())) not in made:
-                        made[same] = pool.submit(job, work)
-                    running[job] = made[same], time.monotonic()
+                    work = (job.key, *folders.values())
+                    if work not in submitted:
+                        call = partial(execute, job, folders, self.cache)
+                        submitted[work] = pool.submit(job, call)
+                    running[job] = submitted[work], time.monotonic()
             if not running:
                 break
-            time.sleep(0.02)
-            for job in [job for job, (future, _) in running.items() if future.done()]:
-                future, began = running.pop(job)
-                said = f"[{total - len(waiting) - len(running)}/{total}] {job.name}"
+            while not any(pending.done() for pending, _ in running.values()):
+                time.sleep(0.02)
+            for job in [job for job, (pending, _) in running.items() if pending.done()]:
+                pending, began = running.pop(job)
+                title = f"[{len(to_run) - len(waiting) - len(running)}/{len(to_run)}] {job.name}"
                 try:
-                    entry = self.found[job] = future.result()
+                    self.found[job] = pending.result()
                 except BrokenExecutor:
                     raise
                 except Exception as error:
-                    failed.append(f"{job.name}: {error}")
+                    failures.append(f"{job.name}: {error}")
                     trace = "" if isinstance(error, DwmError) else error.__cause__ or ""
-                    print(f"{said} FAILED: {error}{trace}", flush=True)
-                    continue
-                publish(entry, self.root / job.folder)
-                print(f"{said}: ran in {duration(time.monotonic() - began)}", flush=True)
-                tell_notes(entry)
-                if job.kind == "plan":
-                    from dwm.analysis.baselines import beside_baselines  # slow to import
+                    print(f"{title} FAILED: {error}{trace}", flush=True)
+                else:
+                    publish(self.found[job], self.root / job.folder)
+                    print(f"{title}: ran in {duration(time.monotonic() - began)}", flush=True)
+                    self._tell_result(job)
+        if failures:
+            raise DwmError(f"{'; '.join(failures)} ({len(waiting)} jobs that need it were not run)")
 
-                    print(
-                        beside_baselines(entry, self.root, self.scale, self._lewm(job)), flush=True
-                    )
-        if failed:
-            raise DwmError(f"{'; '.join(failed)} ({len(waiting)} jobs that need it were not run)")
+    def _tell_result(self, job: Job) -> None:
+        tell_notes(self.found[job])
+        if job.kind != "plan":
+            return
+        from dwm.analysis.baselines import beside_baselines  # slow to import
 
-    def _lewm(self, job: Job) -> Path | None:
-        """LeWM's planning for this job's task and seed, if today's settings have given one."""
-        if (lewm := job.baseline) is None:
-            return None
-        return self.found.get(lewm) or self.cache.find(lewm.key, {}, whole=False)
-
-    def keep(self, stage: str, jobs: list[Job]) -> None:
-        """Write the stage's output, which names each job's result so that DVC sees it change."""
-        with atomic_folder(self.root / layout.STAGES / stage) as draft:
-            (draft / "jobs.txt").write_text(
-                "".join(f"{j.name} {self.found[j].name}\n" for j in jobs)
-            )
+        lewm = None  # its planning for this task and seed, if today's settings have given one
+        if job.baseline:
+            lewm = self.found.get(job.baseline) or self.cache.find(job.baseline.key, {}, False)
+        print(beside_baselines(job.name, self.found[job], self.root, self.scale, lewm), flush=True)

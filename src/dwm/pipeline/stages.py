@@ -7,41 +7,48 @@ from dwm.core import layout
 from dwm.core.errors import DwmError
 from dwm.core.files import remove
 from dwm.core.processes import locked
-from dwm.pipeline.gather import TOO_LARGE, gather, shipped
+from dwm.pipeline.committed import keep, needed_whole
+from dwm.pipeline.index import write_index
 from dwm.pipeline.jobs import Job
 from dwm.pipeline.runner import Runner, Workers
 from dwm.pipeline.study import Study
 
-STAGES = ("collect", "baselines", "methods", "gather")
+
+def _remove_drafts(root: Path) -> None:
+    """Those that a killed run left among the files that git keeps."""
+    for folder in (layout.RESULTS, layout.CHECKPOINTS):
+        for draft in list((root / folder).rglob(".draft-*")):
+            remove(draft)
 
 
-def run_stages(
-    study: Study, names: Sequence[str], root: Path, workers: Workers, anew: Sequence[Job] = ()
+def run_stage(
+    study: Study, name: str, root: Path, workers: Workers, anew: Sequence[Job] = ()
 ) -> None:
-    """`names` are of stages, or of single jobs. All their jobs share one pool of workers.
+    """`name` is of a stage, or of single jobs. `index` brings all stages up to date, in one pool.
 
     The jobs `anew` go first, and no stored result stands in for them.
     """
-    for name in (name for name in names if name not in STAGES and not study.select(name)):
+    for task in study.params.study.spellings.values():
+        if ".." in Path(f"@{task}").parts:  # its stage's folder would lie outside data/results
+            raise DwmError(f"study.tasks: give {task} as an absolute path")
+    if name == "index":
+        jobs, stages = list(study.jobs.values()), [s for s in study.stages if s != "index"]
+    else:
+        jobs, stages = study.select(name), [name] if name in study.stages else []
+    if not (jobs or stages):
         raise DwmError(f"the study has no stage or job {name!r}; `dwm dry-run` lists the jobs")
-    jobs = [job for name in names for job in study.select(name)]
-    whole = [job for name in names if name not in STAGES for job in study.select(name)]
-    if "gather" in names:
-        jobs = list(study.jobs.values())
-        whole += [] if (root / layout.CHECKPOINTS / TOO_LARGE).exists() else shipped(study)
+    whole = needed_whole(study, root) if stages else jobs
+
     with locked(root):
-        for folder in (".", "data", layout.STAGES):
-            for draft in (root / folder).glob(".draft-*"):  # left by a run that was killed
-                remove(draft)
-        first = Runner(root, study.params.scale, trusting=False)
+        _remove_drafts(root)
+        fresh = Runner(root, study.params.scale, trusting=False)
         if anew:
-            first.run(list(anew), workers)
-        runner = Runner(root, study.params.scale, chosen=first.found)
-        runner.run(jobs, workers, whole)
-        for name in names:
-            if name == "gather":
-                gather(study, runner.found, root)
-            elif name in STAGES:
-                runner.keep(name, study.select(name))
+            fresh.run(list(anew), workers)
+        runner = Runner(root, study.params.scale, chosen=fresh.found)
+        runner.run(jobs, workers, [job for job in whole if job in jobs])
+        for stage in stages:
+            keep(study, stage, runner.found, root)
+        if name == "index":
+            write_index(study, root)
         if anew:
-            remove(first.cache.scratch)  # the usual cache has its results by now
+            remove(fresh.cache.scratch)  # the usual cache has its results by now

@@ -8,31 +8,36 @@ from dwm.core.errors import DwmError
 from dwm.core.files import write_text
 from dwm.core.layout import RESULTS
 from dwm.core.records import verified
+from dwm.pipeline.cache import provenance_of
+from dwm.pipeline.committed import folder_of
 from dwm.pipeline.jobs import ACCEPTED, Job
-from dwm.pipeline.records import committed
 from dwm.pipeline.study import Study
 
 
+def _committed(study: Study) -> dict[Job, dict]:
+    """Each job's provenance, as git keeps it; empty for a job that is new."""
+    root = Path(study.params.output)
+    if (root / RESULTS).exists():
+        verified(root / RESULTS)
+    return {job: provenance_of(folder_of(job, root)) for job in study.jobs.values()}
+
+
 def stale_jobs(study: Study) -> list[Job]:
-    """It reads only what git keeps."""
-    if (results := Path(study.params.output, RESULTS)).exists():
-        verified(results)
-    made = committed(Path(study.params.output))
-    return [job for job in study.jobs.values() if made.get(job.name, {}).get("key") != job.key]
+    return [job for job, made in _committed(study).items() if made.get("key") != job.key]
 
 
 def accept(params: Params) -> None:
     """Record today's code as equal to that which made the results, if nothing else has changed."""
-    study, kept = Study(params), committed(Path(params.output))
-    made = [job for job in study.jobs.values() if job.name in kept]  # the others are new
-    for job in made:
-        job.code = kept[job.name].get("code", "")
-    pairs = {(job.code_now[0], job.code) for job in made}
-    stale = [job for job in stale_jobs(study) if job in made]
-    if stale or len(dict(pairs)) < len(pairs):
-        raise DwmError(
-            f"{stale[0].name if stale else 'a job'} has other settings, plug-ins or inputs than "
-            "its result had, which no test can accept; `make repro` brings it up to date"
-        )
-    equal = {now: then for now, then in sorted(pairs) if now != then}
-    write_text(ACCEPTED, json.dumps(equal, indent=1) + "\n")
+    finished = {job: made for job, made in _committed(Study(params)).items() if made}
+    for job, made in finished.items():
+        job.code = made["code"]
+    accepted: dict[str, str] = {}
+    for job, made in finished.items():
+        code_then = accepted.setdefault(job.code_now.ours, job.code)
+        if job.key != made["key"] or code_then != job.code:
+            raise DwmError(
+                f"{job.name} has other settings, plug-ins or inputs than its result had, which no "
+                "test can accept; `make repro` brings it up to date"
+            )
+    edited = {now: then for now, then in sorted(accepted.items()) if now != then}
+    write_text(ACCEPTED, json.dumps(edited, indent=1) + "\n")

@@ -6,7 +6,9 @@ import signal
 import sys
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
-from typing import Any
+from multiprocessing.queues import SimpleQueue
+from pathlib import Path
+from typing import Protocol
 
 import torch
 
@@ -14,7 +16,25 @@ from dwm.core.processes import end_with
 from dwm.pipeline.jobs import Job
 
 
-def _start_worker(parent: int, devices: Any) -> None:
+class Pending(Protocol):
+    """A submitted job. Its result is its entry in the cache."""
+
+    def done(self) -> bool: ...
+
+    def result(self) -> Path: ...
+
+
+class Pool(Protocol):
+    """`Local`, or a `Cluster`."""
+
+    slots: int
+
+    def submit(self, job: Job, work: Callable[[], Path]) -> Pending: ...
+
+    def stop(self) -> None: ...
+
+
+def _start_worker(parent: int, devices: SimpleQueue | None) -> None:
     if devices is not None:
         os.environ["CUDA_VISIBLE_DEVICES"] = devices.get()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -30,7 +50,8 @@ class Local:
             torch.cuda.is_available() or "lance" in sys.modules
         )
         context = multiprocessing.get_context("fork" if forks else "spawn")
-        self.slots, devices = slots, context.SimpleQueue() if gpus > 1 else None
+        self.slots = slots
+        devices = context.SimpleQueue() if gpus > 1 else None
         if devices is not None:
             visible = os.environ.get("CUDA_VISIBLE_DEVICES")
             names = visible.split(",") if visible else list(map(str, range(gpus)))
@@ -38,7 +59,7 @@ class Local:
                 devices.put(names[worker % gpus])
         self.pool = ProcessPoolExecutor(slots, context, _start_worker, (os.getpid(), devices))
 
-    def submit(self, job: Job, work: Callable[[], Any]) -> Any:
+    def submit(self, job: Job, work: Callable[[], Path]) -> Pending:
         return self.pool.submit(work)
 
     def stop(self) -> None:

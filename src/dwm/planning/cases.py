@@ -24,11 +24,11 @@ class Case:
     episode: int  # the seed of the held-out episode that it comes from
     onward: np.ndarray | None = None  # the actions to the goal, where only they can show it
 
-    def goal_glimpse(self, task: Environment, size: int) -> np.ndarray:
+    def goal_scene_state(self, task: Environment, size: int) -> np.ndarray:
         if self.onward is None:  # with any clutter as it was when the episode began
-            return task.glimpse(task.begin_episode(self.origin)[1], self.goal, size)
+            return task.scene_state(task.begin_episode(self.origin)[1], self.goal, size)
         step = task.fork(self.origin, np.concatenate([self.lead_in, self.onward]))
-        return task.glimpse(step, self.goal, size)
+        return task.scene_state(step, self.goal, size)
 
 
 def as_executed(actions: np.ndarray) -> np.ndarray:
@@ -89,7 +89,8 @@ def make_cases(
 ) -> list[Case]:
     """From the first `horizon` steps of held-out episodes; if `strict`, none that idling solves."""
     cases: list[Case] = []
-    lengths, rules = episodes.lengths, ["idle"] * strict + protocol.drop
+    lengths = episodes.lengths
+    rules = ["idle", *protocol.drop] if strict else protocol.drop  # that must fail a case
     draws_states = "states" in task.capabilities
     usable = np.flatnonzero(lengths >= PAST_STEPS + protocol.offset)
     if not len(usable):

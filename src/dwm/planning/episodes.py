@@ -52,7 +52,7 @@ class Attempt:
 
     def __init__(self, task: Environment, case: Case, agent: Agent) -> None:
         self.task, self.case, self.agent = task, case, agent
-        self.goal = case.goal_glimpse(task, agent.image_size) if agent.image_size else None
+        self.goal = case.goal_scene_state(task, agent.image_size) if agent.image_size else None
         state, self.step = task.begin_episode(case.origin)
         self.states, self.seen = [state], list[tuple[np.ndarray, Any]]()
         self.actions = [task.idle_action()] * (agent.history * agent.stride)
@@ -64,8 +64,8 @@ class Attempt:
         self.actions.extend(actions)
         self.states.extend(map(self.step, actions))
         size, state = self.agent.image_size, self.states[-1]
-        glimpse = self.task.glimpse(self.step, state, size) if size else None
-        self.seen = [*self.seen, (state, glimpse)][-self.agent.history :]
+        scene_state = self.task.scene_state(self.step, state, size) if size else None
+        self.seen = [*self.seen, (state, scene_state)][-self.agent.history :]
 
     def verdict(self, protocol: Protocol) -> tuple[bool, float]:
         states = np.array(self.states[len(self.case.lead_in) + 1 :])
@@ -76,15 +76,17 @@ def observe(
     attempts: Sequence[Attempt], left: int, rngs: Sequence[np.random.Generator]
 ) -> Observation:
     task, agent, frames, goals = attempts[0].task, attempts[0].agent, None, None
-    states, glimpses = (np.array([[pair[i] for pair in a.seen] for a in attempts]) for i in (0, 1))
+    states, scene_states = (
+        np.array([[pair[i] for pair in a.seen] for a in attempts]) for i in (0, 1)
+    )
     if size := agent.image_size:
-        frames = task.frames_at(glimpses, size)
+        frames = task.frames_at(scene_states, size)
         goals = task.frames_at(np.array([a.goal for a in attempts]), size)
     recent = np.array([a.actions[-agent.history * agent.stride :] for a in attempts])
     past, targets = recent.reshape(*states.shape[:2], -1)[:, 1:], [a.case.goal for a in attempts]
     which: Any = slice(None) if agent.senses is None else list(agent.senses)
-    sensed = states[..., which], np.array(targets)[:, which]
-    return Observation(frames, past, goals, left, rngs, *sensed)
+    known = states[..., which], np.array(targets)[:, which]
+    return Observation(frames, past, goals, left, rngs, *known)
 
 
 def run_cases(

@@ -10,9 +10,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from dwm.core.errors import DwmArgumentError, DwmError
+from dwm.core.errors import DwmError
 from dwm.core.plugins import PLUGINS, load_function
 from dwm.core.settings import MOST_SIZE, Cem
+from dwm.model import checks
 from dwm.model.device import tensor_cores
 from dwm.model.world_model import WorldModel
 from dwm.planning.cem import Solution, cem, search
@@ -42,9 +43,9 @@ class Planner:
     def __post_init__(self) -> None:
         if not isinstance(self.model, WorldModel) or not isinstance(self.settings, Cem):
             found = f"{type(self.model).__name__} and {type(self.settings).__name__}"
-            raise DwmArgumentError(f"a Planner takes a checkpoint's `model` and a Cem, not {found}")
+            raise DwmError(f"a Planner takes a checkpoint's `model` and a Cem, not {found}")
         if self.settings.within_data and self.model.action_range is None:
-            raise DwmArgumentError("cem.within_data needs a model that was trained with it set")
+            raise DwmError("cem.within_data needs a model that was trained with it set")
 
     def _limits(self) -> tuple[np.ndarray, np.ndarray] | None:
         """Beyond the actions that it was trained on, a search finds the model's errors."""
@@ -68,16 +69,14 @@ class Planner:
     def _check(self, z: Tensor, past: Tensor, z_goal: Tensor, horizon: object, cases: int) -> None:
         given = [z, past]
         if self.success_head is None:  # which needs no goal
-            self.model.expect("z_goal", z_goal, "(B, D)", len(z), z.shape[2])
+            checks.tensor(self.model, "z_goal", z_goal, "(B, D)", len(z), z.shape[2])
             given.append(z_goal)
         if not all(value.isfinite().all() for value in given):
-            raise DwmArgumentError("z, past and z_goal must be finite")
+            raise DwmError("z, past and z_goal must be finite")
         if not isinstance(horizon, int | np.integer) or not 0 < horizon <= MOST_SIZE:
-            raise DwmArgumentError(f"horizon must be from 1 to {MOST_SIZE}, not {horizon!r}")
+            raise DwmError(f"horizon must be from 1 to {MOST_SIZE}, not {horizon!r}")
         if cases != len(z) or not cases:
-            raise DwmArgumentError(
-                f"need one or more cases, each with an rng: {len(z)} and {cases}"
-            )
+            raise DwmError(f"need one or more cases, each with an rng: {len(z)} and {cases}")
 
     @torch.no_grad()
     @tensor_cores()
@@ -91,7 +90,7 @@ class Planner:
     ) -> Solution:
         """Plans (B, horizon, 5·A) from histories (B, T, D), (B, T − 1, 5·A) to goals (B, D)."""
         model, settings, horizon = self.model, self.settings, horizon or self.settings.horizon
-        model.expect_history(z, past, current=False)
+        checks.history(model, z, past)
         rngs = rngs or [np.random.default_rng(case) for case in range(len(z))]
         self._check(z, past, z_goal, horizon, len(rngs))
         file = planner_plugins(settings).get("solve")

@@ -7,37 +7,38 @@ from pathlib import Path
 import numpy as np
 
 from dwm.core.arrays import read_arrays, write_arrays
-from dwm.core.layout import ACTIONS_FILE, PLANNING_FILE
-from dwm.core.records import Row, read_csv, write_csv
+from dwm.core.layout import ACTIONS_FILE, PLANNING_COLUMNS, PLANNING_FILE
+from dwm.core.records import Row, write_csv
 from dwm.planning.cases import ACTION_LEVELS, Case
 
-COLUMNS = (
-    *("task", "experiment", "protocol", "method", "train_seed", "planner_seed", "case"),
-    *("success", "distance", "variant", "shift", "split"),
-)
 OPTIONAL_COLUMNS = ("solver", "cost", "with_pusher", "chose")  # only where some row has them
 Planned = tuple[Row, np.ndarray]  # a row, and its actions (T, A)
 
 
 def write_planned(folder: Path, planned: Sequence[Planned]) -> None:
-    named = [name for name in OPTIONAL_COLUMNS if any(r.get(name, "") != "" for r, _ in planned)]
-    write_csv(folder / PLANNING_FILE, (row for row, _ in planned), (*COLUMNS, *named))
-    levels = np.rint(ACTION_LEVELS * np.concatenate([[], *(a.ravel() for _, a in planned)]))
-    shapes = np.array([actions.shape for _, actions in planned], int).reshape(-1, 2)
-    shapes = shapes.astype(np.int16 if shapes.max(initial=0) < 2**15 else np.int32)
-    arrays = {"actions": levels.astype(np.int16), "shapes": shapes}
-    write_arrays(folder / ACTIONS_FILE, "actions", {"levels": ACTION_LEVELS}, arrays)
+    """Rows of one task. An action that every row holds for some steps is stored once."""
+    rows = [row for row, _ in planned]
+    used = [name for name in OPTIONAL_COLUMNS if any(row.get(name, "") != "" for row in rows)]
+    write_csv(folder / PLANNING_FILE, rows, (*PLANNING_COLUMNS, *used))
+
+    levels = np.rint(ACTION_LEVELS * np.concatenate([actions for _, actions in planned]))
+    steps = np.array([len(actions) for _, actions in planned])
+    changes = 1 + np.flatnonzero(np.diff(levels, axis=0).any(1))
+    hold = int(np.gcd.reduce(np.r_[changes, steps]))
+    shapes = np.c_[steps // hold, np.full(len(steps), levels.shape[1])]
+    arrays = {"actions": levels[::hold].astype(np.int16).ravel(), "shapes": shapes.astype(np.int32)}
+    write_arrays(folder / ACTIONS_FILE, "actions", {"levels": ACTION_LEVELS, "hold": hold}, arrays)
 
 
 def read_actions(folder: Path, rows: slice = slice(None)) -> list[np.ndarray]:
+    """Those (T, A) of each of these rows."""
     header, arrays = read_arrays(folder / ACTIONS_FILE, "actions")
-    shapes, flat, levels = arrays["shapes"].astype(int), arrays["actions"], header["levels"]
-    places = np.c_[shapes.prod(1).cumsum(), shapes][rows].tolist()
-    return [flat[end - n * size : end].reshape(n, size) / levels for end, n, size in places]
-
-
-def read_planned(folder: Path) -> list[Planned]:
-    return list(zip(read_csv(folder / PLANNING_FILE), read_actions(folder), strict=True))
+    shapes = arrays["shapes"].astype(int)
+    actions = []
+    for end, length, size in np.c_[shapes.prod(1).cumsum(), shapes][rows].tolist():
+        held = arrays["actions"][end - length * size : end].reshape(length, size)
+        actions.append(held.repeat(header.get("hold", 1), axis=0) / header["levels"])
+    return actions
 
 
 def write_cases(path: Path, sets: Mapping[str, Sequence[Case]]) -> None:
@@ -55,13 +56,15 @@ def write_cases(path: Path, sets: Mapping[str, Sequence[Case]]) -> None:
     write_arrays(path, "cases", {"sets": list(sets)}, arrays)
 
 
-def read_cases(path: Path) -> dict[str, list[Case]]:
-    header, arrays = read_arrays(path, "cases")
-
-    def cases(key: str) -> list[Case]:
-        lead_ins = np.split(arrays[f"{key}/lead_in"], arrays[f"{key}/lead_in_steps"].cumsum()[:-1])
-        origins, goals, episodes = (arrays[f"{key}/{n}"] for n in ("origin", "goal", "episode"))
-        onward = arrays.get(f"{key}/onward", repeat(None))
-        return list(map(Case, origins, lead_ins, goals, episodes.tolist(), onward))
-
-    return {key: cases(key) for key in header["sets"]}
+def read_cases(files: Sequence[Path], key: str) -> list[Case]:
+    """That set, from the file that has it; or none."""
+    for file in files:
+        header, arrays = read_arrays(file, "cases")
+        if key in header["sets"]:
+            ends = arrays[f"{key}/lead_in_steps"].cumsum()
+            lead_ins = np.split(arrays[f"{key}/lead_in"], ends[:-1])
+            origins, goals = arrays[f"{key}/origin"], arrays[f"{key}/goal"]
+            episodes = arrays[f"{key}/episode"].tolist()
+            onward = arrays.get(f"{key}/onward", repeat(None))
+            return list(map(Case, origins, lead_ins, goals, episodes, onward))
+    return []

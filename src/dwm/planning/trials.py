@@ -7,6 +7,7 @@ import numpy as np
 
 from dwm.core.layout import case_key
 from dwm.core.progress import progress
+from dwm.core.records import Row
 from dwm.core.schema import Settings
 from dwm.core.seeds import rng_for
 from dwm.core.settings import Component, Protocol
@@ -55,7 +56,7 @@ class Evaluation:
         return cls(trial, store.task, _FOUND[key])
 
     def run(
-        self, agent: Agent, who: dict[str, Any], planner_seeds: int, cases: int | None = None
+        self, agent: Agent, who: Row, planner_seeds: int, cases: int | None = None
     ) -> list[Planned]:
         """Rows for the first `cases` cases; `who` has their method, train_seed and variant."""
         trial, chosen = self.trial, self.cases[:cases]

@@ -30,7 +30,8 @@ def _group(axes: Axes, numbers: Numbers, place: int, test: Entry, players: list[
             if deviation := cell["planner_sd"]:
                 ends = np.clip([value - deviation, value + deviation], 0, 100)
                 axes.vlines(x, ends[0], ends[1], "black", linewidth=2.4, zorder=4)
-            text, size = f"{value:.1f}{numbers.mark(task, method)}", 6.5 - 0.7 * (len(players) > 2)
+            text = f"{value:.1f}{numbers.mark(task, method)}"
+            size = 5.8 if len(players) > 2 else 6.5
             axes.text(x, 104, text, ha="center", va="bottom", fontsize=size)
             if test["protocol"] == "paper" and method in theirs:
                 axes.plot(x + 0.27 * width, theirs[method], zorder=5, **REFERENCE)
@@ -42,7 +43,11 @@ def _group(axes: Axes, numbers: Numbers, place: int, test: Entry, players: list[
 
 def _bars(numbers: Numbers, protocol: str, panels: dict[str, dict], players: list[str]) -> Figure:
     """A panel has each group's cell, by its name; or None, if it was not run."""
-    panels = {t: ran for t, p in panels.items() if (ran := {k: c for k, c in p.items() if c})}
+    panels = {
+        title: {name: cell for name, cell in groups.items() if cell}
+        for title, groups in panels.items()
+        if any(groups.values())
+    }
     key: dict[str, Any] = {m: {"color": colour_of(numbers, m), "lw": 6} for m in players}
     key |= {name: style | {"lw": 0.9} for name, style in SHOWN_CONTROLS.items()}
     note = "n = cases × training seeds. Thin lines: 95% intervals over both."
@@ -58,7 +63,9 @@ def _bars(numbers: Numbers, protocol: str, panels: dict[str, dict], players: lis
             _group(axes, numbers, place, test, players)
         names = [f"{name}\nn = {c['cases']} × {c['train_seeds']}" for name, c in groups.items()]
         axes.set(title=title, xlim=(-0.55, len(groups) - 0.45), ylim=(0, 112))
-        axes.set(yticks=range(0, 101, 25), ylabel=f"Success, {protocol} protocol (%)" * (not i))
+        axes.set_yticks(range(0, 101, 25))
+        if i == 0:
+            axes.set_ylabel(f"Success, {protocol} protocol (%)")
         axes.set_xticks(range(len(groups)), names)
         axes.spines["left"].set_bounds(0, 100)
         axes.tick_params(axis="x", length=0)

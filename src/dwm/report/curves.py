@@ -35,8 +35,9 @@ def training(numbers: Numbers) -> Figure:
     row = figure.subplots(1, len(tasks), sharey=True, squeeze=False)[0]
     for axes, task in zip(row, tasks, strict=True):
         for curve, name in product(numbers.all("curves", task=task), TERMS):
-            if name in (found := curve["terms"]):
-                axes.plot(found["step"], found[name], TERMS[name][0], **styles[curve["method"]])
+            logged = curve["terms"]
+            if name in logged:
+                axes.plot(logged["step"], logged[name], TERMS[name][0], **styles[curve["method"]])
         axes.set(title=label(task) + numbers.mark(task), xlabel="Updates", yscale="log")
         axes.yaxis.set(major_formatter="{x:g}", minor_formatter=NullFormatter())
     row[0].set_ylabel("Unweighted term")
@@ -64,7 +65,8 @@ def tolerance(numbers: Numbers) -> Figure:
         axes.set_title(
             f"{label(task)}{numbers.mark(task)} ({numbers.study['tasks'][task]['unit']})"
         )
-        axes.set_ylabel("Success (%)" * (place % MOST_TASKS == 0))
+        if place % MOST_TASKS == 0:
+            axes.set_ylabel("Success (%)")
     return figure
 
 
@@ -82,14 +84,14 @@ def adaptation(numbers: Numbers) -> Figure:
         for entry, way in product(numbers.all("recoveries", task=task, shift=shift), ways):
             own = {r["count"]: r for r in entry["adapted"] if (r["way"], r["kind"]) == (way, kind)}
             rates = [entry["shifted"], *(own[count]["success"] for count in sorted(own))]
-            axes.plot(rates[: len(rates) * bool(own)], **styles[entry["method"]] | ways[way])
+            axes.plot(rates if own else [], **styles[entry["method"]] | ways[way])
             axes.plot(len(counts) - 0.55, entry["before"], "<", ms=3.5, **styles[entry["method"]])
         for control in SHOWN_CONTROLS:
             if cell := numbers.cell(task, "strict", control, experiment="adapt", shift=shift):
                 axes.axhline(cell["value"], alpha=0.7, zorder=0, **styles[control])
         title = f"{label(task)}{numbers.mark(task)}\n{shift_label(numbers, task, shift, True)}"
         axes.set(ylim=(-3, 103), xlim=(-0.25, len(counts) - 0.4), xlabel=KINDS[kind])
-        axes.set(title=title * (not row), ylabel="Success (%)" * (not column))
+        axes.set(title="" if row else title, ylabel="" if column else "Success (%)")
         axes.set_xticks(range(len(counts)), list(map(str, counts)))
         axes.tick_params(labelleft=not column)
     return figure

@@ -36,14 +36,15 @@ def write_report(root: Path) -> None:
     try:
         pdf, findings = typeset("article.typ", _files(root, numbers), "<finding>")
     except RuntimeError as error:  # Typst's
-        if not str(error).startswith(failed := "assertion failed"):
+        if not str(error).startswith("assertion failed"):
             raise
-        why = str(error).removeprefix(failed).lstrip(": ")
+        why = str(error).removeprefix("assertion failed").lstrip(": ")
         print(f"The report has figures and tables alone. Its text needs {why}.", file=sys.stderr)
         pdf, findings = typeset("results.typ", _files(root, numbers), "<finding>")
     bullets = "".join(f"- {for_markdown(finding)}\n" for finding in findings)
     text = f"{bullets}\n{table(numbers, 'planning_strict').markdown()}"
     write_bytes(root / "paper/report.pdf", pdf)
     write_text(root / "paper/headline.md", text)
-    if (readme := root / "README.md").exists():
+    readme = root / "README.md"
+    if readme.exists():
         write_text(readme, README_BLOCK.sub(lambda _: text, readme.read_text(encoding="utf-8")))

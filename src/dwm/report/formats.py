@@ -28,11 +28,9 @@ def number(value: float | None, spec: str = ".3g") -> str:
 
 
 def interval(entry: dict[str, Any], spec: str, ends: str = "") -> str:
-    value, low, high = (
-        entry["value"],
-        *(number(entry[end], ends or spec) for end in ("low", "high")),
-    )
-    return number(value, spec) + f" [{low}, {high}]" * (DASH not in (low, high))
+    value = number(entry["value"], spec)
+    low, high = number(entry["low"], ends or spec), number(entry["high"], ends or spec)
+    return value if DASH in (low, high) else f"{value} [{low}, {high}]"
 
 
 NAMED: dict[str, Callable[[Any], str]] = {
@@ -42,7 +40,7 @@ NAMED: dict[str, Callable[[Any], str]] = {
     "change": lambda ratio: number(ratio - 1, "+.0%"),
     "p": lambda p: "<0.001" if p < 0.001 else number(p, ".3f"),
     "flag": lambda flag: flag or DASH,
-    "star": lambda seeds: "*" * (seeds == 1),
+    "star": lambda seeds: "*" if seeds == 1 else "",
     "pairs": lambda found: ", ".join(f"{k} {number(v, '.3f')}" for k, v in found.items()),
     "loss": lambda loss: ", ".join(
         f"{k.replace('lambda', 'λ').replace('temperature', 'τ')} {v}"
@@ -62,7 +60,9 @@ def shown(value: Any, spec: str = "") -> str:
         return interval(value, spec)
     if spec or isinstance(value, float):
         return number(value, spec or ".3g")
-    return "yes" if value is True else listing(value) if isinstance(value, list) else str(value)
+    if isinstance(value, list):
+        return listing(value)
+    return "yes" if value is True else str(value)
 
 
 @dataclass(frozen=True)

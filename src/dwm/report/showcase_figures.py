@@ -26,7 +26,7 @@ def _sheet(figure: Figure, path: Path, rows: list[str], titles: list[str], size:
         for axes, frame, title in zip(row, np.split(strip, len(titles), 1), titles, strict=True):
             axes.imshow(frame, interpolation="lanczos")
             axes.set(xticks=[], yticks=[])
-            axes.set_title(title * (name == rows[0]), fontsize=size)
+            axes.set_title(title if name == rows[0] else "", fontsize=size)
             axes.spines[:].set_visible(False)
 
 
@@ -34,7 +34,7 @@ def _figure1(numbers: Numbers, shown: Entry, path: Path) -> Figure:
     task, chosen = shown["task"], "the longest"
     if count := shown.get("candidates"):
         chosen = f"of the first {count}, that whose actions change the outcome by the median amount"
-    drawn = "the poses of the encodings nearest to" if shown.get("probed") else "decoded from"
+    drawn = "the poses of the encodings nearest to"
     drawn = "the training frames nearest to" if shown.get("nearest") else drawn
     note = f"{label(task)}, held-out episode {shown['episode']}: {chosen}. Expected frames are "
     figure = page(numbers, 0.6 + 1.08 * len(shown["rows"]), f"{note}{drawn} the latents.")

@@ -12,7 +12,7 @@ from matplotlib.figure import Figure
 from ruamel.yaml import YAML
 
 from dwm.analysis.baselines import in_git
-from dwm.analysis.results import MAIN, select
+from dwm.analysis.records import MAIN, select
 from dwm.core.controls import CONTROLS
 from dwm.core.errors import DwmError
 from dwm.core.files import write_bytes

@@ -26,7 +26,7 @@ from typing import Any
 from ruamel.yaml import YAML
 
 from dwm.analysis.numbers import KEYS, Entry, Numbers, dagger_note
-from dwm.analysis.results import MAIN
+from dwm.analysis.records import MAIN
 from dwm.core.controls import CONTROLS, REFLEXES, SHOWN_CONTROLS
 from dwm.core.files import atomic_folder
 from dwm.core.names import label
@@ -123,7 +123,7 @@ def table(numbers: Numbers, name: str) -> Table:
                 rows.append(row)
     header, *rows = map(list, zip(*rows, strict=True)) if declared.get("transposed") else rows
     cells = [cell for row in (header, *rows) for cell in row]
-    starred = " * rests on one training seed." * any("*" in cell for cell in cells)
+    starred = " * rests on one training seed." if any("*" in cell for cell in cells) else ""
     caption = Fields(numbers, shared).format(declared["caption"]) + starred + dagger_note(cells)
     return Table(name, declared["title"], f"{caption} {numbers.scale_note}", header, rows, labels)
 

@@ -24,7 +24,9 @@ def shift_label(numbers: Numbers, task: str, shift: str, named: bool = False) ->
     if shift in ("", POOLED):
         return shift or "training"
     changes = numbers.params["tasks"][task]["shifts"][shift]
-    return ", ".join(f"{key} " * named + _option(value) for key, value in changes.items())
+    if named:
+        return ", ".join(f"{key} {_option(value)}" for key, value in changes.items())
+    return ", ".join(map(_option, changes.values()))
 
 
 def regime_label(numbers: Numbers, regime: Entry) -> str:
@@ -43,7 +45,7 @@ def _model(numbers: Numbers, keys: Entry) -> str:
         numbers.study["methods"][keys["method"]],
     )
     loss = {key: value for key, value in planned["loss"].items() if main.get(key) != value}
-    idle = f"{planned['zero_action']:.0%} idle windows" * bool(planned["zero_action"])
+    idle = f"{planned['zero_action']:.0%} idle windows" if planned["zero_action"] else ""
     words = list(filter(None, [in_words(changes_of(planned)), shown(loss, "loss"), idle]))
     return ", ".join([label(keys["method"]), *(words or [planned["experiment"]])])
 
@@ -66,7 +68,7 @@ def _audited(numbers: Numbers, keys: Entry) -> str:
     fewer = [
         f"{n} on {label(t)}" for t, n in counts if n and n < len(numbers.study["tasks"][t]["seeds"])
     ]
-    return f"Physical errors have fewer seeds: {listing(fewer)}. " * bool(fewer)
+    return f"Physical errors have fewer seeds: {listing(fewer)}. " if fewer else ""
 
 
 def _controls(numbers: Numbers, keys: Entry) -> str:
@@ -88,12 +90,13 @@ def _episodes(numbers: Numbers, keys: Entry) -> str:
 
 def _goals(numbers: Numbers, keys: Entry) -> str:
     protocol = numbers.params["tasks"][keys["task"]][keys["protocol"]]
-    return protocol["goals"] + ", filtered" * ("drop" in protocol)
+    return f"{protocol['goals']}, filtered" if protocol.get("drop") else protocol["goals"]
 
 
 def _cem(numbers: Numbers, keys: Entry) -> str:
     cem = numbers.study["tasks"][keys["task"]]["cem"]
-    plugins = (f", {key} {cem[key]}" for key in ("solver", "cost") if key in cem)
+    usual = {"solver": "cem", "cost": "goal"}
+    plugins = (f", {key} {cem[key]}" for key, name in usual.items() if cem.get(key, name) != name)
     return "{samples} × {iterations}, top {elites}".format(**cem) + "".join(plugins)
 
 
@@ -105,7 +108,8 @@ def verdict_of(claim: Entry, protocol: str) -> str:
     """A dash where a claim that was tested has no twin under this protocol."""
     if claim["findings"] and not _findings(claim, protocol):
         return DASH
-    return claim["verdicts"][protocol] + ", provisional" * claim["provisional"][protocol]
+    verdict = claim["verdicts"][protocol]
+    return f"{verdict}, provisional" if claim["provisional"][protocol] else verdict
 
 
 def _theirs(numbers: Numbers, keys: Entry) -> str:
@@ -142,7 +146,7 @@ WORDS: dict[str, Callable[[Numbers, Entry], str]] = {
     "physics": lambda n, k: shift_label(n, k["task"], k["shift"]),
     "named_physics": lambda n, k: shift_label(n, k["task"], k["shift"], named=True),
     "regime": lambda n, k: regime_label(n, k["row"]),
-    "planner": lambda n, k: ", the study's planner" * (k["experiment"] == "planner"),
+    "planner": lambda n, k: ", the study's planner" if k["experiment"] == "planner" else "",
     "verdict": lambda n, k: verdict_of(k["row"], k["protocol"]),
     "elsewhere": lambda n, k: PARTS.join(regime_notes(k["row"])) or DASH,
 }

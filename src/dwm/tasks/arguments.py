@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from pydantic import AfterValidator
 
-from dwm.core.errors import DwmArgumentError
+from dwm.core.errors import DwmError
 
 LARGEST_FRAME = 8192
 
@@ -22,16 +22,16 @@ def finite(name: str, value: Any) -> np.ndarray:
     try:
         array = np.asarray(list(value) if isinstance(value, Iterator) else value)
     except (ValueError, TypeError, RuntimeError) as error:
-        raise DwmArgumentError(f"{name} must be an array of numbers: {error}") from error
+        raise DwmError(f"{name} must be an array of numbers: {error}") from error
     if array.dtype.kind not in "fiub" or not all_finite(array):
-        raise DwmArgumentError(f"{name} must be finite numbers, not {reprlib.repr(value)}")
+        raise DwmError(f"{name} must be finite numbers, not {reprlib.repr(value)}")
     return array
 
 
 def vector(name: str, value: Any, length: int) -> np.ndarray:
     array = finite(name, value)
     if array.shape != (length,):
-        raise DwmArgumentError(f"{name} must be {length} finite numbers, not shape {array.shape}")
+        raise DwmError(f"{name} must be {length} finite numbers, not shape {array.shape}")
     return array
 
 
@@ -41,13 +41,13 @@ def frame_size(name: str, size: Any) -> int:
         or not isinstance(size, Integral)
         or not 0 < int(size) <= LARGEST_FRAME
     ):
-        raise DwmArgumentError(f"{name} must be an integer from 1 to {LARGEST_FRAME}, not {size!r}")
+        raise DwmError(f"{name} must be an integer from 1 to {LARGEST_FRAME}, not {size!r}")
     return int(size)
 
 
 def check_proprio(which: Sequence[int | str], size: int) -> None:
     for place in (place for place in which if place not in range(size)):
-        raise DwmArgumentError(
+        raise DwmError(
             f"encoder.proprio: the state has {size} numbers, counted from 0, and no {place!r}. "
             "Names are for the columns of a recording that has no environment"
         )

@@ -6,7 +6,6 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from dwm.core.schema import unless_default
 from dwm.tasks.base import Policy, Step, Task
 from dwm.tasks.shapes import Shape, View, capsule, disc
 from dwm.tasks.suite import simulate
@@ -43,7 +42,7 @@ def catcher(state: np.ndarray) -> np.ndarray:
 class BallInCup(Task):
     two_tone: bool = False  # give the ball a colour of its own
     # The catcher's gains were found for actions held five steps, and it seldom catches without.
-    catcher_hold: Annotated[int, Field(ge=1, le=100)] = unless_default(1)
+    catcher_hold: Annotated[int, Field(ge=1, le=100)] = 1
 
     view = View(-0.6, 1.1, 1.2, (38, 64, 89), y_up=True)
     unit = "m"

@@ -8,8 +8,7 @@ from typing import Annotated, Any, ClassVar
 import numpy as np
 from pydantic import Field
 
-from dwm.core.errors import DwmArgumentError, DwmRuntimeError
-from dwm.core.schema import unless_default
+from dwm.core.errors import DwmError
 from dwm.tasks.arguments import all_finite, finite, vector
 from dwm.tasks.clutter import Clocked, look_of
 from dwm.tasks.environment import Capability, Environment
@@ -28,8 +27,8 @@ class Task(Environment):
     """A controlled system. Its fields are its options; actions lie in [−1, 1], and 0 is null."""
 
     # Options of the view, which change no state.
-    textured_floor: bool = unless_default(False)
-    distractors: Annotated[int, Field(ge=0, le=64)] = unless_default(0)
+    textured_floor: bool = False
+    distractors: Annotated[int, Field(ge=0, le=64)] = 0
 
     view: ClassVar[View]
     tolerance: ClassVar[float]  # the Gymnasium environment's default
@@ -79,14 +78,15 @@ class Task(Environment):
         return {"steps", "states", *(name for name, value in found.items() if value is not None)}
 
     def describe(self) -> tuple[str, str]:
-        options = ", ".join(f"{key} = {getattr(self, key)}" for key in self.model_dump())
+        shown = [(key, value) for key, value in self if value or key not in Task.model_fields]
+        options = ", ".join(f"{key} = {value}" for key, value in shown)
         return super().describe()[0], options or "Default"
 
     @property
     def cluttered(self) -> bool:
         return self.textured_floor or self.distractors > 0
 
-    def glimpses(self, states: np.ndarray, origins: np.ndarray, steps: Any) -> np.ndarray:
+    def scene_states(self, states: np.ndarray, origins: np.ndarray, steps: Any) -> np.ndarray:
         """To draw `states` (..., S) with the clutter that is there `steps` after `origins`."""
         if not self.cluttered:
             return states
@@ -94,17 +94,17 @@ class Task(Environment):
         return np.concatenate([states, *more], -1)
 
     def filmed(self, states: np.ndarray, stride: int = 1) -> np.ndarray:
-        """Glimpses of every `stride`th state of episodes (..., T, S)."""
+        """Scene states of every `stride`th state of episodes (..., T, S)."""
         steps = np.arange(0, states.shape[-2], stride)
-        return self.glimpses(states[..., steps, :], states[..., :1, :], steps)
+        return self.scene_states(states[..., steps, :], states[..., :1, :], steps)
 
-    def glimpse(self, step: Any, state: np.ndarray, size: int) -> np.ndarray:
-        return self.glimpses(state, step.origin, step.steps) if self.cluttered else state
+    def scene_state(self, step: Any, state: np.ndarray, size: int) -> np.ndarray:
+        return self.scene_states(state, step.origin, step.steps) if self.cluttered else state
 
-    def frames_at(self, glimpses: np.ndarray, size: int, device: Any = "cpu") -> Any:
+    def frames_at(self, scene_states: np.ndarray, size: int, device: Any = "cpu") -> Any:
         from dwm.tasks.render import render  # torch is slow to import, and states do not need it
 
-        return render(self, glimpses, size, device)
+        return render(self, scene_states, size, device)
 
     def begin_episode(self, origin: np.ndarray) -> tuple[np.ndarray, Step]:
         """Here an episode's origin is its first state."""
@@ -118,9 +118,7 @@ class Task(Environment):
     def _run(self, state: np.ndarray, actions: np.ndarray) -> tuple[Step, np.ndarray]:
         state, actions = vector("state", state, self._state_size), finite("actions", actions)
         if actions.shape != (0,) and actions.shape[1:] != (self.action_dim,):
-            raise DwmArgumentError(
-                f"actions must have shape (T, {self.action_dim}), not {actions.shape}"
-            )
+            raise DwmError(f"actions must have shape (T, {self.action_dim}), not {actions.shape}")
         step = self.begin_episode(state)[1]
         return step, self._sound(np.array([state, *map(step, actions)]))
 
@@ -132,5 +130,5 @@ class Task(Environment):
 
     def _sound(self, states: np.ndarray) -> np.ndarray:
         if not all_finite(states):
-            raise DwmRuntimeError(f"{type(self).__name__} blew up: a state is NaN or infinite")
+            raise DwmError(f"{type(self).__name__} blew up: a state is NaN or infinite")
         return states

@@ -11,7 +11,7 @@ import numpy as np
 
 from dwm.tasks.shapes import Shape, View
 
-LOOK = 2  # numbers that follow the state in a glimpse: the episode's look, and the step
+LOOK = 2  # numbers that follow the state in a scene state: the episode's look, and the step
 KNOTS, CONTRAST = 6, 120  # colours along a floor's side; their grey levels from its own, at most
 RADIUS, SPEEDS = 0.04, (0.005, 0.015)  # of a distractor, in sides of the view, and in those a step
 

@@ -30,11 +30,11 @@ class Environment(Settings, ABC):
         """The first state, and the simulation: a function from an action to the next state."""
 
     @abstractmethod
-    def glimpse(self, step: Any, state: np.ndarray, size: int) -> np.ndarray:
-        """What must be kept of this moment of a simulation, to draw it later."""
+    def scene_state(self, step: Any, state: np.ndarray, size: int) -> np.ndarray:
+        """What must be kept of this moment, to draw it later: the state, or else the frame."""
 
     @abstractmethod
-    def frames_at(self, glimpses: np.ndarray, size: int, device: Any = "cpu") -> Any:
+    def frames_at(self, scene_states: np.ndarray, size: int, device: Any = "cpu") -> Any:
         """A uint8 tensor of their frames, (..., 3, size, size)."""
 
     def states_at(self, states: np.ndarray) -> np.ndarray:
@@ -92,5 +92,5 @@ class Environment(Settings, ABC):
         for row in range(max(rows) + 1):
             state = step(actions[row - 1]) if row else state
             if row in rows:
-                seen[row] = self.glimpse(step, state, size)
+                seen[row] = self.scene_state(step, state, size)
         return self.frames_at(np.array([seen[row] for row in rows]), size)

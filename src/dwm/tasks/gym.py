@@ -7,7 +7,7 @@ import gymnasium
 import numpy as np
 from gymnasium.spaces import Box
 
-from dwm.core.errors import DwmArgumentError, DwmError
+from dwm.core.errors import DwmError
 from dwm.core.schema import unknown
 from dwm.core.settings import STRIDE
 from dwm.tasks.arguments import frame_size, vector
@@ -73,11 +73,11 @@ class TaskEnv(gymnasium.Env):
     ) -> tuple[np.ndarray, dict[str, Any]]:
         super().reset(seed=seed)
         if not isinstance(options, Mapping | None):
-            raise DwmArgumentError(f"options must be a dict, not {options!r}")
+            raise DwmError(f"options must be a dict, not {options!r}")
         given = {}
         for key, value in (options or {}).items():
             if key not in ("state", "goal"):
-                raise DwmArgumentError(unknown("reset option", key, ["state", "goal"]))
+                raise DwmError(unknown("reset option", key, ["state", "goal"]))
             given[key] = vector(key, value, self.task._state_size).astype(np.float64)
         for _ in range(RESET_TRIES):
             self.state = (
@@ -92,7 +92,7 @@ class TaskEnv(gymnasium.Env):
     def step(self, action: np.ndarray) -> tuple[np.ndarray, float, bool, bool, dict[str, Any]]:
         action = vector("action", action, self.task.action_dim).astype(np.float64).clip(-1, 1)
         if not hasattr(self, "_origin"):
-            raise DwmArgumentError("call reset before step")
+            raise DwmError("call reset before step")
         self._step = self._step or self.task.fork(self._origin, np.array(self._actions))
         self.state = self.task._sound(self._step(action))
         self._actions.append(action)
@@ -100,8 +100,8 @@ class TaskEnv(gymnasium.Env):
         return observation, -float(self.task.distance(self.state, self.goal)), False, False, info
 
     def _frame(self, state: np.ndarray) -> np.ndarray:
-        glimpse = self.task.glimpses(state, self._origin, len(self._actions))
-        frame = self.task.frames_at(glimpse, self.image_size)
+        scene_state = self.task.scene_states(state, self._origin, len(self._actions))
+        frame = self.task.frames_at(scene_state, self.image_size)
         return frame.permute(1, 2, 0).contiguous().numpy()
 
     def _solved(self) -> bool:

@@ -10,8 +10,8 @@ import numpy as np
 import pymunk
 from pydantic import Field
 
-from dwm.core.errors import DwmRuntimeError
-from dwm.core.schema import Vector, unless_default
+from dwm.core.errors import DwmError
+from dwm.core.schema import Vector
 from dwm.tasks.arguments import within
 from dwm.tasks.base import Policy, Step, Task, wrap
 from dwm.tasks.shapes import Shape, View, disc, rectangle
@@ -71,7 +71,7 @@ def _is_free(state: np.ndarray) -> bool:
 
 def _hold_together(*values: float) -> None:
     if not math.hypot(*values) < BLOWN_UP:
-        raise DwmRuntimeError(f"PushT blew up: one of {values} is NaN, or far too large")
+        raise DwmError(f"PushT blew up: one of {values} is NaN, or far too large")
 
 
 def _wall_contacts(space: pymunk.Space, pusher: pymunk.Body, block: pymunk.Body) -> list[None]:
@@ -93,7 +93,7 @@ class PushT(Task):
     data_policy: Literal["weak", "gentle"] = "weak"
     # A kinematic pusher has no limit to its force, and shoots a T that it pinches along the wall.
     # A yielding one has a mass for as long as the T touches a wall, and so it stalls.
-    yielding_pusher: bool = unless_default(False)
+    yielding_pusher: bool = False
 
     view = View(
         0, 0, 512, (255, 255, 255), backdrop=tuple(rectangle(*r, (211, 211, 211)) for r in BORDERS)

@@ -6,13 +6,13 @@ import os
 from typing import Any
 
 from dwm.core.documents import merge
-from dwm.core.errors import DwmArgumentError, DwmError
+from dwm.core.errors import DwmError
 from dwm.core.names import task_name
+from dwm.core.parts import load_part
 from dwm.core.plugins import load_plugin
 from dwm.core.schema import unknown
 from dwm.core.settings import Component
 from dwm.tasks.base import Task
-from dwm.tasks.external import SOURCES, External
 
 # name: (module, class, the options that make it that task)
 BUILT_IN: dict[str, tuple[str, str, dict[str, Any]]] = {
@@ -24,7 +24,7 @@ BUILT_IN: dict[str, tuple[str, str, dict[str, Any]]] = {
     "tworoom_w": ("tworoom", "TwoRoom", {"drift": (4.0, 2.0)}),
     "ball_in_cup": ("ball_in_cup", "BallInCup", {}),
 }
-_BY_KEYWORD: Any = object()
+SOURCES = ("recording", "environment")  # a task whose options have one of these is external
 
 
 def _task(name: str, plugin: str | None, options: dict[str, Any]) -> Task:
@@ -32,29 +32,21 @@ def _task(name: str, plugin: str | None, options: dict[str, Any]) -> Task:
     if plugin is None:
         key = task_name(str(name))
         if key not in BUILT_IN:
-            raise DwmArgumentError(unknown("task", key, list(BUILT_IN)))
+            raise DwmError(unknown("task", key, list(BUILT_IN)))
         module, kind, defaults = BUILT_IN[key]
         family = getattr(importlib.import_module(f"dwm.tasks.{module}"), kind)
     elif isinstance(plugin, str | os.PathLike):
         key, family, defaults = name, load_plugin(plugin, Task), {}  # type: ignore[type-abstract]
     else:
-        raise DwmArgumentError(f"plugin must be the path of a Python file, not {plugin!r}")
-    try:
-        return family.parse(defaults | options, f"tasks.{key}.options")
-    except DwmError as error:
-        raise DwmArgumentError(*error.args) from None
+        raise DwmError(f"plugin must be the path of a Python file, not {plugin!r}")
+    return family.parse(defaults | options, f"tasks.{key}.options")
 
 
-def make_task(name: str = _BY_KEYWORD, plugin: str | None = _BY_KEYWORD, /, **options: Any) -> Task:
+def make_task(name: str, plugin: str | None = None, /, **options: Any) -> Task:
     """A task, with `options` in place of its defaults: `make_task("pusht_w", gravity=(0, 45))`.
 
-    `name` may be a label, as "PushT-W" is. `name` and `plugin` may be keywords too; once one is
-    given by position, a keyword of that name is an option like any other.
+    `name` may be a label, as "PushT-W" is. `plugin` is the file of a task of your own.
     """
-    if name is _BY_KEYWORD:
-        name = options.pop("name", None)
-    if plugin is _BY_KEYWORD:
-        plugin = options.pop("plugin", None)
     return _task(name, plugin, options)
 
 
@@ -66,5 +58,6 @@ def is_external(component: Component) -> bool:
 def build_environment(component: Component, /, **changes: Any) -> Any:
     """An `Environment`, with the methods of its capabilities too."""
     if is_external(component):
-        return External.parse(merge(component.options, changes), f"tasks.{component.name}.options")
+        options = merge(component.options, changes)
+        return load_part("external_task").parse(options, f"tasks.{component.name}.options")
     return _task(component.name, component.plugin, component.options | changes)

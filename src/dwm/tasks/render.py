@@ -6,17 +6,20 @@ is computed, so the cost follows what moves and not the frame's area.
 
 import math
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from dwm.core.errors import DwmArgumentError
+from dwm.core.errors import DwmError
 from dwm.tasks.arguments import finite, frame_size
-from dwm.tasks.base import Task
 from dwm.tasks.clutter import KNOTS, LOOK, distractors, floor_colours
 from dwm.tasks.shapes import Shape, View
+
+if TYPE_CHECKING:
+    from dwm.tasks.base import Task
 
 SPOT_REACH = 3.6  # deviations beyond which a Gaussian spot rounds to nothing in 8 bits
 
@@ -70,7 +73,9 @@ def _paint(frames: Tensor, shape: Shape, view: View) -> None:
 
 
 @lru_cache(maxsize=32)
-def _backdrop(kind: type[Task], size: int, device: torch.device, grey: int | None = None) -> Tensor:
+def _backdrop(
+    kind: type["Task"], size: int, device: torch.device, grey: int | None = None
+) -> Tensor:
     floor = kind.view.colour if grey is None else (grey,) * 3
     frame = torch.tensor(floor, dtype=torch.uint8, device=device)
     frame = frame.view(1, 3, 1, 1).repeat(1, 1, size, size)
@@ -79,7 +84,7 @@ def _backdrop(kind: type[Task], size: int, device: torch.device, grey: int | Non
     return frame
 
 
-def _textured(kind: type[Task], size: int, device: torch.device, looks: np.ndarray) -> Tensor:
+def _textured(kind: type["Task"], size: int, device: torch.device, looks: np.ndarray) -> Tensor:
     """The backdrop, on the floor of each look."""
     looks, which = np.unique(looks, return_inverse=True)
     colours = torch.from_numpy(floor_colours(kind.view, looks)).float().to(device)
@@ -91,30 +96,30 @@ def _textured(kind: type[Task], size: int, device: torch.device, looks: np.ndarr
     return frames.index_select(0, torch.from_numpy(which).to(device))
 
 
-def _pose_size(task: Task) -> int | None:
+def _pose_size(task: "Task") -> int | None:
     state = task.initial_state(np.random.default_rng(0))
     pose = task.from_quantities(task.quantities(state[None]))
     return None if pose is None else pose.shape[-1]
 
 
-def render(task: Task, states: np.ndarray, size: int, device: torch.device | str = "cpu") -> Tensor:
+def render(
+    task: "Task", states: np.ndarray, size: int, device: torch.device | str = "cpu"
+) -> Tensor:
     """Frames (..., 3, size, size), uint8, of `states` (..., S), or of `from_quantities`' poses.
 
-    Only `glimpses` show a task's clutter, since a state does not say which episode it is from.
+    Only `scene_states` show a task's clutter, since a state does not say which episode it is from.
     """
-    if not isinstance(task, Task):
-        raise DwmArgumentError(f"task must be a Task, as make_task gives, not {task!r}")
+    if not hasattr(task, "scene"):
+        raise DwmError(f"task must be a Task, as make_task gives, not {task!r}")
     states, size = finite("states", states), frame_size("size", size)
     last = states.shape[-1:]
     cluttered = task.cluttered and last == (task._state_size + LOOK,)
     if not cluttered and last != (task._state_size,) and last != (_pose_size(task),):
-        raise DwmArgumentError(
-            f"states must have shape (..., {task._state_size}), not {states.shape}"
-        )
+        raise DwmError(f"states must have shape (..., {task._state_size}), not {states.shape}")
     try:
         device = torch.empty(0, device=device).device
     except (RuntimeError, TypeError, AssertionError) as error:
-        raise DwmArgumentError(f"cannot draw on device {device!r}: {error}") from error
+        raise DwmError(f"cannot draw on device {device!r}: {error}") from error
     flat = np.asarray(states, np.float64).reshape(-1, states.shape[-1])
     frames = _backdrop(type(task), size, device).repeat(len(flat), 1, 1, 1)
     behind: list[Shape] = []

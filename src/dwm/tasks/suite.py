@@ -7,7 +7,7 @@ from importlib.resources import files
 import mujoco
 import numpy as np
 
-from dwm.core.errors import DwmRuntimeError
+from dwm.core.errors import DwmError
 from dwm.tasks.base import Step
 
 ACTION_REPEAT = 2
@@ -47,7 +47,7 @@ def simulate(domain: str, gravity: tuple[float, float, float], state: np.ndarray
             kind = int(np.argmax(warnings))
             cause = mujoco.mju_warningText(kind, data.warning[kind].lastinfo)
             mujoco.mj_resetData(model, data)
-            raise DwmRuntimeError(f"{domain} blew up from {state} under action {action}: {cause}")
+            raise DwmError(f"{domain} blew up from {state} under action {action}: {cause}")
         state = np.concatenate((qpos, qvel))
         return state.copy()
 

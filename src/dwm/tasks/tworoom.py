@@ -4,7 +4,7 @@ from typing import Annotated
 
 import numpy as np
 
-from dwm.core.errors import DwmRuntimeError
+from dwm.core.errors import DwmError
 from dwm.core.schema import Vector
 from dwm.tasks.arguments import within
 from dwm.tasks.base import Step, Task
@@ -84,7 +84,7 @@ class TwoRoom(Task):
             ax, ay = action.tolist()
             x, y = move(x, y, ax * SPEED + drift_x, ay * SPEED + drift_y)
             if x != x or y != y:
-                raise DwmRuntimeError(f"TwoRoom's state is NaN after action {action}")
+                raise DwmError(f"TwoRoom's state is NaN after action {action}")
             return np.array((x, y))
 
         return step

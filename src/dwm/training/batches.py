@@ -1,7 +1,6 @@
 """The batch of any step, computed from the step's number alone, so that resuming is exact."""
 
 import sys
-from typing import Any
 
 import numpy as np
 import torch
@@ -11,9 +10,10 @@ from dwm.core.errors import DwmError
 from dwm.core.seeds import rng_for
 from dwm.data.store import Store
 from dwm.data.windows import Windows
+from dwm.model.encoding import proprio_at
 from dwm.model.world_model import WorldModel
 from dwm.training.checkpoint import Checkpoint
-from dwm.training.features import Kept
+from dwm.training.frame_cache import FrameCache
 from dwm.training.recipe import Recipe
 
 
@@ -46,25 +46,27 @@ class Batches:
         self._epoch, self._order = -1, np.empty(0, int)
 
     def at(
-        self, step: int, model: WorldModel, kept: Kept | None = None
-    ) -> tuple[Tensor, np.ndarray, Any]:
-        """Frames (B, 4, 3, H, W) or their `kept` features, chunks (B, 3, 5·A), and proprio."""
+        self, step: int, model: WorldModel, cache: FrameCache | None = None
+    ) -> tuple[Tensor, np.ndarray, np.ndarray | None]:
+        """Frames (B, 4, 3, H, W) or their cached features, chunks (B, 3, 5·A), and proprio."""
         epoch, place = divmod(step, self.per_epoch)
         if epoch != self._epoch:
             self._epoch = epoch
             self._order = rng_for(*self._name, epoch).permutation(len(self.windows))
         index = self._order[place * self.size : (place + 1) * self.size]
         rows, size = self.windows.rows(index), model.image_size
-        frames = kept.at(*rows) if kept else self.windows.frames(index, size, model.device)
+        frames = cache.at(*rows) if cache else self.windows.frames(index, size, model.device)
         actions = self.windows[index][1]
-        proprio: Any = model.sensed(self.windows.episodes, *rows)
-        if (idle := self._idle) is not None:  # idle windows replace others, so the budget stays
-            n = self._idle_count
-            chosen = rng_for(*self._name, "idle", step).integers(len(idle), size=n)
-            seen = idle.frames(chosen, size, model.device).flatten(0, 1)
-            seen = model.encoder.features(seen) if frames.is_floating_point() else seen
-            frames[:n] = seen.view_as(frames[:n])
-            actions[:n] = idle[chosen][1]
+        proprio = proprio_at(model, self.windows.episodes, *rows)
+
+        if self._idle is not None:  # idle windows replace others, so that the budget stays
+            idle, count = self._idle, self._idle_count
+            chosen = rng_for(*self._name, "idle", step).integers(len(idle), size=count)
+            idle_frames = idle.frames(chosen, size, model.device).flatten(0, 1)
+            if frames.is_floating_point():
+                idle_frames = model.encoder.features(idle_frames)
+            frames[:count] = idle_frames.view_as(frames[:count])
+            actions[:count] = idle[chosen][1]
             if proprio is not None:
-                proprio[:n] = model.sensed(idle.episodes, *idle.rows(chosen))
+                proprio[:count] = proprio_at(model, idle.episodes, *idle.rows(chosen))
         return frames, actions, proprio

@@ -10,14 +10,17 @@ import torch
 from torch import Tensor
 
 from dwm.core.arrays import read_arrays, write_arrays
-from dwm.core.errors import DwmArgumentError, DwmError
+from dwm.core.errors import DwmError
 from dwm.core.files import as_path
+from dwm.core.parts import load_part
 from dwm.core.seeds import seed_for
+from dwm.model import checks
+from dwm.model.fast import accelerate
 from dwm.model.weights import arrays_of, load_arrays
 from dwm.model.world_model import Architecture, WorldModel
 from dwm.objectives.base import Objective
 from dwm.objectives.registry import build_objective
-from dwm.tasks.registry import build_environment, is_external
+from dwm.tasks.registry import build_environment
 from dwm.training.recipe import Recipe
 
 
@@ -42,22 +45,26 @@ class Checkpoint:
     ) -> Self:
         """The same initial world model for every objective, given a task and a seed."""
         action_dim = action_dim or build_environment(recipe.task).action_dim
-        shape = Architecture(
+        architecture = Architecture(
             encoder=recipe.encoder,
             model=recipe.model,
             action_dim=action_dim,
-            additions=(*["range"] * recipe.keeps_range, *recipe.adapted),
-            drawn=not is_external(recipe.task),
             proprio_dim=proprio_dim or len(recipe.encoder.proprio),
+            keeps_range=recipe.keeps_range,
         )
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(seed_for("init", recipe.task.name, recipe.seed))
-            model = WorldModel(shape)
-            objective = build_objective(recipe.objective, shape)
+            if recipe.adapted:
+                model = load_part("adapted_model")(architecture, recipe.adapted)
+            else:
+                model = WorldModel(architecture)
+            objective = build_objective(recipe.objective, architecture)
+        accelerate(model)
+        accelerate(objective)
         try:
             return cls(recipe, model.to(device), objective.to(device))
         except (RuntimeError, TypeError, AssertionError) as error:
-            raise DwmArgumentError(f"cannot use the device {device!r}: {error}") from error
+            raise DwmError(f"cannot use the device {device!r}: {error}") from error
 
     @classmethod
     def load(cls, path: str | Path, device: torch.device | str = "cpu") -> Self:
@@ -65,13 +72,9 @@ class Checkpoint:
         header, arrays = read_arrays(as_path(path), "checkpoint")
         recipe = Recipe.parse(header.get("recipe"), f"{path}: recipe")
         recipe = recipe.but(cem=header.get("cem"), holds=header.get("holds", False))
-        chunk = len(arrays.get("model.action_mean", ()))
-        checkpoint = cls.untrained(
-            recipe,
-            device,
-            chunk // recipe.model.stride,
-            len(arrays.get("model.proprio.0.weight", ())),
-        )
+        action_dim = len(arrays.get("model.action_mean", ())) // recipe.model.stride
+        proprio_dim = len(arrays.get("model.proprio.0.weight", ()))
+        checkpoint = cls.untrained(recipe, device, action_dim, proprio_dim)
         try:
             checkpoint.restore(arrays)
         except RuntimeError as error:
@@ -91,9 +94,11 @@ class Checkpoint:
         load_arrays(self.objective, arrays, "objective.")
 
     def save(self, path: str | Path) -> None:
-        cem = self.recipe.cem and self.recipe.cem.model_dump()
-        header: dict[str, Any] = {"recipe": self.recipe.model_dump(mode="json"), "cem": cem}
-        header |= {"holds": True} if self.recipe.holds else {}
+        header = {
+            "recipe": self.recipe.model_dump(mode="json"),
+            "cem": self.recipe.cem.model_dump() if self.recipe.cem else None,
+            "holds": self.recipe.holds,
+        }
         write_arrays(as_path(path), "checkpoint", header, self.arrays())
 
     @property
@@ -102,6 +107,7 @@ class Checkpoint:
 
     def split(self, z: Tensor, actions: Tensor) -> tuple[Tensor, Tensor]:
         """(z_world, z_action), each (B, D), of the prediction after z (B, T, D) and T chunks."""
+        checks.window(self.model, z, actions)
         r = self.model.states(z, actions)[:, -1]
         parts = self.objective.split(r, z[:, -1], self.model.read_out(r, z[:, -1]))
         if parts is None:

@@ -4,10 +4,12 @@ from typing import Literal
 
 from pydantic import Field
 
+from dwm.core.parts import modules_of_parts
 from dwm.core.plugins import plugin_file
-from dwm.core.schema import Settings, unless_default
+from dwm.core.schema import Settings
 from dwm.core.settings import (
     ENCODERS,
+    OUR_ENCODERS,
     PREDICTORS,
     Cem,
     Component,
@@ -18,6 +20,7 @@ from dwm.core.settings import (
     Seed,
     Train,
 )
+from dwm.objectives.registry import objective_source
 
 Adaptation = Literal["tune", "push", "world"]
 
@@ -31,10 +34,10 @@ class Recipe(Settings):
     epochs: Count
     seed: Seed
     zero_action: Fraction = 0.0  # the share of each batch that comes from idle episodes
-    updates: Count | None = unless_default(None)  # in place of `epochs`
-    keeps_range: bool = unless_default(False)  # of the actions, for `cem.within_data`
-    adapted: list[Adaptation] = unless_default([])  # since its training, in this order
-    # Not in a job's key, so that another planner trains nothing. The first checkpoints have none.
+    updates: Count | None = None  # in place of `epochs`
+    keeps_range: bool = False  # of the actions, for `cem.within_data`
+    adapted: list[Adaptation] = []  # since its training, in this order
+    # These two are not in a job's key, so that another planner trains nothing.
     cem: Cem | None = Field(None, exclude=True)
     holds: bool = Field(False, exclude=True)  # its episodes' actions were targets for a position
 
@@ -48,3 +51,15 @@ class Recipe(Settings):
     @property
     def has_foreign_parts(self) -> bool:
         return bool(self.objective.plugin or self.plugins or self.encoder.name)
+
+    @property
+    def sources(self) -> tuple[str, ...]:
+        """The modules and plug-ins that its training loads by name."""
+        sources = [objective_source(self.objective), *self.plugins]
+        if self.encoder.kind not in OUR_ENCODERS:
+            sources += modules_of_parts("dwm.model")
+        compact_encoder = self.encoder.bodies or self.encoder.moments
+        compact_training = self.train.optimiser == "soap" or self.train.refit
+        if compact_encoder or compact_training or self.model.predictor == "mlp":
+            sources += modules_of_parts("dwm.compact")
+        return tuple(sources)

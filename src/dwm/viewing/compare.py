@@ -12,6 +12,7 @@ from dwm.core.errors import DwmError
 from dwm.core.names import label
 from dwm.core.seeds import seed_for
 from dwm.data.collect import run_episode
+from dwm.model.encoding import encode_at, foresee
 from dwm.tasks.render import render
 from dwm.viewing.film import SIZE, Animation, Picture, animate, strip
 from dwm.viewing.models import Trained
@@ -89,7 +90,7 @@ def long_rollout(results: Results, task: str, episode: int = 0, chunks: int = 8)
     rows = {"real": render(world, seen[last:], SIZE)}
     for trained in models:
         model = trained.checkpoint.model
-        imagined = model.foresee(model.encode_at(world, seen[: last + 1]), actions)
+        imagined = foresee(model, encode_at(model, world, seen[: last + 1]), actions)
         if painter := trained.painter:
             rows[trained.label.replace(" (", "\n(")] = painter.decode(imagined, SIZE)
     return strip(rows, [f"step {stride * t}" for t in range(chunks + 1)])

@@ -9,17 +9,18 @@ from threadpoolctl import threadpool_limits
 from torch import Tensor
 
 from dwm.analysis.health import flag
-from dwm.analysis.results import read_table
+from dwm.analysis.records import read_table
 from dwm.core.errors import DwmError
 from dwm.core.layout import DIAGNOSTICS_FILE, MODEL_FILE, SCRATCH
 from dwm.core.records import made_from
-from dwm.core.share import doubt
 from dwm.data.store import Store
-from dwm.diagnostics.assessment import Assessment
 from dwm.diagnostics.nearest import NearestFrames
 from dwm.diagnostics.null_future import predicted_null_future
 from dwm.diagnostics.sample import Metrics, draw_sample, null_chunks
-from dwm.diagnostics.world_share import world_share
+from dwm.external.assessment import Assessment
+from dwm.external.doubt import doubt
+from dwm.external.world_share import world_share
+from dwm.model.encoding import encode_at, foresee
 from dwm.training.checkpoint import Checkpoint
 from dwm.viewing.film import SIZE, Picture, strip
 from dwm.viewing.models import flagged
@@ -34,7 +35,8 @@ class WorldEffect:
         data, place = Path(root, "data"), Path(task, method)
         model, self.store = data / "models" / place / f"seed{seed}", Store(data / "episodes" / task)
         self.run = Checkpoint.load(model / MODEL_FILE)
-        if not made_from(model, self.store.folder, scratch := Path(root, SCRATCH)):
+        scratch = Path(root, SCRATCH)
+        if not made_from(model, self.store.folder, scratch):
             raise DwmError(f"{model} was trained on other episodes than {self.store.folder}")
         measured, self.flag = data / "records" / place / "diagnose", ""
         if measured.exists() and made_from(measured, model, scratch):
@@ -70,15 +72,16 @@ class WorldEffect:
         if not 0 <= episode < len(held_out):
             raise DwmError(f"the held-out episodes are 0 to {len(held_out) - 1}, not {episode}")
         (episodes, e), last, stride = held_out[episode], model.history - 1, model.stride
-        if not 0 <= start <= (latest := episodes.lengths[e] - model.history * stride):
+        latest = episodes.lengths[e] - model.history * stride
+        if not 0 <= start <= latest:
             raise DwmError(f"that episode can be started at steps 0 to {latest}, not {start}")
         count = min(last + chunks, (episodes.lengths[e] - start) // stride)
         steps = start + stride * np.arange(count + 1)
-        z = model.encode_at(episodes, np.full(last + 1, e), steps[: last + 1])
+        z = encode_at(model, episodes, np.full(last + 1, e), steps[: last + 1])
         taken = model.tensor(episodes.actions_at(e, np.arange(start, steps[-1]))).view(count, -1)
         null = null_chunks(self.run, self.store, episodes, e, steps[last])
         nulled = torch.cat([taken[:last], null.expand(count - last, -1)])
-        imagined = (self.decoder.decode(model.foresee(z, a), SIZE) for a in (taken, nulled))
+        imagined = (self.decoder.decode(foresee(model, z, a), SIZE) for a in (taken, nulled))
         rows = [episodes.frames_at(e, steps[last:], SIZE), *imagined]
         return rows, [f"step {step}" for step in steps[last:]]
 

@@ -9,8 +9,8 @@ from typing import Any, Self
 from dwm.core.errors import DwmError
 from dwm.core.layout import MODEL_FILE
 from dwm.core.names import METHOD_LABELS
-from dwm.core.share import share_in_words
 from dwm.data.store import Store
+from dwm.external.doubt import share_in_words
 from dwm.viewing.effect import CHUNKS, WorldEffect
 from dwm.viewing.film import Picture, Rows, strip
 

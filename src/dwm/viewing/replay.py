@@ -16,6 +16,7 @@ from dwm.core.names import label, task_name
 from dwm.core.schema import unknown
 from dwm.core.settings import HISTORY, STRIDE
 from dwm.evaluation.recorded import cem_of, evaluation_of, facts_of
+from dwm.model.encoding import foresee, proprio_at
 from dwm.model.world_model import WorldModel
 from dwm.planning.cases import judge
 from dwm.planning.cem import Solution
@@ -36,7 +37,8 @@ class Replay:
         self.task = test.task
         self.protocol = test.trial.protocol
         self.case = test.cases[self.row["case"]]
-        (taken,) = read_actions(results.folder, slice(index, index + 1))
+        folder, row = results.source_of(index)
+        (taken,) = read_actions(folder, slice(row, row + 1))
         self.actions = taken * action_scale(self.task)
         if not len(self.actions):
             raise DwmError("the records lack this row's actions, so it cannot be replayed")
@@ -77,7 +79,7 @@ class Replay:
         return with_goal(frames, bare, background(self.task, size))
 
     def goal_frame(self, size: int) -> Tensor:
-        return self.task.frames_at(self.case.goal_glimpse(self.task, size)[None], size)[0]
+        return self.task.frames_at(self.case.goal_scene_state(self.task, size)[None], size)[0]
 
     @classmethod
     def find(cls, root: str | Path | Results = ".", **columns: Any) -> Self:
@@ -113,9 +115,7 @@ class Replay:
         if row["shift"] and row["variant"]:
             return None, "An adapted model is not kept; `dwm adapt` makes it."
         pinned = f"pinned@{row['task']}-{row['method']}-{row['train_seed']}"
-        if row["experiment"] == "adapt" and pinned in (
-            made["stage"] for made in self.results.sources.values()
-        ):
+        if row["experiment"] == "adapt" and pinned in self.results.jobs:
             return None, "Its model has the loss of study.adapt, and is not the main run's."
         try:
             return Trained.find(
@@ -136,13 +136,13 @@ class Replay:
     def _encoded(self) -> tuple[WorldModel, Tensor]:
         model = self._require_model().checkpoint.model
         return model, model.encode(
-            self.frames(model.image_size), model.sensed(self.task, self.states)
+            self.frames(model.image_size), proprio_at(model, self.task, self.states)
         )
 
     def latents(self) -> tuple[Tensor, Tensor]:
         """True and imagined latents (H + 1, D) from the start, under the executed actions."""
         model, z = self._encoded()
-        return z[self.history - 1 :], model.foresee(z[: self.history], self.chunks)
+        return z[self.history - 1 :], foresee(model, z[: self.history], self.chunks)
 
     def plan_again(self) -> Solution:
         """The episode's first solve, with the random numbers that it had."""
@@ -158,7 +158,7 @@ class Replay:
     def believed(self) -> Tensor:
         """The latents (H + 1, D) that the first solve's plan was to lead through."""
         (model, z), plan = self._encoded(), self.plan_again().mean[0].numpy()
-        return model.foresee(z[: self.history], np.r_[self.chunks[: self.history - 1], plan])
+        return foresee(model, z[: self.history], np.r_[self.chunks[: self.history - 1], plan])
 
     def title(self) -> str:
         row, outcome = self.row, "success" if self.success else "failure"
@@ -171,7 +171,7 @@ class Replay:
 
     def _flag(self) -> str:
         flag = flag_of(self.results, *(self.row[key] for key in MODEL)) if self._has_model else ""
-        return f"({flag})" * bool(flag)
+        return f"({flag})" if flag else ""
 
     def describe(self) -> str:
         if self.matches_record:

@@ -15,7 +15,7 @@ study:
     updates: 500
     ways: {compact: [auto]}
     seeds: {compact: 3}
-    loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}
+    loss: paper
 
 loss:
   lambda_sig: 0.09
@@ -49,7 +49,6 @@ train:
 cem: {samples: 64, elites: 8, iterations: 5, horizon: 5, hold: true, solver: cem, cost: goal}
 diagnostics: {windows: 2000, actions: 16}
 success_head: {examples: 30000, steps: 2000, width: 128}
-decoder: {examples: 10000, steps: 2000, width: 96}
 
 objectives:
   compact:
@@ -152,55 +151,80 @@ tasks:
     paper: {cases: 50, planner_seeds: 3, simulator_cases: 10, offset: 5, budget: 50, tolerance: 0.025, judged: deadline}
     strict: {cases: 128, planner_seeds: 1, simulator_cases: 32, offset: 20, budget: 20, tolerance: 0.025, judged: deadline, goals: reached}
 
+# Each entry is a grid of runs. `loss: paper` fixes the paper's weights, so that an experiment on
+# the weights above leaves those runs alone.
 variants:
-  wc0_orth05: {experiment: ablation, task: pusht_w, method: dwm, seeds: [0], loss: {lambda_wc: 0.0, lambda_orth: 0.5}}
-  wc01_orth05: {experiment: ablation, task: pusht_w, method: dwm, seeds: [0], loss: {lambda_wc: 0.1, lambda_orth: 0.5}}
-  wc02_orth05: {experiment: ablation, task: pusht_w, method: dwm, seeds: [0], loss: {lambda_wc: 0.2, lambda_orth: 0.5}}
-  wc03_orth0: {experiment: ablation, task: pusht_w, method: dwm, seeds: [0], loss: {lambda_wc: 0.3, lambda_orth: 0.0}}
-  wc03_orth01: {experiment: ablation, task: pusht_w, method: dwm, seeds: [0], loss: {lambda_wc: 0.3, lambda_orth: 0.1}}
+  table3:
+    experiment: ablation
+    task: pusht_w
+    method: dwm
+    seeds: [0]
+    grid:
+      - {loss.lambda_wc: [0.0, 0.1, 0.2], loss.lambda_orth: [0.5]}
+      - {loss.lambda_wc: [0.3], loss.lambda_orth: [0.0, 0.1]}
+    name: wc{lambda_wc}_orth{lambda_orth}
   zero_action: {experiment: zero_action, task: pusht_w, method: lewm, seeds: [0], zero_action: 0.3}
-  lewm_a: {experiment: search, task: reacher_w, method: lewm, loss: {lambda_sig: 0.09}}
-  lewm_b: {experiment: search, task: reacher_w, method: lewm, loss: {lambda_sig: 0.01}}
-  lewm_c: {experiment: search, task: reacher_w, method: lewm, loss: {lambda_sig: 0.03}}
-  lewm_d: {experiment: search, task: reacher_w, method: lewm, loss: {lambda_sig: 0.27}}
-  dwm_a: {experiment: search, task: reacher_w, method: dwm, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
-  dwm_b: {experiment: search, task: reacher_w, method: dwm, loss: {lambda_sig: 0.01, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
-  dwm_c: {experiment: search, task: reacher_w, method: dwm, loss: {lambda_sig: 0.03, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
-  dwm_d: {experiment: search, task: reacher_w, method: dwm, loss: {lambda_sig: 0.27, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
-  pusht_w_latent8_lewm: {experiment: regime, task: pusht_w, method: lewm, seeds: [0], overrides: {encoder.latent: 8}, loss: {lambda_sig: 0.09}}
-  pusht_w_latent8_dwm: {experiment: regime, task: pusht_w, method: dwm, seeds: [0], overrides: {encoder.latent: 8}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
-  pusht_w_latent32_lewm: {experiment: regime, task: pusht_w, method: lewm, seeds: [0], overrides: {encoder.latent: 32}, loss: {lambda_sig: 0.09}}
-  pusht_w_latent32_dwm: {experiment: regime, task: pusht_w, method: dwm, seeds: [0], overrides: {encoder.latent: 32}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
-  reacher_w_latent8_lewm: {experiment: regime, task: reacher_w, method: lewm, seeds: [0, 1], overrides: {encoder.latent: 8}, loss: {lambda_sig: 0.09}}
-  reacher_w_latent8_dwm: {experiment: regime, task: reacher_w, method: dwm, seeds: [0, 1], overrides: {encoder.latent: 8}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
-  reacher_w_latent32_lewm: {experiment: regime, task: reacher_w, method: lewm, seeds: [0, 1], overrides: {encoder.latent: 32}, loss: {lambda_sig: 0.09}}
-  reacher_w_latent32_dwm: {experiment: regime, task: reacher_w, method: dwm, seeds: [0, 1], overrides: {encoder.latent: 32}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
-  pusht_w_residual_lewm: {experiment: regime, task: pusht_w, method: lewm, seeds: [0], overrides: {model.residual: true}, loss: {lambda_sig: 0.09}}
-  pusht_w_residual_dwm: {experiment: regime, task: pusht_w, method: dwm, seeds: [0], overrides: {model.residual: true}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
-  pusht_w_positions_dwm: {experiment: regime, task: pusht_w, method: dwm, seeds: [0], overrides: {objectives.dwm.every_position: true}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
-  pusht_w_vit_lewm: {experiment: regime, task: pusht_w, method: lewm, seeds: [0], overrides: {encoder: {kind: vit, patch: 8, depth: 1, heads: 2, background: true}}, loss: {lambda_sig: 0.09}}
-  pusht_w_vit_dwm: {experiment: regime, task: pusht_w, method: dwm, seeds: [0], overrides: {encoder: {kind: vit, patch: 8, depth: 1, heads: 2, background: true}}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
-  reacher_w_vit_lewm: {experiment: regime, task: reacher_w, method: lewm, seeds: [0], overrides: {encoder: {kind: vit, patch: 8, depth: 1, heads: 2, background: true}}, loss: {lambda_sig: 0.09}}
-  reacher_w_vit_dwm: {experiment: regime, task: reacher_w, method: dwm, seeds: [0], overrides: {encoder: {kind: vit, patch: 8, depth: 1, heads: 2, background: true}}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
-  pusht_w_no_bodies: {experiment: parts, task: pusht_w, method: compact, overrides: {encoder: {bodies: 0, moments: 6}}}
-  pusht_w_no_correction: {experiment: parts, task: pusht_w, method: compact, overrides: {encoder.without: [correction]}}
-  reacher_w_no_correction: {experiment: parts, task: reacher_w, method: compact, overrides: {encoder.without: [correction]}}
-  pusht_w_no_anchor: {experiment: parts, task: pusht_w, method: compact, overrides: {objectives.compact.anchor: 0.0}}
-  pusht_w_short_windows: {experiment: parts, task: pusht_w, method: compact, overrides: {objectives.compact.frames_ahead: 1}}
-  pusht_w_no_refit: {experiment: parts, task: pusht_w, method: compact, overrides: {train.refit.updates: 0}}
-  pusht_w_adamw: {experiment: parts, task: pusht_w, method: compact, overrides: {train: {optimiser: adamw, lr: 0.003, refit: {updates: 3500, optimiser: adamw, lr: 0.003}}}}
-  pusht_w_transformer: {experiment: parts, task: pusht_w, method: compact, overrides: {model: {predictor: transformer, width: 64, depth: 2}, updates: 900, train.refit.updates: 1000, cem: {samples: 100, elites: 8}}}
-  pusht_w_floor_every_blob: {experiment: parts, task: pusht_w, method: compact, overrides: {options.textured_floor: true, encoder.without: [heaviest]}}
+
+  search:
+    experiment: search
+    task: reacher_w
+    loss: paper
+    grid: {method: [lewm, dwm], loss.lambda_sig: {a: 0.09, b: 0.01, c: 0.03, d: 0.27}}
+    name: '{method}_{lambda_sig}'
+  latent:
+    experiment: regime
+    loss: paper
+    grid:
+      - {task: [pusht_w], seeds: [[0]], encoder.latent: [8, 32], method: [lewm, dwm]}
+      - {task: [reacher_w], seeds: [[0, 1]], encoder.latent: [8, 32], method: [lewm, dwm]}
+    name: '{task}_latent{latent}_{method}'
+  pusht_w_residual:
+    experiment: regime
+    task: pusht_w
+    seeds: [0]
+    loss: paper
+    overrides: {model.residual: true}
+    grid: {method: [lewm, dwm]}
+  pusht_w_positions_dwm:
+    experiment: regime
+    task: pusht_w
+    method: dwm
+    seeds: [0]
+    loss: paper
+    overrides: {objectives.dwm.every_position: true}
+  small_vit:
+    experiment: regime
+    seeds: [0]
+    loss: paper
+    overrides: {encoder: {kind: vit, patch: 8, depth: 1, heads: 2, background: true}}
+    grid: {task: [pusht_w, reacher_w], method: [lewm, dwm]}
+    name: '{task}_vit_{method}'
+
+  parts:
+    experiment: parts
+    task: pusht_w
+    method: compact
+    grid:
+      - overrides:
+          no_bodies: {encoder: {bodies: 0, moments: 6}}
+      - task: [pusht_w, reacher_w]
+        overrides:
+          no_correction: {encoder.without: [correction]}
+      - overrides:
+          no_anchor: {objectives.compact.anchor: 0.0}
+          short_windows: {objectives.compact.frames_ahead: 1}
+          no_refit: {train.refit.updates: 0}
+          adamw: {train: {optimiser: adamw, lr: 0.003, refit: {updates: 3500, optimiser: adamw, lr: 0.003}}}
+          transformer: {model: {predictor: transformer, width: 64, depth: 2}, updates: 900, train.refit.updates: 1000, cem: {samples: 100, elites: 8}}
+          floor_every_blob: {options.textured_floor: true, encoder.without: [heaviest]}
+    name: '{task}_{overrides}'
   reacher_w_no_augmentation: {experiment: camera, task: reacher_w, method: compact, overrides: {encoder.without: [augmentation]}}
-  pusht_w_floor_lewm: {experiment: clutter, task: pusht_w, method: lewm, seeds: [0, 1], overrides: {options.textured_floor: true}, loss: {lambda_sig: 0.09}}
-  pusht_w_floor_dwm: {experiment: clutter, task: pusht_w, method: dwm, seeds: [0, 1], overrides: {options.textured_floor: true}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
-  pusht_w_floor_compact: {experiment: clutter, task: pusht_w, method: compact, seeds: [0, 1], overrides: {options.textured_floor: true}}
-  pusht_w_distractors_lewm: {experiment: clutter, task: pusht_w, method: lewm, seeds: [0, 1], overrides: {options.distractors: 3}, loss: {lambda_sig: 0.09}}
-  pusht_w_distractors_dwm: {experiment: clutter, task: pusht_w, method: dwm, seeds: [0, 1], overrides: {options.distractors: 3}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
-  pusht_w_distractors_compact: {experiment: clutter, task: pusht_w, method: compact, seeds: [0, 1], overrides: {options.distractors: 3}}
-  reacher_w_floor_lewm: {experiment: clutter, task: reacher_w, method: lewm, seeds: [0, 1], overrides: {options.textured_floor: true}, loss: {lambda_sig: 0.09}}
-  reacher_w_floor_dwm: {experiment: clutter, task: reacher_w, method: dwm, seeds: [0, 1], overrides: {options.textured_floor: true}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
-  reacher_w_floor_compact: {experiment: clutter, task: reacher_w, method: compact, seeds: [0, 1], overrides: {options.textured_floor: true}}
-  reacher_w_distractors_lewm: {experiment: clutter, task: reacher_w, method: lewm, seeds: [0, 1], overrides: {options.distractors: 3}, loss: {lambda_sig: 0.09}}
-  reacher_w_distractors_dwm: {experiment: clutter, task: reacher_w, method: dwm, seeds: [0, 1], overrides: {options.distractors: 3}, loss: {lambda_sig: 0.09, lambda_wc: 0.3, lambda_orth: 0.5, temperature: 0.07}}
-  reacher_w_distractors_compact: {experiment: clutter, task: reacher_w, method: compact, seeds: [0, 1], overrides: {options.distractors: 3}}
+  clutter:
+    experiment: clutter
+    seeds: [0, 1]
+    loss: paper
+    grid:
+      task: [pusht_w, reacher_w]
+      overrides: {floor: {options.textured_floor: true}, distractors: {options.distractors: 3}}
+      method: [lewm, dwm, compact]
+    name: '{task}_{overrides}_{method}'

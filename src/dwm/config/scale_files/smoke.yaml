@@ -6,7 +6,6 @@ train: {batch_size: 16}
 cem: {samples: 6, elites: 2, iterations: 2}
 diagnostics: {windows: 24, actions: 3}
 success_head: {examples: 32, steps: 5, width: 8}
-decoder: {examples: 16, steps: 3, width: 8}
 study: {adapt: {clips: [2], episodes: [2], cases: 4, updates: 2}}
 objectives:
   compact:

@@ -1,1 +1,1 @@
-"""One reader for each format of recording, behind `base.Reader`."""
+"""The interface of a reader of recordings, which plug-ins subclass."""

@@ -1,4 +1,4 @@
-"""What a format's reader must provide."""
+"""What a format's reader must provide. Ours are in external/readers."""
 
 import re
 from abc import ABC, abstractmethod
@@ -10,12 +10,23 @@ from typing import Any, Literal
 import numpy as np
 
 from dwm.core.errors import DwmError
-from dwm.tasks.external import Columns
+from dwm.core.schema import Settings
 
 # Each column by name, with a row for each step. A column has a length and takes a slice.
 Episode = Mapping[str, Any]
 MOST_ROWS, MOST_IN_ROW = 50_000_000, 3 * 8192**2
 LFS = b"version https://git-lfs"
+
+
+class Columns(Settings):
+    """What a recording calls each thing. Episodes are marked by `lengths`, or by `episode`."""
+
+    pixels: str = "pixels"
+    action: str = "action"
+    state: str | None = "state"  # only the probes read it, and the default may be absent
+    lengths: str = "ep_len"
+    offsets: str = "ep_offset"
+    episode: str = "episode_idx"
 
 
 class Reader(ExitStack, ABC):

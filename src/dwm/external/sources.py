@@ -1,0 +1,85 @@
+"""The files and folders that a recording's path, glob or list stands for, and who reads each."""
+
+import glob
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from dwm.core.errors import DwmError
+from dwm.core.plugins import PLUGINS, load_plugin
+from dwm.data.readers.base import Reader, by_number, present
+from dwm.external.readers.arrays import other_files
+from dwm.external.readers.lerobot import LeRobot
+from dwm.external.readers.minari import Minari
+from dwm.external.readers.robomimic import Robomimic
+from dwm.external.readers.table import Table
+
+READERS: list[type[Reader]] = [LeRobot, Minari, Robomimic, Table]
+Part = tuple[Path, type[Reader]]
+
+
+@contextmanager
+def reading(path: Path) -> Iterator[None]:
+    """Whatever is wrong with a file, the message names it."""
+    try:
+        yield
+    except (OSError, ValueError, TypeError, LookupError, EOFError, zipfile.BadZipFile) as error:
+        why = f"it lacks {error}" if type(error) is KeyError else error
+        raise DwmError(f"cannot read the recording {path}: {why}") from error
+    except DwmError as error:
+        if str(path) in str(error):
+            raise
+        raise DwmError(f"{path}: {error}") from error
+
+
+def reader_plugins() -> list[str]:
+    return sorted(path.as_posix() for path in PLUGINS.glob("[!.]*_reader.py"))
+
+
+def _visible(folder: Path) -> list[Path]:
+    found = (p for p in folder.iterdir() if not p.name.startswith((".", "__MACOSX")))
+    return sorted(found, key=by_number)
+
+
+def _parts_in(path: Path, readers: list[type[Reader]]) -> list[Part]:
+    with reading(path):
+        if path.is_dir() or Table.recognises(path):
+            present(path)
+        if reader := next((reader for reader in readers if reader.recognises(path)), None):
+            return [(path, reader)]
+    return (
+        [p for inner in _visible(path) for p in _parts_in(inner, readers)] if path.is_dir() else []
+    )
+
+
+def parts(recording: str | list[str]) -> list[Part]:
+    """A plug-in's reader is asked first. A folder that nobody recognises is searched."""
+    plugins = [load_plugin(file, Reader) for file in reader_plugins()]  # type: ignore[type-abstract]
+    readers = [*plugins, *READERS]
+    found: dict[Path, Part] = {}
+    for text in [recording] if isinstance(recording, str) else recording:
+        path = Path(text).expanduser()
+        paths = [path] if path.exists() else map(Path, glob.glob(str(path), recursive=True))
+        if not (paths := sorted(paths, key=by_number)):
+            raise DwmError(f"the recording {text} is missing")
+        if not (inside := [part for path in paths for part in _parts_in(path, readers)]):
+            raise DwmError(
+                f"{text} holds no recording in a known format: LeRobot, Minari, .h5, .hdf5, .npz, "
+                ".lance, or that of a plugins/NAME_reader.py"
+            )
+        found |= {part[0].resolve(): part for part in inside}  # once, or it would be in two splits
+    return list(found.values())
+
+
+def _files(path: Path) -> list[Path]:
+    return [file for inner in _visible(path) for file in _files(inner)] if path.is_dir() else [path]
+
+
+def files(recording: str | list[str]) -> list[Path]:
+    """All that decides what is read."""
+    found = []
+    for path, _ in parts(recording):
+        with reading(path):
+            found += [*_files(path), *sorted(other_files(path))]
+    return found

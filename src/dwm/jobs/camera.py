@@ -1,0 +1,27 @@
+"""One model's strict success through a faulty camera."""
+
+from pathlib import Path
+from statistics import fmean
+
+from dwm.data.store import Store
+from dwm.diagnostics.sample import Metrics, write_metrics
+from dwm.jobs.plan import Planning
+from dwm.planning.faults import with_fault
+from dwm.planning.repair import with_repair
+from dwm.planning.trials import Evaluation
+from dwm.training.checkpoint import Checkpoint
+
+
+def camera(
+    out: Path, episodes: Store, model: Checkpoint, planning: Planning, faults: list[str]
+) -> None:
+    (trial,) = planning.trials
+    test = Evaluation.of(trial, episodes)
+    agent = planning.planner(model, episodes).agent(test.task)
+    if "states" in test.task.capabilities:  # the model knows its background exactly
+        agent = with_repair(agent, model.model)
+    metrics: Metrics = {"camera_cases": len(test.cases)}
+    for fault in faults:
+        planned = test.run(with_fault(agent, fault), {"method": fault}, planner_seeds=1)
+        metrics[f"camera_{fault}"] = 100 * fmean(row["success"] for row, _ in planned)
+    write_metrics(out, model, planning.variant, {"": metrics})

@@ -1,0 +1,101 @@
+"""The `index` stage: the study's settings, and the list of the records that belong to it."""
+
+from pathlib import Path
+
+from pydantic_core import to_jsonable_python
+
+from dwm.config.recipes import OWN_GROUPS
+from dwm.config.variants import paper_weights
+from dwm.core import layout
+from dwm.core.documents import Document
+from dwm.core.files import remove, write_json
+from dwm.core.names import TASK_LABELS
+from dwm.core.records import PROVENANCE, checksums
+from dwm.pipeline.committed import shipped
+from dwm.pipeline.jobs import records_of
+from dwm.pipeline.study import Study
+from dwm.pipeline.task_jobs import TaskJobs
+
+
+def _own_settings(task: TaskJobs, method: str) -> Document:
+    """The groups of settings that a method's overrides change."""
+    shared = dict(task.params) | dict(task.settings) | {"cem": task.cem}
+    own = dict(task.recipes[method])
+    return to_jsonable_python({key: own[key] for key in OWN_GROUPS if own[key] != shared[key]})
+
+
+def _facts(task: TaskJobs) -> Document:
+    world_effect, physics = task.task.describe()
+    own = {method: _own_settings(task, method) for method in task.methods}
+    return {
+        "component": task.component.model_dump(mode="json"),
+        "world_effect": world_effect,
+        "physics": physics,
+        "unit": task.task.unit,
+        "physical_error": task.task.physical_error,
+        "seeds": task.params.seeds_of(task.name),
+        "cem": task.cem.model_dump(),
+        "own": {method: settings for method, settings in own.items() if settings},
+    }
+
+
+def _description(study: Study) -> Document:
+    # No result depends on `output`, and each task's facts have its options in a checked form.
+    params = study.params.model_dump(mode="json")
+    del params["output"]
+    for task in params["tasks"].values():
+        del task["options"]
+    if study.params.study.adapt and study.params.study.adapt.loss == "paper":
+        params["study"]["adapt"]["loss"] = paper_weights()
+
+    options, variant_tasks = {}, {}
+    for name, task in study.variants.items():
+        variant = study.params.variants[name]
+        options[name] = task.recipes[variant.method].objective.options
+        fixed = {key: value for key, value in variant.fixed_loss.items() if key in options[name]}
+        params["variants"][name]["loss"] = fixed
+        if variant.overrides:
+            variant_tasks[name] = _facts(task) | {
+                "settings": task.settings.model_dump(mode="json"),
+                "model": task.params.model.model_dump(),
+            }
+    recipes = next(iter(study.tasks.values())).recipes
+    return {
+        "params": params,
+        "left_out": [name for name in TASK_LABELS if name not in study.tasks],
+        "tasks": {name: _facts(task) for name, task in study.tasks.items()},
+        "methods": {method: recipe.objective.options for method, recipe in recipes.items()},
+        "variants": options,
+        "variant_tasks": variant_tasks,
+    }
+
+
+def _prune(folder: Path, wanted: set[Path]) -> None:
+    """Remove all below `folder` but these files and folders."""
+    for path in folder.iterdir():
+        if path in wanted:
+            continue
+        if any(path in kept.parents for kept in wanted):
+            _prune(path, wanted)
+        else:
+            remove(path)
+
+
+def write_index(study: Study, root: Path) -> None:
+    """It removes what the study no longer has, which the cache keeps."""
+    results, models = root / layout.RESULTS, root / layout.CHECKPOINTS
+    runs = [(task, method) for task, method, _ in shipped(study)]
+    _prune(models, {models / task / method for task, method in runs})
+    wanted = {results / records_of(stage) for stage in study.stages if stage != "index"}
+    wanted |= {root / layout.CURVES / f"{task}-{method}.csv" for task, method in runs}
+    wanted |= {results / name for name in (layout.STUDY_FILE, layout.JOBS_FILE, PROVENANCE)}
+    _prune(results, wanted)
+
+    jobs = {
+        job.name: {"records": job.records, "folder": job.folder}
+        for job in study.jobs.values()
+        if job.stage != "index"
+    }
+    write_json(results / layout.JOBS_FILE, "jobs", {"jobs": jobs})
+    write_json(results / layout.STUDY_FILE, "study", _description(study))
+    write_json(results / PROVENANCE, "provenance", {"stage": "index", "files": checksums(results)})

@@ -1,0 +1,87 @@
+"""One update of a model and its objective, and the rate that it is made at."""
+
+import math
+from collections.abc import Iterable
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.nn.utils import clip_grad_norm_, parameters_to_vector
+
+from dwm.core.parts import load_part
+from dwm.core.settings import Optimiser, Train
+from dwm.training.checkpoint import Checkpoint
+
+
+def learning_rate(settings: Train, step: int, per_epoch: int, epochs: int) -> float:
+    """Linear warm-up by the update, then a cosine toward zero by the update or by the epoch."""
+    end = per_epoch * epochs
+    warmup = math.ceil(settings.warmup * end)
+    if step < warmup:
+        return settings.lr * (step + 1) / warmup
+    if settings.schedule == "epoch":
+        return settings.lr * (1 + math.cos(math.pi * (step // per_epoch) / epochs)) / 2
+    return settings.lr * (1 + math.cos(math.pi * (step + 1 - warmup) / (end + 1 - warmup))) / 2
+
+
+def build_optimiser(
+    name: Optimiser, parameters: Iterable[Tensor], lr: float, weight_decay: float
+) -> torch.optim.Optimizer:
+    if name == "adamw":
+        return torch.optim.AdamW(parameters, lr, weight_decay=weight_decay, fused=True)
+    return load_part(name)(parameters, lr, weight_decay)
+
+
+def _joined(parameters: list[Tensor]) -> Tensor:
+    """One tensor, of which the parameters and their gradients become views.
+
+    On a CPU, clipping and updating many small tensors takes three times as long.
+    """
+    whole = parameters_to_vector(parameters).detach()
+    whole.grad = torch.zeros_like(whole)
+    sizes = [parameter.numel() for parameter in parameters]
+    pieces = zip(parameters, whole.split(sizes), whole.grad.split(sizes), strict=True)
+    for parameter, values, grad in pieces:
+        parameter.data = values.view_as(parameter)
+        parameter.grad = grad.view_as(parameter)
+    return whole
+
+
+class Learner:
+    """A model, its objective and their optimiser."""
+
+    def __init__(self, run: Checkpoint) -> None:
+        self.run = run
+        self.settings = run.recipe.train
+        self.parameters: list[Tensor] = [*run.model.parameters(), *run.objective.parameters()]
+        ours = not run.recipe.has_foreign_parts  # others' may be of any type, or be frozen by turns
+        self.joined = ours and run.model.device.type == "cpu" and self.settings.optimiser == "adamw"
+        if self.joined:
+            self.parameters = []
+            # Apart, so that a world head with no gradient leaves the model's norm to the bit.
+            for part in (run.model, run.objective):
+                trained: list[Tensor] = [p for p in part.parameters() if p.requires_grad]
+                if trained:
+                    self.parameters.append(_joined(trained))
+        self.optimiser = build_optimiser(
+            self.settings.optimiser, self.parameters, self.settings.lr, self.settings.weight_decay
+        )
+        if self.settings.compile:
+            run.model.encoder.compile()
+            run.model.predictor.compile()
+
+    def step(
+        self, frames: Tensor, actions: Tensor, lr: float, proprio: np.ndarray | None = None
+    ) -> dict[str, Tensor]:
+        """One update. Returns the loss and its terms."""
+        model, bf16 = self.run.model, self.settings.precision == "bf16"
+        with torch.autocast(model.device.type, torch.bfloat16, enabled=bf16):
+            terms = self.run.objective(model, frames, actions, proprio)
+            loss = torch.stack([weight * value.float() for weight, value in terms.values()]).sum()
+        self.optimiser.zero_grad(set_to_none=not self.joined)
+        loss.backward()
+        norm = clip_grad_norm_(self.parameters, self.settings.clip)
+        self.optimiser.param_groups[0]["lr"] = lr
+        self.optimiser.step()
+        values = {name: term.value.detach().float() for name, term in terms.items()}
+        return {"loss": loss.detach(), **values, "gradient_norm": norm}

@@ -1,0 +1,1 @@
+"""What only the files of earlier releases need. tests/release has some of each."""
