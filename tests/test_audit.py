@@ -91,7 +91,9 @@ def test_a_fault_moves_a_shipped_latent_far_less_than_a_chunk_does(task, method,
 def test_an_agent_gets_the_fault_in_its_frames_and_in_its_goal():
     grey, told = torch.full((50, 3, 3, 8, 8), 100, dtype=torch.uint8), []
     for fault in FAULTS:
-        with_fault(Agent(told.append, 8), fault).act(Observation(grey, None, grey[:, 0], 5, []))
+        with_fault(Agent(told.append, 8), fault).act(
+            Observation(grey, None, grey[:, 0], 5, [], None, None)
+        )
     noisy, dim = told
     for seen in (noisy.frames, noisy.goal):
         assert seen.float().std() == pytest.approx(2, abs=0.1)
@@ -104,7 +106,7 @@ def test_a_camera_takes_large_frames_and_a_webcam_moves_what_they_show():
     for name in ("resize", "webcam"):
         agent = with_fault(Agent(told.append, 32), name)
         large = render(task, states, agent.image_size)
-        agent.act(Observation(large, None, large[:, 0], 5, []))
+        agent.act(Observation(large, None, large[:, 0], 5, [], None, None))
     resized, webcam = (now.frames[0, 0].float() for now in told)
     assert agent.image_size == 224 and torch.equal(told[1].goal, told[1].frames[:, 0])
     assert 0 < (resized - render(task, states, 32)[0, 0]).abs().mean() < 12

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
@@ -11,6 +10,7 @@ from torch import Tensor
 
 from dwm.core.errors import DwmError
 
+Index = int | np.ndarray  # of episodes or of steps; arrays broadcast
 SPLITS = ("train", "validation", "tuning")
 ARRAYS, OPTIONAL = ("frames", "actions", "states"), ("proprio", "held")
 
@@ -47,31 +47,33 @@ class FrameEpisodes:
     def origin(self, episode: int) -> np.ndarray:
         return np.r_[self.seeds[episode], self.all_states[self.table[episode, 0]]].astype(float)
 
-    def states_at(self, episode: Any, step: Any) -> np.ndarray:
+    def states_at(self, episode: Index, step: Index) -> np.ndarray:
         return self.all_states[self.table[episode, 0] + step].astype(float)
 
-    def proprio_at(self, episode: Any, step: Any) -> np.ndarray:
+    def proprio_at(self, episode: Index, step: Index) -> np.ndarray:
         """The recording's columns that `encoder.proprio` names, side by side."""
         file = self.folder / "proprio.npy"
         if not file.exists():
             raise DwmError(f"{self.folder} was collected with no encoder.proprio; collect it again")
         return np.array(np.load(file, mmap_mode="r")[self.table[episode, 0] + step])
 
-    def held_at(self, episode: Any, step: Any) -> np.ndarray:
+    def held_at(self, episode: Index, step: Index) -> np.ndarray:
         """The action that keeps the position, where actions are targets for one."""
         return np.load(self.folder / "held.npy", mmap_mode="r")[self.table[episode, 0] + step]
 
-    def actions_at(self, episode: Any, step: Any) -> np.ndarray:
+    def actions_at(self, episode: Index, step: Index) -> np.ndarray:
         return self.all_actions[self.table[episode, 0] + step].astype(float)
 
     def action_blocks(self) -> list[np.ndarray]:
         return [self.all_actions[first : first + steps] for first, steps in self.table[:, :2]]
 
-    def frames_at(self, episode: Any, step: Any, size: int, device: Any = "cpu") -> Tensor:
+    def frames_at(
+        self, episode: Index, step: Index, size: int, device: torch.device | str = "cpu"
+    ) -> Tensor:
         """Read, not mapped: mapped pages would count as memory that grows with the file."""
         if np.any(step % self.every):
             raise DwmError(f"{self.folder} has a frame every {self.every} steps; collect it again")
-        index = self.table[episode, 2] + step // self.every
+        index = np.asarray(self.table[episode, 2] + step // self.every)
         with (self.folder / "frames.npy").open("rb", buffering=0) as file:
             np.lib.format.read_magic(file)
             shape, start = np.lib.format.read_array_header_1_0(file)[0][1:], file.tell()

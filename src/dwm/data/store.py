@@ -9,14 +9,16 @@ from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
+import torch
 from torch import Tensor
 
 from dwm.core.errors import DwmError
 from dwm.core.files import as_path, damaged, read_json, sha256, write_json
 from dwm.core.schema import unknown
 from dwm.core.settings import Component
-from dwm.data.frames import ARRAYS, OPTIONAL, FrameEpisodes
+from dwm.data.frames import ARRAYS, OPTIONAL, FrameEpisodes, Index
 from dwm.tasks.arguments import check_proprio
+from dwm.tasks.base import Task
 from dwm.tasks.registry import build_environment
 
 FIELDS = ("states", "actions", "seeds")
@@ -45,10 +47,10 @@ class Episodes:
     def origin(self, episode: int) -> np.ndarray:
         return np.array(self.states[episode, 0])
 
-    def states_at(self, episode: Any, step: Any) -> np.ndarray:
+    def states_at(self, episode: Index, step: Index) -> np.ndarray:
         return self.states[episode, step]
 
-    def actions_at(self, episode: Any, step: Any) -> np.ndarray:
+    def actions_at(self, episode: Index, step: Index) -> np.ndarray:
         return self.actions[episode, step]
 
     def action_blocks(self) -> list[np.ndarray]:
@@ -56,13 +58,18 @@ class Episodes:
         return [rows[i : i + 65536] for i in range(0, len(rows), 65536)]
 
     @cached_property
-    def _drawn_by(self) -> Any:
+    def _drawn_by(self) -> Task:
         return build_environment(self.task)
 
-    def frames_at(self, episode: Any, step: Any, size: int, device: Any = "cpu") -> Tensor:
+    def frames_at(
+        self, episode: Index, step: Index, size: int, device: torch.device | str = "cpu"
+    ) -> Tensor:
         task = self._drawn_by
         scene_states = task.scene_states(self.states[episode, step], self.states[episode, 0], step)
         return task.frames_at(scene_states, size, device)
+
+
+AnyEpisodes = Episodes | FrameEpisodes
 
 
 class ArrayWriter(ExitStack):
@@ -70,7 +77,9 @@ class ArrayWriter(ExitStack):
 
     def __init__(self, folder: Path) -> None:
         super().__init__()
-        self.folder, self.count, self.files = folder, Counter[str](), dict[str, IO[bytes]]()
+        self.folder = folder
+        self.count: Counter[str] = Counter()  # of each file's rows
+        self.files: dict[str, IO[bytes]] = {}
 
     def _write_header(self, name: str, like: np.ndarray) -> None:
         header = np.lib.format.header_data_from_array_1_0(like[:0].copy())

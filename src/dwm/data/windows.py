@@ -2,22 +2,22 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
+import torch
 from torch import Tensor
 
 from dwm.core.errors import DwmError
 from dwm.core.settings import HISTORY, STRIDE, Model
-from dwm.data.frames import FrameEpisodes
-from dwm.data.store import Episodes, Store
+from dwm.data.store import AnyEpisodes, Store
 
 
 @dataclass(frozen=True)
 class Windows:
     """Every run of `chunks` + 1 frames that starts on a multiple of `hold`, within `steps`."""
 
-    episodes: Episodes | FrameEpisodes
+    episodes: AnyEpisodes
     hold: int
     chunks: int = HISTORY
     steps: int | None = None
@@ -60,7 +60,7 @@ class Windows:
         actions = self.episodes.actions_at(episode[:, :1], steps)
         return self.episodes.states_at(episode, rows), actions.reshape(len(index), self.chunks, -1)
 
-    def frames(self, index: np.ndarray, size: int, device: Any = "cpu") -> Tensor:
+    def frames(self, index: np.ndarray, size: int, device: torch.device | str = "cpu") -> Tensor:
         """uint8 (B, chunks + 1, 3, size, size)."""
         return self.episodes.frames_at(*self.rows(index), size, device)
 
@@ -69,7 +69,7 @@ class Windows:
         return rng.choice(len(self), min(count, len(self)), replace=False)
 
 
-def action_statistics(episodes: Episodes | FrameEpisodes) -> tuple[np.ndarray, np.ndarray]:
+def action_statistics(episodes: AnyEpisodes) -> tuple[np.ndarray, np.ndarray]:
     """The mean and deviation of each action dimension, read a block at a time."""
     blocks = episodes.action_blocks()
     count = sum(map(len, blocks))
@@ -79,7 +79,7 @@ def action_statistics(episodes: Episodes | FrameEpisodes) -> tuple[np.ndarray, n
     return mean, np.where(variance > 1e-12, np.sqrt(variance), 1.0)
 
 
-def action_range(episodes: Episodes | FrameEpisodes) -> np.ndarray:
+def action_range(episodes: AnyEpisodes) -> np.ndarray:
     """The least and the greatest value of each action dimension, (2, A)."""
     ends = np.concatenate([[block.min(0), block.max(0)] for block in episodes.action_blocks()])
     return np.array([ends.min(0), ends.max(0)])

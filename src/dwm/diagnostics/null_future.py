@@ -12,11 +12,13 @@ from dwm.training.checkpoint import Checkpoint
 
 def true_null_future(run: Checkpoint, sample: Sample) -> Tensor:
     """Fork the simulator at each history's last frame, idle for a chunk, and encode (B, D)."""
-    episodes, model, ends = sample.windows.episodes, run.model, []
+    episodes, model = sample.windows.episodes, run.model
+    ends = []
     for episode, start in zip(*sample.windows.locate(sample.index), strict=True):
         steps = np.arange(start + (model.history - 1) * model.stride)
         step = run.task.fork(episodes.origin(episode), episodes.actions_at(episode, steps))
-        end = [step(run.task.idle_action()) for _ in range(model.stride)][-1]
+        for _ in range(model.stride):
+            end = step(run.task.idle_action())
         ends.append(run.task.scene_state(step, end, model.image_size))
     return encode_at(model, run.task, np.array(ends))
 
@@ -37,7 +39,8 @@ def _candidates(run: Checkpoint, sample: Sample) -> dict[str, Tensor]:
 @needs("states")
 def null_future_error(run: Checkpoint, training: Sample, held_out: Sample) -> Metrics:
     """Each candidate's MSE, raw and through a linear map that is fitted on training windows."""
-    target, truth = true_null_future(run, training).cpu().numpy(), true_null_future(run, held_out)
+    target = true_null_future(run, training).cpu().numpy()
+    truth = true_null_future(run, held_out)
     fitted_on = _candidates(run, training)
     metrics: Metrics = {}
     for name, guess in _candidates(run, held_out).items():

@@ -14,23 +14,29 @@ from dwm.training.checkpoint import Checkpoint
 FRAMES_PER_WINDOW = {"train": 20, "tuning": 5}  # the tuning episodes have a long rollout's states
 
 
+def _readout(run: Checkpoint, store: Store, windows: int) -> PoseReadout:
+    rng = rng_for("read-out")
+    states, z = [], []
+    for split, per_window in FRAMES_PER_WINDOW.items():
+        episodes = store.split(split)
+        rows = len(episodes) * (episodes.steps + 1)
+        chosen = rng.choice(rows, min(per_window * windows, rows), replace=False)
+        places = np.divmod(chosen, episodes.steps + 1)
+        states.append(episodes.states_at(*places))
+        z.append(encode_at(run.model, episodes, *places))
+    return PoseReadout(run.task, torch.cat(z), np.concatenate(states))
+
+
 @needs("poses")
 def physical_error(run: Checkpoint, store: Store, windows: int) -> Metrics:
     if run.task.needs_success_head:  # its `distance` is not between two states
         return {}
-    rng, known, z = rng_for("read-out"), [], []
-    for split, share in FRAMES_PER_WINDOW.items():
-        episodes = store.split(split)
-        rows = len(episodes) * (episodes.steps + 1)
-        at = np.divmod(rng.choice(rows, min(share * windows, rows), False), episodes.steps + 1)
-        known.append(episodes.states_at(*at))
-        z.append(encode_at(run.model, episodes, *at))
-    read, timing = PoseReadout(run.task, torch.cat(z), np.concatenate(known)), run.recipe.model
-    longest = store.split("validation").steps // timing.stride - timing.history + 1
+    readout = _readout(run, store, windows)
+    longest = store.split("validation").steps // run.model.stride - run.model.history + 1
     metrics = {}
     for name, ahead in (("one_step", 1), ("rollout20", min(ROLLOUT, longest))):
         sample = draw_sample(run, store, windows, ahead=ahead)
-        ends = {"error": run.model.imagine(sample.history, sample.actions), "floor": sample.z}
-        for key, latents in ends.items():
-            metrics[f"{name}_pose_{key}"] = read.error(latents[:, -1], sample.states[:, -1])
+        predicted, truth = run.model.imagine(sample.history, sample.actions), sample.states[:, -1]
+        metrics[f"{name}_pose_error"] = readout.error(predicted[:, -1], truth)
+        metrics[f"{name}_pose_floor"] = readout.error(sample.z[:, -1], truth)
     return metrics

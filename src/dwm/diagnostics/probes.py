@@ -13,11 +13,13 @@ RANDOM_FEATURES = 512
 def r_squared(task: Environment, training: Sample, z: Tensor, states: np.ndarray) -> Metrics:
     """Of each quantity of `states`, as a probe reads it in `z`."""
     *rows, size = training.states.shape  # a recording may have states of size 0
-    known, found = task.quantities(training.states.reshape(np.prod(rows), size)), {}
-    for name, y in task.quantities(states).items():
-        read = Ridge(training.z, known[name], RANDOM_FEATURES)(z)
-        found[f"r2_{name}"] = float(1 - ((read - y) ** 2).mean() / max(y.var(0).mean(), 1e-12))
-    return found
+    known = task.quantities(training.states.reshape(np.prod(rows), size))
+    metrics = {}
+    for name, truth in task.quantities(states).items():
+        probe = Ridge(training.z, known[name], RANDOM_FEATURES)
+        error = ((probe(z) - truth) ** 2).mean()
+        metrics[f"r2_{name}"] = float(1 - error / max(truth.var(0).mean(), 1e-12))
+    return metrics
 
 
 def effective_rank(z: Tensor) -> float:

@@ -20,7 +20,8 @@ def response(name: str, outputs: Tensor) -> Metrics:
 
 
 def action_sensitivity(run: Checkpoint, sample: Sample, alternatives: int) -> Metrics:
-    rng, pred, world = rng_for("sensitivity"), [], []
+    rng = rng_for("sensitivity")
+    pred, world = [], []  # each head's output, under each other action
     for _ in range(alternatives):
         actions = sample.actions.clone()
         actions[:, -1] = actions[torch.from_numpy(rng.permutation(len(actions))), -1]

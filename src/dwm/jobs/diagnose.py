@@ -16,7 +16,8 @@ from dwm.training.checkpoint import Checkpoint
 
 
 def measure(run: Checkpoint, store: Store, sizes: Diagnostics, horizon: int) -> Metrics:
-    training, metrics = draw_sample(run, store, sizes.windows, "train"), Metrics()
+    training = draw_sample(run, store, sizes.windows, "train")
+    metrics: Metrics = {}
     longest = longest_rollout(store, run.recipe.model)
     for name, ahead in (("rollout20", ROLLOUT), ("horizon", horizon), ("one_step", 1)):
         if ahead > longest:

@@ -1,17 +1,17 @@
 """Figure 1's frames, with each model's imagined rollout; each task; and an action sweep of DWM."""
 
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import torch
 from PIL import Image
 
+from dwm.core.documents import Document
 from dwm.core.files import write_json
 from dwm.core.layout import MODEL_FILE
 from dwm.core.seeds import rng_for
 from dwm.core.settings import Component
-from dwm.data.store import Episodes
+from dwm.data.store import Episodes, Store
 from dwm.diagnostics.action_sweep import ActionSweep
 from dwm.diagnostics.nearest import NearestFrames
 from dwm.diagnostics.readout import PoseReadout
@@ -40,43 +40,65 @@ def _left_alone(component: Component) -> torch.Tensor:
     return torch.cat(list(frames), 1)
 
 
-def showcase(out: Path, methods: list[str], tasks: dict[str, Component], **inputs: Any) -> None:
-    """`inputs` has `episodes`, and the folders `model@METHOD`."""
-    store = inputs["episodes"]
-    task, episodes = build_environment(store.task), store.split("validation")
-    runs = {m: Checkpoint.load(inputs[f"model@{m}"] / MODEL_FILE) for m in methods}
-    last, stride = runs[methods[0]].model.history - 1, runs[methods[0]].model.stride
-    steps = stride * np.arange(min(last + CHUNKS, episodes.steps // stride) + 1)
-    rows, content = {}, dict[str, Any]()
+def _typical_episode(task: Task, episodes: Episodes, steps: np.ndarray) -> tuple[int, np.ndarray]:
+    """The one whose actions change the outcome by the median amount, and its null-action future.
+
+    No model has a say in the choice.
+    """
+    candidates = range(min(CANDIDATES, len(episodes)))
+    futures = np.array([_null_future(task, episodes, e, steps) for e in candidates])
+    effects = task.distance(futures[:, -1], episodes.states[: len(futures), steps[-1]])
+    episode = int(np.argsort(effects, kind="stable")[len(futures) // 2])
+    return episode, futures[episode]
+
+
+def _sweep(run: Checkpoint) -> Document:
+    sweep = ActionSweep(run)
+    points = {name: xy.double().numpy().round(4).tolist() for name, xy in sweep.in_plane().items()}
+    return {"points": points, "distances": sweep.distances()}
+
+
+def _save(path: Path, rows: list[torch.Tensor]) -> None:
+    """Rows of frames (T, 3, H, W), as one picture."""
+    sheet = torch.cat([torch.cat(list(frames), -1) for frames in rows], -2)
+    Image.fromarray(sheet.movedim(0, -1).numpy()).save(path)
+
+
+def showcase(
+    out: Path, episodes: Store, methods: list[str], tasks: dict[str, Component], **models: Path
+) -> None:
+    """`models` has the folder `model@METHOD` of each method."""
+    task, held_out = build_environment(episodes.task), episodes.split("validation")
+    runs = {method: Checkpoint.load(models[f"model@{method}"] / MODEL_FILE) for method in methods}
+    history, stride = runs[methods[0]].model.history, runs[methods[0]].model.stride
+    steps = stride * np.arange(min(history - 1 + CHUNKS, held_out.steps // stride) + 1)
+    past, ahead = steps[:history], steps[history - 1 :]
+
+    rows: dict[str, torch.Tensor] = {}
+    facts: Document = {}
     drawn = "states" in task.capabilities
     if drawn:
-        # The episode whose actions change the outcome by the median amount. No model has a say.
-        candidates = range(min(CANDIDATES, len(episodes)))
-        nulls = np.array([_null_future(task, episodes, e, steps[last:]) for e in candidates])
-        effects = task.distance(nulls[:, -1], episodes.states[: len(nulls), steps[-1]])
-        e = int(np.argsort(effects, kind="stable")[len(nulls) // 2])
-        rows["null"], content["candidates"] = task.frames_at(nulls[e], SIZE), len(nulls)
+        episode, future = _typical_episode(task, held_out, ahead)
+        rows["null"] = task.frames_at(future, SIZE)
+        facts["candidates"] = min(CANDIDATES, len(held_out))
     else:
-        e, content["nearest"] = int(episodes.lengths.argmax()), True
-    rows["truth"] = episodes.frames_at(e, steps[last:], SIZE)
+        episode = int(held_out.lengths.argmax())
+        facts["nearest"] = True
+    rows["truth"] = held_out.frames_at(episode, ahead, SIZE)
+    actions = held_out.actions_at(episode, np.arange(steps[-1]))
     for method, run in runs.items():
-        z = encode_at(run.model, episodes, np.full(last + 1, e), steps[: last + 1])
-        actions = episodes.actions_at(e, np.arange(steps[-1]))
-        painter = PoseReadout.of(run) if drawn else NearestFrames(run, store)
+        z = encode_at(run.model, held_out, np.full(history, episode), past)
+        painter = PoseReadout.of(run) if drawn else NearestFrames(run, episodes)
         rows[method] = painter.decode(foresee(run.model, z, actions), SIZE)
     if drawn:
         goal, behind = rows["truth"][-1], background(task, SIZE)
         rows = {name: with_goal(frames, goal, behind) for name, frames in rows.items()}
         if "dwm" in runs and task.action_dim == 2:
-            sweep = ActionSweep(runs["dwm"])
-            points = {k: v.double().numpy().round(4).tolist() for k, v in sweep.in_plane().items()}
-            content["sweep"] = {"points": points, "distances": sweep.distances()}
+            facts["sweep"] = _sweep(runs["dwm"])
+    _save(out / "frames.png", list(rows.values()))
 
-    sheet = torch.stack(list(rows.values())).permute(0, 3, 1, 4, 2).reshape(len(rows) * SIZE, -1, 3)
-    Image.fromarray(sheet.numpy()).save(out / "frames.png")
     if tasks:
-        sheet = torch.cat(list(map(_left_alone, tasks.values())), 2).movedim(0, 2)
-        Image.fromarray(sheet.numpy()).save(out / "tasks.png")
-        content |= {"tasks": list(tasks), "idle_steps": IDLE_STEPS}
-    shown = {"task": store.task.name, "episode": e, **content, "rows": list(rows)}
+        _save(out / "tasks.png", [torch.stack([_left_alone(of) for of in tasks.values()])])
+        facts |= {"tasks": list(tasks), "idle_steps": IDLE_STEPS}
+    shown = {"task": episodes.task.name, "episode": episode, **facts, "rows": list(rows)}
     write_json(out / "showcase.json", "showcase", shown)

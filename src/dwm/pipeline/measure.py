@@ -62,7 +62,8 @@ def _each(work: Callable[[int], Tensor], count: int) -> Each:
 
 
 def _trial(run: Checkpoint) -> tuple[Each, Each]:
-    model, more = run.model, 16 if run.model.device.type == "cuda" else 1
+    model = run.model
+    more = 16 if model.device.type == "cuda" else 1
     count = max(4, min(run.recipe.train.batch_size, more * PIXELS // (4 * model.image_size**2)))
     frames, actions, proprio = noise(run, count)
     if not is_external(run.recipe.task):  # our encoders skip the background, which noise lacks

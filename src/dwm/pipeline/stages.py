@@ -6,7 +6,7 @@ from pathlib import Path
 from dwm.core import layout
 from dwm.core.errors import DwmError
 from dwm.core.files import remove
-from dwm.core.processes import locked
+from dwm.core.processes import locked, remove_abandoned_drafts
 from dwm.pipeline.committed import keep, needed_whole
 from dwm.pipeline.index import write_index
 from dwm.pipeline.jobs import Job
@@ -19,6 +19,8 @@ def _remove_drafts(root: Path) -> None:
     for folder in (layout.RESULTS, layout.CHECKPOINTS):
         for draft in list((root / folder).rglob(".draft-*")):
             remove(draft)
+    for folder in (".", "data", "paper"):
+        remove_abandoned_drafts(root / folder)
 
 
 def run_stage(

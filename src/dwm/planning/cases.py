@@ -9,6 +9,7 @@ from dwm.core.controls import CONTROLS
 from dwm.core.errors import DwmError
 from dwm.core.seeds import rng_for
 from dwm.core.settings import PAST_STEPS, STRIDE, Protocol
+from dwm.data.store import AnyEpisodes
 from dwm.tasks.environment import Environment
 
 TRIES_PER_CASE = 200
@@ -45,7 +46,13 @@ def judge(
 
 
 def _propose(
-    task: Any, protocol: Protocol, episodes: Any, e: int, start: int, number: int, rng: Any
+    task: Any,
+    protocol: Protocol,
+    episodes: AnyEpisodes,
+    e: int,
+    start: int,
+    number: int,
+    rng: np.random.Generator,
 ) -> Case | None:
     """The `number`th case, from row `start` of episode `e`, unless that does not give one."""
     origin, actions = episodes.origin(e), episodes.actions_at(e, np.arange(start + protocol.offset))
@@ -74,7 +81,9 @@ def reflex(
 def solves(task: Environment, protocol: Protocol, case: Case, name: str) -> bool:
     """Whether idling or a reflex does, as `run_cases` would have it."""
     state, step = task.begin_episode(case.origin)
-    states, action = [state, *map(step, case.lead_in)][-1:], task.idle_action()
+    for action in case.lead_in:
+        state = step(action)
+    states, action = [state], task.idle_action()
     for left in range(protocol.budget, 0, -STRIDE):
         if name != "idle":
             action = as_executed(
@@ -85,7 +94,13 @@ def solves(task: Environment, protocol: Protocol, case: Case, name: str) -> bool
 
 
 def make_cases(
-    task: Any, protocol: Protocol, episodes: Any, horizon: int, hold: int, strict: bool, name: str
+    task: Any,
+    protocol: Protocol,
+    episodes: AnyEpisodes,
+    horizon: int,
+    hold: int,
+    strict: bool,
+    name: str,
 ) -> list[Case]:
     """From the first `horizon` steps of held-out episodes; if `strict`, none that idling solves."""
     cases: list[Case] = []
@@ -99,7 +114,8 @@ def make_cases(
         )
     for attempt in range(TRIES_PER_CASE * protocol.cases):
         # Episodes in turn, so that none gives a second case before each has been tried.
-        rng, e = rng_for("case", name, attempt), int(usable[attempt % len(usable)])
+        e = int(usable[attempt % len(usable)])
+        rng = rng_for("case", name, attempt)
         # A uniform goal gets the earliest start, before a drift has pinned the agent to a wall.
         last = 0 if protocol.goals == "uniform" else min(horizon, lengths[e]) - protocol.offset
         starts = np.arange(PAST_STEPS, max(last, PAST_STEPS) + 1, hold)

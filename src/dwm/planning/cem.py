@@ -28,7 +28,8 @@ def cem(
 
     Each case has its own generator, so its noise does not depend on which cases share its batch.
     """
-    shape, trace = (settings.samples, *mean.shape[1:]), []
+    shape = (settings.samples, *mean.shape[1:])
+    trace = []
     case = torch.arange(len(mean), device=mean.device)[:, None]
     for _ in range(settings.iterations):
         drawn = np.stack([rng.standard_normal(shape, np.float32) for rng in rngs])
@@ -52,17 +53,21 @@ def search(
     rngs: Sequence[np.random.Generator],
     limits: tuple[np.ndarray, np.ndarray] | None = None,
     stride: int = STRIDE,
-    solver: Callable[..., Any] = cem,
+    solver: Callable[..., Solution | Tensor] = cem,
 ) -> Solution:
     """The best plans (B, horizon, 5·A), from the training actions' statistics (5·A,)."""
-    repeats = stride if settings.hold else 1
-    free = len(mean) // repeats
-    ends = [mean.new_tensor(end).tile(stride // repeats) for end in limits or ()]
-    low, high = ends or (-mean.new_ones(free), mean.new_ones(free))
-    mean, deviation = (s[:free].expand(len(rngs), horizon, free) for s in (mean, deviation))
+    repeats = stride if settings.hold else 1  # of each searched action within a chunk
+    free = len(mean) // repeats  # the numbers that are searched in a chunk
+    low, high = -mean.new_ones(free), mean.new_ones(free)
+    if limits is not None:
+        low, high = (mean.new_tensor(end).tile(stride // repeats) for end in limits)
+    mean = mean[:free].expand(len(rngs), horizon, free)
+    deviation = deviation[:free].expand_as(mean)
+
     found = solver(lambda x: cost(x.tile(repeats)), mean, deviation, settings, rngs, (low, high))
-    plans = found.mean if isinstance(found, Solution) else found
+    plans = found.mean if isinstance(found, Solution) else found  # a plug-in gives plans alone
     if not torch.is_tensor(plans) or plans.shape != mean.shape or not plans.isfinite().all():
         raise DwmError(f"the solver {settings.solver} must give finite plans {tuple(mean.shape)}")
     plans = plans.detach().clamp(low, high).tile(repeats)
-    return Solution(plans, found.costs if isinstance(found, Solution) else cost(plans[:, None]))
+    costs = found.costs if isinstance(found, Solution) else cost(plans[:, None])
+    return Solution(plans, costs)

@@ -1,10 +1,13 @@
 """The receding-horizon loop: observe, choose a chunk, run it in the simulator, repeat."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
+import torch
+from torch import Tensor
 
 from dwm.core.settings import HISTORY, STRIDE, Protocol
 from dwm.planning.cases import Case, as_executed, judge
@@ -17,13 +20,13 @@ CASES_AT_ONCE = 64
 class Observation:
     """What an agent is told about B cases that are under way."""
 
-    frames: Any  # a tensor (B, T, 3, H, W)
+    frames: Tensor  # uint8 (B, T, 3, H, W), or empty for an agent that sees none
     past: np.ndarray  # (B, T − 1, 5·A), the chunks between them
-    goal: Any  # (B, 3, H, W)
+    goal: Tensor  # (B, 3, H, W)
     steps_left: int
     rngs: Sequence[np.random.Generator]
-    states: Any = None  # (B, T, P), the numbers of the state that it senses
-    target: Any = None  # (B, P), and those of the goal
+    states: np.ndarray  # (B, T, P), the numbers of the state that it senses
+    target: np.ndarray  # (B, P), and those of the goal
 
 
 @dataclass(frozen=True)
@@ -40,7 +43,12 @@ class Outcome:
     success: bool
     distance: float
     actions: np.ndarray  # (T, A), over `action_scale`; fewer than the budget after an early success
-    with_pusher: Any = None
+    with_pusher: bool | None  # a second verdict, on a task that has one
+
+
+class Moment(NamedTuple):
+    state: np.ndarray
+    scene_state: np.ndarray | None  # to draw it from, for an agent that sees frames
 
 
 def action_scale(task: Environment) -> np.ndarray:
@@ -54,7 +62,8 @@ class Attempt:
         self.task, self.case, self.agent = task, case, agent
         self.goal = case.goal_scene_state(task, agent.image_size) if agent.image_size else None
         state, self.step = task.begin_episode(case.origin)
-        self.states, self.seen = [state], list[tuple[np.ndarray, Any]]()
+        self.states = [state]
+        self.seen: deque[Moment] = deque(maxlen=agent.history)  # one for each frame of the history
         self.actions = [task.idle_action()] * (agent.history * agent.stride)
         for back in range(agent.history - 1, -1, -1):
             row = max(len(case.lead_in) - back * agent.stride, 0)
@@ -65,7 +74,7 @@ class Attempt:
         self.states.extend(map(self.step, actions))
         size, state = self.agent.image_size, self.states[-1]
         scene_state = self.task.scene_state(self.step, state, size) if size else None
-        self.seen = [*self.seen, (state, scene_state)][-self.agent.history :]
+        self.seen.append(Moment(state, scene_state))
 
     def verdict(self, protocol: Protocol) -> tuple[bool, float]:
         states = np.array(self.states[len(self.case.lead_in) + 1 :])
@@ -75,18 +84,19 @@ class Attempt:
 def observe(
     attempts: Sequence[Attempt], left: int, rngs: Sequence[np.random.Generator]
 ) -> Observation:
-    task, agent, frames, goals = attempts[0].task, attempts[0].agent, None, None
-    states, scene_states = (
-        np.array([[pair[i] for pair in a.seen] for a in attempts]) for i in (0, 1)
-    )
-    if size := agent.image_size:
-        frames = task.frames_at(scene_states, size)
-        goals = task.frames_at(np.array([a.goal for a in attempts]), size)
+    task, agent = attempts[0].task, attempts[0].agent
+    frames = goals = torch.empty(0)
+    if agent.image_size:
+        scenes = np.array([[moment.scene_state for moment in a.seen] for a in attempts])
+        frames = task.frames_at(scenes, agent.image_size)
+        goals = task.frames_at(np.array([a.goal for a in attempts]), agent.image_size)
     recent = np.array([a.actions[-agent.history * agent.stride :] for a in attempts])
-    past, targets = recent.reshape(*states.shape[:2], -1)[:, 1:], [a.case.goal for a in attempts]
-    which: Any = slice(None) if agent.senses is None else list(agent.senses)
-    known = states[..., which], np.array(targets)[:, which]
-    return Observation(frames, past, goals, left, rngs, *known)
+    past = recent.reshape(len(attempts), agent.history, -1)[:, 1:]
+    states = np.array([[moment.state for moment in a.seen] for a in attempts])
+    targets = np.array([a.case.goal for a in attempts])
+    if agent.senses is not None:
+        states, targets = states[..., list(agent.senses)], targets[:, list(agent.senses)]
+    return Observation(frames, past, goals, left, rngs, states, targets)
 
 
 def run_cases(
@@ -113,7 +123,10 @@ def run_cases(
             if not active:
                 break
         for attempt, chunks_taken in zip(attempts, taken, strict=True):
-            ends = attempt.states[-1], attempt.case.goal, protocol.tolerance
-            # An episode that is judged at any step need not reach the deadline.
-            second = task.success_with_pusher(*ends) if protocol.judged == "deadline" else None
-            yield Outcome(*attempt.verdict(protocol), np.concatenate(chunks_taken), second)
+            second = None
+            if protocol.judged == "deadline":  # or else the episode may have ended early
+                second = task.success_with_pusher(
+                    attempt.states[-1], attempt.case.goal, protocol.tolerance
+                )
+            with_pusher = None if second is None else bool(second)
+            yield Outcome(*attempt.verdict(protocol), np.concatenate(chunks_taken), with_pusher)

@@ -27,8 +27,12 @@ CUDA_NUMBERS_AT_ONCE = 2**22
 
 def planner_plugins(settings: Cem) -> dict[str, str]:
     """For `solve` and `cost`, the file that defines it, unless it is the built-in one."""
-    chosen = {"solve": (settings.solver, "cem"), "cost": (settings.cost, "goal")}
-    return {f: f"{PLUGINS}/{name}.py" for f, (name, usual) in chosen.items() if name != usual}
+    files = {}
+    if settings.solver != "cem":
+        files["solve"] = f"{PLUGINS}/{settings.solver}.py"
+    if settings.cost != "goal":
+        files["cost"] = f"{PLUGINS}/{settings.cost}.py"
+    return files
 
 
 @dataclass(frozen=True)
@@ -51,7 +55,8 @@ class Planner:
         """Beyond the actions that it was trained on, a search finds the model's errors."""
         if self.model.action_range is None or not self.settings.within_data:
             return self.limits
-        low, high = self.model.action_range.cpu().numpy().clip(*self.limits or (None, None))
+        ends = self.model.action_range.cpu().numpy()
+        low, high = ends.clip(*self.limits) if self.limits else ends
         return low, high
 
     def cost(self, z: Tensor, past: Tensor, z_goal: Tensor, plans: Tensor) -> Tensor:
@@ -89,7 +94,8 @@ class Planner:
         rngs: Sequence[np.random.Generator] | None = None,
     ) -> Solution:
         """Plans (B, horizon, 5·A) from histories (B, T, D), (B, T − 1, 5·A) to goals (B, D)."""
-        model, settings, horizon = self.model, self.settings, horizon or self.settings.horizon
+        model, settings = self.model, self.settings
+        horizon = horizon or settings.horizon
         checks.history(model, z, past)
         rngs = rngs or [np.random.default_rng(case) for case in range(len(z))]
         self._check(z, past, z_goal, horizon, len(rngs))
@@ -100,10 +106,10 @@ class Planner:
         size = max(1, numbers // (settings.samples * model.architecture.model.width))
         parts = []
         for first in range(0, len(z), size):
-            b = slice(first, first + size)
-            cost = partial(self.cost, z[b], past[b], z_goal[b])
-            statistics = model.action_mean, model.action_std
-            parts.append(find(cost, *statistics, horizon, settings, rngs[b]))
+            cases = slice(first, first + size)
+            cost = partial(self.cost, z[cases], past[cases], z_goal[cases])
+            mean, deviation = model.action_mean, model.action_std
+            parts.append(find(cost, mean, deviation, horizon, settings, rngs[cases]))
         return Solution(*map(torch.cat, zip(*parts, strict=True)))
 
     @torch.no_grad()

@@ -49,25 +49,44 @@ class Evaluation:
         key = store.identity + trial.model_dump_json(exclude={"experiment"})
         if key not in _FOUND:
             task = build_environment(store.task, **trial.changes)
-            episodes, horizon = store.split(trial.split), store.split("train").steps
-            strict, name = trial.name == "strict", f"tasks.{store.task.name}.{trial.name}"
-            cases = make_cases(task, trial.protocol, episodes, horizon, store.hold, strict, name)
-            _FOUND[key] = cases
+            _FOUND[key] = make_cases(
+                task,
+                trial.protocol,
+                store.split(trial.split),
+                horizon=store.split("train").steps,
+                hold=store.hold,
+                strict=trial.name == "strict",
+                name=f"tasks.{store.task.name}.{trial.name}",
+            )
         return cls(trial, store.task, _FOUND[key])
 
     def run(
         self, agent: Agent, who: Row, planner_seeds: int, cases: int | None = None
     ) -> list[Planned]:
         """Rows for the first `cases` cases; `who` has their method, train_seed and variant."""
-        trial, chosen = self.trial, self.cases[:cases]
-        shared = {"task": self.task_name, "experiment": trial.experiment, "protocol": trial.name}
-        shared |= {"shift": trial.shift, "split": trial.split, **who}
-        pairs = [(seed, case) for seed in range(planner_seeds) for case in range(len(chosen))]
-        rngs = [planner_rng(self.task_name, trial.name, *pair) for pair in pairs]
-        outcomes = run_cases(self.task, trial.protocol, [chosen[c] for _, c in pairs], agent, rngs)
-        label, planned = f"{who['method']} on {self.key}", list[Planned]()
-        for (seed, case), o in zip(pairs, progress(outcomes, label, len(pairs)), strict=True):
-            row = {"planner_seed": seed, "case": case, "success": int(o.success)}
-            second = {} if o.with_pusher is None else {"with_pusher": int(o.with_pusher)}
-            planned.append((shared | row | {"distance": o.distance} | second, o.actions))
+        trial = self.trial
+        numbers = range(len(self.cases[:cases]))
+        episodes = [(seed, case) for seed in range(planner_seeds) for case in numbers]
+        rngs = [planner_rng(self.task_name, trial.name, seed, case) for seed, case in episodes]
+        chosen = [self.cases[case] for _, case in episodes]
+        outcomes = run_cases(self.task, trial.protocol, chosen, agent, rngs)
+        shown = progress(outcomes, f"{who['method']} on {self.key}", len(episodes))
+
+        planned: list[Planned] = []
+        for (seed, case), outcome in zip(episodes, shown, strict=True):
+            row = {
+                **who,
+                "task": self.task_name,
+                "experiment": trial.experiment,
+                "protocol": trial.name,
+                "shift": trial.shift,
+                "split": trial.split,
+                "planner_seed": seed,
+                "case": case,
+                "success": int(outcome.success),
+                "distance": outcome.distance,
+            }
+            if outcome.with_pusher is not None:
+                row["with_pusher"] = int(outcome.with_pusher)
+            planned.append((row, outcome.actions))
         return planned
