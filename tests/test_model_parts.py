@@ -140,7 +140,8 @@ def test_pretrained_weights_are_stored_and_a_frozen_model_sees_each_frame_once(
         planned(kind="timm", name="test_resnet", pretrained=True, frozen=frozen),
         store_of("tworoom_w"),
     )
-    train(of.but(epochs=3), store)[0].save("model.safetensors")
+    by_epoch = of.train.but(schedule="epoch")  # which estimates BatchNorm's statistics again
+    train(of.but(epochs=3, train=by_epoch), store)[0].save("model.safetensors")
     episodes = store.split("train")
     assert (sum(frames) - 2 == len(episodes) * (episodes.steps // 5 + 1)) == frozen
     stored = Checkpoint.load("model.safetensors").model.encoder.backbone.net.state_dict()

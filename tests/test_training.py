@@ -1,6 +1,7 @@
 import signal
 import subprocess
 import sys
+from functools import partial
 
 import numpy as np
 import pytest
@@ -130,3 +131,26 @@ def test_a_killed_training_resumes_to_the_same_bytes(tmp_path):
     for name in ("model.safetensors", "curve.csv", "provenance.json"):
         a, b = (tmp_path / run / folder / "seed0" / name for run in ("alone", "killed"))
         assert a.read_bytes() == b.read_bytes()
+
+
+def test_a_training_that_ends_at_a_high_rate_predicts_frozen_as_it_did_in_training(
+    smoke, store_of, monkeypatch
+):
+    store, planned = store_of("tworoom_w"), recipe(smoke, "tworoom_w", "dwm", 0)
+    planned = planned.but(
+        encoder=planned.encoder.but(kind="vit", patch=8, depth=1),
+        train=planned.train.but(schedule="epoch", batch_size=64),
+        epochs=5,
+    )
+
+    def frozen_over_training_error():
+        run, _ = train(planned, store)
+        frames, actions, _ = Batches(store, planned).at(0, run.model)
+        terms = partial(run.objective, run.model, frames, run.model.tensor(actions))
+        frozen = terms()["pred"].value
+        run.model.train()
+        return (frozen / terms()["pred"].value).item()
+
+    assert frozen_over_training_error() == pytest.approx(1, abs=0.2)
+    monkeypatch.setattr("dwm.training.loop.refresh_batch_norm", lambda *_: None)
+    assert frozen_over_training_error() != pytest.approx(1, abs=0.5)

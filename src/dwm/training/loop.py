@@ -13,6 +13,7 @@ from dwm.data.store import Store
 from dwm.data.windows import Windows, action_range, action_statistics
 from dwm.model.pixels import fit_background
 from dwm.model.world_model import WorldModel
+from dwm.training.batch_norm import refresh_batch_norm
 from dwm.training.batches import Batches, frames_ahead
 from dwm.training.checkpoint import Checkpoint
 from dwm.training.frame_cache import cache_frames
@@ -97,6 +98,8 @@ def train(
             recent.clear()
             snapshots.save_if_due(run, learner.optimiser, done, curve)
 
+    if recipe.train.schedule == "epoch":  # its last epoch keeps one rate to the end
+        refresh_batch_norm(run, batches, cache)
     run.frozen()
     if recipe.train.refit and recipe.train.refit.updates:
         load_part("refit")(run, recipe.train.refit, store, cache)
