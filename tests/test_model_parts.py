@@ -1,9 +1,11 @@
 """Other people's encoders and predictors, timm's models, and proprioception."""
 
 import json
+from functools import partial
 
 import numpy as np
 import pytest
+import timm
 import torch
 from helpers import copy_files, dwm
 
@@ -121,6 +123,54 @@ def test_a_timm_model_keeps_places_apart_and_gets_its_own_normalisation(name):
     assert cells in (4, 16)
     mean, std = (torch.tensor(net.pretrained_cfg[key]) for key in ("mean", "std"))
     torch.testing.assert_close(seen[0][0, :, 0, 0], (0.2 - mean) / std)
+
+
+def timm_run(name, size):
+    return Checkpoint.untrained(planned(kind="timm", name=name, image_size=size)).frozen()
+
+
+REGISTERS = "vit_wee_patch16_reg1_gap_256"
+
+
+@pytest.fixture
+def five_registers(monkeypatch):
+    """With 2 × 2 patches its tokens then number a square, as DINOv2's with registers do."""
+    monkeypatch.setattr(
+        timm, "create_model", partial(timm.create_model, reg_tokens=5, depth=1, embed_dim=16)
+    )
+
+
+def test_registers_are_not_taken_for_patches(five_registers):
+    backbone, pixels = timm_run(REGISTERS, 32).model.encoder.backbone, torch.randn(2, 3, 32, 32)
+    tokens = backbone.net.forward_features(pixels * backbone.gain + backbone.offset)
+    assert backbone(pixels).equal(tokens[:, 5:].mT.reshape(2, 16, 2, 2))
+
+
+def test_a_stored_model_that_reads_registers_keeps_its_latents(five_registers, monkeypatch):
+    with monkeypatch.context() as earlier:
+        earlier.setattr(Timm, "_pooled", lambda self, x: x.mT.unflatten(2, (3, 3)))
+        run, frames = timm_run(REGISTERS, 32), torch.randint(256, (2, 3, 32, 32)).byte()
+        run.save("model.safetensors")
+        z = run.model.encode(frames)
+    torch.testing.assert_close(Checkpoint.load("model.safetensors").model.encode(frames), z)
+
+
+def test_no_training_crops_its_frames_but_a_stored_model_that_does_loads(store_of, five_registers):
+    cropping = timm_run(REGISTERS, 40)
+    with pytest.raises(DwmError, match=r"last 8 of 40 rows.* such as 48"):
+        train(cropping.recipe, store_of("tworoom_w"))
+    cropping.save("model.safetensors")
+    assert Checkpoint.load("model.safetensors").model.image_size == 40
+
+
+@pytest.mark.parametrize(
+    ("name", "numbers"),
+    [("crossvit_tiny_240", 16 * (96 + 192)), ("coat_tiny", 152 * (16 + 16 + 4))],
+)
+def test_a_model_with_several_branches_gives_a_map_of_each(name, numbers):
+    encoder = timm_run(name, 64).model.encoder
+    encoder.backbone.initialise()
+    assert encoder.size == numbers
 
 
 @pytest.mark.parametrize("frozen", [True, False])
