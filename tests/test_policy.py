@@ -73,6 +73,41 @@ def test_a_new_checkpoint_has_its_own_planner_and_a_released_one_its_methods(smo
     assert all(0.25 <= value <= 0.5 for _ in range(12) for value in old(IMAGE))
 
 
+def limited(limits):
+    return dwm.Policy.load(ROOT / "checkpoints/tworoom/lewm/model.safetensors", limits=limits)
+
+
+@pytest.mark.parametrize(
+    ("limits", "ends"),
+    [
+        ((np.array(-1), [0.5, 1]), [[-1, -1], [0.5, 1]]),
+        (np.array([[-1, -0.5], [1, 0.5]]), [[-1, -0.5], [1, 0.5]]),
+        ([(-1, 0), (0, 1)], [[-1, 0], [0, 1]]),  # the same, however it is read
+        (gymnasium.spaces.Box(np.float32([-1, 0]), np.float32([0.5, 1])), [[-1, 0], [0.5, 1]]),
+    ],
+)
+def test_limits_with_one_meaning_are_taken(limits, ends):
+    assert np.array_equal(limited(limits).planner.limits, ends)
+
+
+@pytest.mark.parametrize(
+    ("limits", "cause"),
+    [
+        ([(-1, 0), (0.5, 1)], "could be low and high, or a range for each dimension"),
+        ([(-1, 1), (-1, 1)], "could be low and high"),
+        ((1, -1), r"\[1.0, 1.0\] is above \[-1.0, -1.0\]"),
+        (([0, 1], [1, 0]), "is above"),
+        ([(-1, 1)] * 3, r"must be \(low, high\)"),
+        (1, r"must be \(low, high\)"),
+        ((-1, [1, 1, 1]), "high must be 2 finite numbers"),
+        ((np.nan, 1), "low must be finite"),
+    ],
+)
+def test_other_limits_are_refused(limits, cause):
+    with pytest.raises(dwm.DwmError, match=cause):
+        limited(limits)
+
+
 def test_misuse_is_named():
     policy = shipped("tworoom_w", "compact")
     for call, cause in (

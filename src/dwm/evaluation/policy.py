@@ -11,6 +11,7 @@ from dwm.core.errors import DwmError
 from dwm.core.files import as_path
 from dwm.core.settings import Cem
 from dwm.evaluation.agents import head_beside
+from dwm.evaluation.limits import Limits, checked_limits
 from dwm.external.images import to_frame
 from dwm.planning.episodes import Observation
 from dwm.planning.planner import Planner
@@ -19,6 +20,17 @@ from dwm.tasks.arguments import vector
 from dwm.tasks.goals import background
 from dwm.training.checkpoint import Checkpoint
 from dwm.upgrade.checkpoints import usual_cem
+
+
+def _usual_limits(run: Checkpoint, path: str | Path) -> tuple[np.ndarray, np.ndarray] | None:
+    if "states" in run.task.capabilities:
+        return None  # the planner's own
+    if "steps" in run.task.capabilities:
+        return run.task.action_limits()
+    if run.model.action_range is None:
+        raise DwmError(f"{path} is of a recording: give the actions' limits=(low, high)")
+    low, high = run.model.action_range.cpu().numpy()
+    return low, high
 
 
 class Policy:
@@ -32,27 +44,20 @@ class Policy:
 
     @classmethod
     def load(
-        cls, path: str | Path, device: Any = "cpu", cem: Cem | None = None, limits: Any = None
+        cls,
+        path: str | Path,
+        device: torch.device | str = "cpu",
+        cem: Cem | None = None,
+        limits: Limits | None = None,
     ) -> Self:
-        """`limits` are the least and the greatest action; by default, those of its task."""
+        """`limits` are (low, high) or a Box of the actions; by default, those of its task."""
         run = Checkpoint.load(path, device)
         head = head_beside(as_path(path), run, run.task)
-        size = run.model.architecture.action_dim
-        if limits is None and "states" not in run.task.capabilities:
-            if "steps" in run.task.capabilities:
-                limits = run.task.action_limits()
-            elif run.model.action_range is None:
-                raise DwmError(f"{path} is of a recording: give the actions' limits=(low, high)")
-            else:
-                limits = run.model.action_range.cpu().numpy()
-        if limits is not None:
-            if len(limits) != 2:
-                raise DwmError(f"limits must be (low, high), not {limits!r}")
-            limits = tuple(
-                vector("each limit", np.full(size, end) if np.isscalar(end) else end, size)
-                for end in limits
-            )
-        planner = Planner(run.model, cem or run.recipe.cem or usual_cem(run.recipe), head, limits)
+        if limits is None:
+            ends = _usual_limits(run, path)
+        else:
+            ends = checked_limits(limits, run.model.architecture.action_dim)
+        planner = Planner(run.model, cem or run.recipe.cem or usual_cem(run.recipe), head, ends)
         return cls(planner, run.task, run.recipe.holds)
 
     def reset(
