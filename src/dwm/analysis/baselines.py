@@ -85,7 +85,7 @@ def compare(root: Path) -> str:
     rows, keys = [], ["task", "protocol", "method"]
     for key, group in select(both[both.train_seed.notna()], **MAIN).groupby(keys, sort=False):
         which, now = dict(zip(keys, key, strict=True)), 100 * group.success.mean()
-        was = rate(select(committed, **MAIN, **which))
+        was = rate(group.assign(success=group.success_was))
         inside = "yes" if was.low - 1e-9 <= now <= was.high + 1e-9 else "NO"
         interval = f"{was.value:.1f} [{was.low:.1f}, {was.high:.1f}]"
         rows.append([*map(label, which.values()), f"{now:.1f}", interval, inside])
@@ -94,5 +94,5 @@ def compare(root: Path) -> str:
         "These results differ from the committed ones, as they will on another CPU type or with "
         f"other settings.\n{table.to_string(index=False)}\n"
         f"{(table.inside == 'yes').sum()} of {len(table)} success rates lie inside the "
-        "committed 95% intervals."
+        "95% intervals of the committed ones, on the same cases and seeds."
     )

@@ -1,6 +1,7 @@
 """Results as plain text, for the end of a run."""
 
 import math
+from dataclasses import asdict
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -9,21 +10,40 @@ import pandas as pd
 
 from dwm.analysis.health import one_step_error
 from dwm.analysis.numbers import Numbers, dagger_note
-from dwm.analysis.records import read_table
+from dwm.analysis.records import read_table, select
+from dwm.analysis.results import Results, with_starts
+from dwm.analysis.success import difference
 from dwm.core.controls import SHOWN_CONTROLS
-from dwm.core.names import PROTOCOLS, label
+from dwm.core.names import BASELINE, PROTOCOLS, label
 from dwm.external.doubt import has_share, share_in_words
 
+PAIRED = (
+    "A difference is on the cases that both rows have. The interval of a row with one seed is over "
+    "cases alone."
+)
 
-def _success(numbers: Numbers, cell: dict[str, Any]) -> dict[str, Any]:
+
+def _less_baseline(numbers: Numbers, main: pd.DataFrame, cell: dict[str, Any]) -> str:
+    """Paired, since a control may have run on only the first of the baseline's cases."""
+    task, protocol, method = cell["task"], cell["protocol"], cell["method"]
+    if method == BASELINE or not numbers.cell(task, protocol, BASELINE):
+        return "-"
+    compared = numbers.comparison(task, protocol, method)
+    if compared:
+        gain = compared["gain"]
+    else:
+        rows = select(main, task=task, protocol=protocol)
+        gain = asdict(difference(select(rows, method=method), select(rows, method=BASELINE)))
+    return "{value:+.1f} [{low:+.1f}, {high:+.1f}]".format(**gain)
+
+
+def _success(numbers: Numbers, main: pd.DataFrame, cell: dict[str, Any]) -> dict[str, Any]:
     hard, unit = cell["idle_fails"], numbers.study["tasks"][cell["task"]]["unit"]
-    against = numbers.comparison(cell["task"], cell["protocol"], cell["method"])
     return {
         "cases": cell["cases"],
+        "seeds": cell["train_seeds"] or "-",
         "success %": "{value:.1f} [{low:.0f}, {high:.0f}]".format(**cell),
-        "less LeWM's": "{value:+.1f} [{low:+.1f}, {high:+.1f}]".format(**against["gain"])
-        if against
-        else "-",
+        "less LeWM's": _less_baseline(numbers, main, cell),
         "where idling fails": "-" if hard is None else f"{hard:.1f}",
         "such cases": cell["idle_fails_cases"],
         "distance left": f"{cell['distance']:.3g} {unit}",
@@ -32,25 +52,28 @@ def _success(numbers: Numbers, cell: dict[str, Any]) -> dict[str, Any]:
 
 def summary(root: Path) -> str:
     numbers = Numbers(root)
-    everyone = product(numbers.tasks, PROTOCOLS, (*numbers.players, *SHOWN_CONTROLS))
-    success = {
-        (label(task), protocol, label(who) + numbers.mark(task, who)): _success(numbers, cell)
-        for task, protocol, who in everyone
-        if (cell := numbers.cell(task, protocol, who))
-    }
-    shares = {
-        (label(task), label(method) + numbers.mark(task, method)): {
-            "world's share of motion": d["share"],
-            "simulator's %": 100 * d.get("true_world_share", math.nan),
-            "one-step error / no change": one_step_error(d),
-        }
-        for task in numbers.tasks
-        for method in numbers.methods
-        if (d := numbers.diagnostics(task, method)).get("share")
-    }
+    main = with_starts(Results(root).rows())
+    success, shares = {}, {}
+    everyone = (*numbers.players, *SHOWN_CONTROLS)
+    for task, protocol, who in product(numbers.tasks, PROTOCOLS, everyone):
+        cell = numbers.cell(task, protocol, who)
+        if cell:
+            name = label(who) + numbers.mark(task, who)
+            success[label(task), protocol, name] = _success(numbers, main, cell)
+    for task, method in product(numbers.tasks, numbers.methods):
+        measured = numbers.diagnostics(task, method)
+        if measured.get("share"):
+            shares[label(task), label(method) + numbers.mark(task, method)] = {
+                "world's share of motion": measured["share"],
+                "simulator's %": 100 * measured.get("true_world_share", math.nan),
+                "one-step error / no change": one_step_error(measured),
+            }
     tables = (pd.DataFrame.from_dict(rows, orient="index") for rows in (success, shares) if rows)
     texts = [table.to_string(float_format="{:.3g}".format, na_rep="-") for table in tables]
-    return "\n\n".join([*texts, numbers.scale_note + dagger_note(texts)])
+    note = numbers.scale_note + dagger_note(texts)
+    if success:
+        note += f"\n{PAIRED}"
+    return "\n\n".join([*texts, note])
 
 
 def describe_folder(folder: Path) -> str:

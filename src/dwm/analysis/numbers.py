@@ -179,7 +179,7 @@ class Numbers:
         lacking += [label(task) for task in self.study["left_out"]]
         seeds = len(self.params["study"]["seeds"])
         if seeds == 1:
-            note += " With one training seed, intervals are over cases alone."
+            note += " With one training seed, intervals and p-values are over cases alone."
         elif seeds < 3:
             lacking.append("some training seeds")
         if lacking:

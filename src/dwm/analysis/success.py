@@ -96,12 +96,13 @@ def cells(planning: pd.DataFrame) -> list[dict[str, Any]]:
 def comparison(rows: pd.DataFrame, baseline: pd.DataFrame) -> dict[str, Any]:
     ours, theirs = _trials(rows), _trials(baseline)
     z, p = z_test(int(ours.success.sum()), int(theirs.success.sum()), len(ours))
+    seeds = [group.train_seed.nunique() for group in (rows, baseline)]
     return {
         "successes": [int(np.sum(group.success)) for group in (ours, theirs)],
         "cases": len(ours),
         "z": z,
         "z_p": p,
-        "train_seeds": min(rows.train_seed.nunique(), baseline.train_seed.nunique()),
+        "train_seeds": min(filter(None, seeds)),  # an agent has none
         "gain": asdict(difference(rows, baseline)),
         "distance": asdict(difference(rows, baseline, "distance")),
     }

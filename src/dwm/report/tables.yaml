@@ -207,7 +207,7 @@ tests_strict: &tests
   caption: >-
     Against LeWM, whose successes stand second. The z-test counts the first training and planner seed only, and takes
     its cases as independent. The gain and the change in distance are paired, over all cases and seeds. Holm's family
-    is one method's rows.
+    is one method's rows. A p that rests on one training seed is over cases alone.
   rows: comparisons
   where: {protocol: strict, method: $players}
   labels: 3
