@@ -8,7 +8,7 @@ from helpers import ROOT, dwm
 import dwm as library
 from dwm.analysis.results import Results
 from dwm.core.arrays import read_arrays
-from dwm.evaluation.evaluate import VERSION
+from dwm.evaluation.scores import VERSION
 from dwm.pipeline.execute import cpu_type
 from dwm.pipeline.fingerprint import digest
 from dwm.planning.records import read_cases
@@ -41,6 +41,16 @@ def test_a_file_gets_a_row_and_records_of_its_own_even_under_a_name_of_ours(tmp_
     for command in ("tables", "figures"):
         dwm(tmp_path, command, "--output=runs/evaluate")
     assert "random.py" in (results.root / "paper/tables/tests_paper.csv").read_text()
+
+
+def test_a_row_with_fewer_cases_has_the_agents_success_on_just_those(tmp_path):
+    table = library.evaluate(lambda f, past, g, s: -past[:, -1], "tworoom_w", output=tmp_path)
+    own = Results(tmp_path).rows(method="agent")
+    first_half = 100 * own[own.case < 256].success.mean()
+    assert table.cases["simulator"] == 256 and table.seeds["LeWM"] == 5
+    assert table.agent_success["simulator"] == pytest.approx(first_half)
+    assert first_half != table.success["agent"] == table.agent_success["LeWM"]
+    np.testing.assert_allclose(table.lead[1:], (table.agent_success - table.success)[1:], atol=1e-9)
 
 
 def test_a_new_score_replaces_the_old_and_other_rows_keep_their_actions(tmp_path):

@@ -81,6 +81,12 @@ class Results:
             self.index = read_json(self.folder / layout.JOBS_FILE, "jobs")["jobs"]
             places = [f"{job['records']}/" for job in self.index.values()]
 
+        for score in self.study.get("scores", {}).values():  # of `dwm evaluate`
+            place = f"{score['records']}/"
+            places.append(place)
+            own = verified(self.folder / place)["files"]
+            files |= {place + name: checksum for name, checksum in own.items()}
+
         def each(*names: str) -> list[Path]:
             paths = (place + name for place in places for name in names)
             return [self.folder / path for path in paths if path in files]

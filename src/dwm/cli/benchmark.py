@@ -11,12 +11,16 @@ from dwm.core.names import CLUTTER, PROTOCOLS
 
 def evaluate(args: Namespace) -> None:
     """Score an agent's file, or a checkpoint, on the committed cases."""
-    from dwm.evaluation.evaluate import VERSION, evaluate
+    from dwm.evaluation.evaluate import evaluate
+    from dwm.evaluation.scores import VERSION
 
     trial = args.task, args.protocol, args.shift
     table = evaluate(args.agent, *trial, args.output, args.name, clutter=args.clutter)
     print(table.to_string(float_format="{:.3g}".format, na_rep=""))
-    print(f"Success is in percent. `lead` is {table.index[0]} less that row, paired by case.")
+    print(
+        f"Success is in percent. `agent_success` is that of {table.index[0]} on a row's cases, and "
+        "`lead` is that less the row's. With one seed or none, an interval is over cases alone."
+    )
     print(f"This is version {VERSION} of the benchmark. The records are under {args.output}.")
 
 
@@ -46,7 +50,7 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--protocol", choices=PROTOCOLS, default="strict")
     parser.add_argument("--shift", default="", help="a key of tasks.TASK.shifts")
     parser.add_argument("--clutter", choices=CLUTTER, default="", help="in the frames")
-    parser.add_argument("--name", help="of its row (default: the file's)")
+    parser.add_argument("--name", help="of its row, which it replaces (default: the file's)")
     add_output(parser, "runs/evaluate")
     parser = command(commands, "export", export)
     parser.add_argument("task")

@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -27,7 +27,7 @@ def remove(path: Path) -> None:
         path.unlink(missing_ok=True)
 
 
-def _move(draft: Path, path: Path) -> None:
+def _move(draft: Path, path: Path, ours: Container[str] | None = None) -> None:
     """A folder is replaced file by file, so that no kill finds a file gone that is to stay."""
     if not (draft.is_dir() and path.is_dir()):
         draft.replace(path)
@@ -36,19 +36,22 @@ def _move(draft: Path, path: Path) -> None:
     for name in sorted(names):
         _move(draft / name, path / name)
     for entry in path.iterdir():
-        if entry.name not in names:
+        if entry.name not in names and (ours is None or entry.name in ours):
             remove(entry)
 
 
 @contextmanager
-def atomic(path: Path) -> Iterator[Path]:
-    """Yield a draft path, for a file or a folder, that replaces `path` if the block succeeds."""
+def atomic(path: Path, ours: Container[str] | None = None) -> Iterator[Path]:
+    """Yield a draft path, for a file or a folder, that replaces `path` if the block succeeds.
+
+    Where a user may keep files in the folder too, those that the draft lacks go only if `ours`.
+    """
     draft = path.with_name(f".draft-{os.getpid()}-{path.name}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         remove(draft)
         yield draft
-        _move(draft, path)
+        _move(draft, path, ours)
     except OSError as error:
         raise DwmError(f"cannot write {path}: {error.strerror or error}") from error
     finally:
@@ -57,22 +60,10 @@ def atomic(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def atomic_folder(path: Path) -> Iterator[Path]:
-    with atomic(path) as draft:
+def atomic_folder(path: Path, ours: Container[str] | None = None) -> Iterator[Path]:
+    with atomic(path, ours) as draft:
         draft.mkdir()
         yield draft
-
-
-@contextmanager
-def replacing_folder(path: Path, start: Path) -> Iterator[Path]:
-    """Yield a copy of the folder `start`, which takes the place of `path` as a whole."""
-    old = path.with_name(f".draft-{os.getpid()}-old-{path.name}")
-    with atomic(path) as draft:
-        shutil.copytree(start, draft, copy_function=shutil.copyfile)
-        yield draft
-        if path.exists():
-            path.rename(old)
-    remove(old)
 
 
 def write_bytes(path: Path, content: bytes) -> None:
@@ -88,7 +79,8 @@ def copy_file(source: Path, path: Path) -> None:
 
 
 def write_text(path: Path, text: str) -> None:
-    write_bytes(path, text.encode())
+    """A byte of a name that is not UTF-8 becomes an escape, which JSON reads back."""
+    write_bytes(path, text.encode(errors="backslashreplace"))
 
 
 def require(path: Path) -> Path:

@@ -1,7 +1,7 @@
 """What can be scored: a file or an object with `act`, or a checkpoint of ours."""
 
-import sys
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -11,8 +11,9 @@ from dwm.core.errors import DwmError
 from dwm.core.layout import head_file
 from dwm.core.plugins import import_file
 from dwm.core.settings import STRIDE
+from dwm.evaluation.imports import own_imports
 from dwm.evaluation.recorded import cem_of
-from dwm.model.device import default_device
+from dwm.model.device import default_device, reproducibly
 from dwm.planning.episodes import Agent, Observation
 from dwm.planning.planner import Planner
 from dwm.planning.success_head import SuccessHead
@@ -37,31 +38,37 @@ def _of_checkpoint(path: Path, task: Environment, facts: dict[str, Any]) -> Agen
     return Planner(run.model, cem_of(facts, run.recipe.objective.name), head).agent(task)
 
 
-def _of_function(act: Callable[..., Any], size: int, action_dim: int) -> Agent:
+def _of_object(source: object, action_dim: int) -> Agent:
+    act = getattr(source, "act", source)
+    if not callable(act):
+        raise DwmError(f"{getattr(source, '__file__', source)} has no function `act`")
+
     def checked(now: Observation) -> np.ndarray:
         frames, goal = (f.movedim(-3, -1).contiguous().numpy() for f in (now.frames, now.goal))
         past = now.past.reshape(len(frames), -1, STRIDE, action_dim).astype(np.float32)
         actions = act(frames, past, goal, now.steps_left)
-        actions = finite(
-            "act's actions", actions.detach().cpu() if hasattr(actions, "detach") else actions
-        )
+        if hasattr(actions, "detach"):  # a tensor
+            actions = actions.detach().cpu()
+        actions = finite("act's actions", actions)
         wanted = (len(frames), STRIDE, action_dim)
         if actions.shape != wanted:
             raise DwmError(f"act must give actions of shape {wanted}, not {actions.shape}")
         return actions
 
-    return Agent(checked, frame_size("image_size", size))
+    return Agent(checked, frame_size("image_size", getattr(source, "image_size", IMAGE_SIZE)))
 
 
-def load_agent(source: Any, task: Environment, facts: dict[str, Any]) -> Agent:
+@contextmanager
+def loaded_agent(source: object, task: Environment, facts: dict[str, Any]) -> Iterator[Agent]:
     """A checkpoint plans as its method does in the study that `facts` of the task come from."""
-    if isinstance(source, Path):
-        if source.suffix == ".safetensors":
-            return _of_checkpoint(source, task, facts)
-        if (folder := str(source.resolve().parent)) not in sys.path:
-            sys.path.append(folder)  # for its own modules
-        source = import_file.__wrapped__(source.resolve())  # afresh: it may have been edited
-    act = getattr(source, "act", source)
-    if not callable(act):
-        raise DwmError(f"{getattr(source, '__file__', source)} has no function `act`")
-    return _of_function(act, getattr(source, "image_size", IMAGE_SIZE), task.action_dim)
+    if not isinstance(source, Path):
+        yield _of_object(source, task.action_dim)
+    elif source.suffix == ".safetensors":
+        agent = _of_checkpoint(source, task, facts)
+        with reproducibly():
+            yield agent
+    else:
+        file = source.resolve()
+        with own_imports(file.parent):
+            module = import_file.__wrapped__(file)  # afresh: it may have been edited
+            yield _of_object(module, task.action_dim)

@@ -1,7 +1,6 @@
-"""An agent's records on the committed cases, added to a copy of the committed results."""
+"""An agent's score on the committed cases, beside the models' and the controls'."""
 
 import os
-from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,24 +12,17 @@ from dwm.analysis.regimes import changes_of
 from dwm.analysis.results import Results
 from dwm.analysis.success import difference, rate
 from dwm.config.params import KEPT_NAMES
-from dwm.core import layout
 from dwm.core.controls import CONTROLS, SHOWN_CONTROLS
 from dwm.core.errors import DwmError
-from dwm.core.files import as_path, read_json, remove, replacing_folder, sha256, write_json
+from dwm.core.files import as_path, sha256
 from dwm.core.names import CLUTTER, PROTOCOLS, label, task_name
 from dwm.core.processes import locked
-from dwm.core.records import PROVENANCE, checksums, verified
 from dwm.core.schema import unknown
-from dwm.core.seeds import seed_for
-from dwm.evaluation.agents import load_agent
+from dwm.core.text import readable
+from dwm.evaluation.agents import loaded_agent
 from dwm.evaluation.recorded import evaluation_of
-from dwm.model.device import reproducibly
-from dwm.planning.records import Planned, write_planned
+from dwm.evaluation.scores import COMMITTED, VERSION, add_score, check_output
 from dwm.planning.trials import Evaluation, Trial
-
-SAME_TRIAL = ("task", "protocol", "shift", "variant", "method")
-COMMITTED = Path(__file__).with_name("committed")
-VERSION = 2  # of the benchmark; raise it whenever a committed case changes
 
 
 def _evaluation(
@@ -58,30 +50,20 @@ def _evaluation(
     return evaluation_of(committed, MAIN | row | {"experiment": experiment})
 
 
-def _check_output(root: Path) -> None:
-    """It must hold no results, or else a copy of the committed ones with earlier agents'."""
-    folder = root / layout.RESULTS
-    if folder.exists() and verified(folder).get("copy_of") != sha256(COMMITTED / PROVENANCE):
-        raise DwmError(
-            f"{folder} holds another study or benchmark version, which this would overwrite; "
-            "choose another output"
-        )
+def _row_name(committed: Results, agent: object, given: str | None) -> str:
+    name = given or (agent.stem if isinstance(agent, Path) else "agent")
+    if name.lower() in (*committed.study["methods"], *KEPT_NAMES["method"]):
+        name = agent.name if isinstance(agent, Path) and name == agent.stem else f"{name} (agent)"
+    return " ".join(readable(name).splitlines())
 
 
-def _add(root: Path, planned: list[Planned]) -> None:
-    """Add an agent's records to those under `root`, in place of any of the same trial."""
-    _check_output(root)
-    folder, row = root / layout.RESULTS, planned[0][0]
-    trial = f"agents/{seed_for(*(row[key] for key in SAME_TRIAL)):016x}"
-    with replacing_folder(folder, start=folder if folder.exists() else COMMITTED) as draft:
-        write_planned(draft / trial, planned)
-        jobs = read_json(draft / layout.JOBS_FILE, "jobs")["jobs"] | {trial: {"records": trial}}
-        write_json(draft / layout.JOBS_FILE, "jobs", {"jobs": jobs})
-        study = read_json(draft / layout.STUDY_FILE, "study")
-        study |= {"agents": sorted({*study.get("agents", ()), row["method"]}), "benchmark": VERSION}
-        write_json(draft / layout.STUDY_FILE, "study", study)
-        origin = {"stage": "evaluate", "copy_of": sha256(COMMITTED / PROVENANCE)}
-        write_json(draft / PROVENANCE, "provenance", origin | {"files": checksums(draft)})
+def _source(agent: object) -> str:
+    """What tells it from other agents. An edited file is the same agent; new weights are not."""
+    if not isinstance(agent, Path):
+        return ""
+    if agent.suffix == ".safetensors":
+        return f"sha256:{sha256(agent)}"
+    return str(agent.resolve())
 
 
 def _beside(results: Results, trial: Trial, task: str, clutter: str) -> pd.DataFrame:
@@ -96,23 +78,27 @@ def _beside(results: Results, trial: Trial, task: str, clutter: str) -> pd.DataF
 
 
 def _table(rows: pd.DataFrame, name: str) -> pd.DataFrame:
+    """A row may have fewer cases than the agent, so it gets the agent's success on just those."""
     table, own, ran = {}, select(rows, method=name), list(rows.method.unique())
     models = [method for method in ran if method != name and method not in CONTROLS]
     controls = [method for method in SHOWN_CONTROLS if method in ran]
     for method in (name, *models, *controls):
-        theirs = select(rows, method=method)
+        theirs = select(rows, method=method, case=own.case.unique().tolist())
         found = rate(theirs)
-        row = {"cases": theirs.case.nunique(), "success": found.value}
-        row |= {"low": found.low, "high": found.high, "distance": theirs.distance.mean()}
+        row = {"cases": theirs.case.nunique(), "seeds": theirs.train_seed.nunique() or None}
+        row |= {"success": found.value, "low": found.low, "high": found.high}
+        row |= {"distance": theirs.distance.mean()}
         if method != name:
-            lead = difference(own, theirs)
+            alike = select(own, case=theirs.case.unique().tolist())
+            lead = difference(alike, theirs)
+            row |= {"agent_success": rate(alike).value}
             row |= {"lead": lead.value, "lead_low": lead.low, "lead_high": lead.high}
         table[label(method) if method != name else name] = row
     return pd.DataFrame.from_dict(table, orient="index")
 
 
 def evaluate(
-    agent: Any,
+    agent: object,
     task: str,
     protocol: str = "strict",
     shift: str = "",
@@ -124,24 +110,21 @@ def evaluate(
     """Score `agent`: a Python file or an object with `act`, that function, or a checkpoint.
 
     Returns success in percent for it, the models and the controls, and its paired lead over each,
-    with 95% intervals. Its records join those under `output`. The table's `attrs` have the
-    version of the `benchmark`. `clutter` is `textured_floor` or `distractors`.
+    with 95% intervals. Its row is the first, and its records join those under `output`. The
+    table's `attrs` have the version of the `benchmark`. `clutter` is `textured_floor` or
+    `distractors`.
     """
     root, committed = as_path(output), Results(folder=COMMITTED)
     agent = Path(agent) if isinstance(agent, str | os.PathLike) else agent
     test = _evaluation(committed, task_name(str(task)), protocol, shift, clutter)
-    name = name or (agent.stem if isinstance(agent, Path) else "agent")
-    if name.lower() in (*committed.study["methods"], *KEPT_NAMES["method"]):
-        name = agent.name if isinstance(agent, Path) and name == agent.stem else f"{name} (agent)"
-    _check_output(root)  # refused before the work, not after
-    player = load_agent(agent, test.task, committed.study["tasks"][test.task_name])
-    ours = isinstance(agent, Path) and agent.suffix == ".safetensors"
-    with reproducibly() if ours else nullcontext():
-        seeds = 1 if shift else test.trial.protocol.planner_seeds
-        planned = test.run(player, {"method": name, "variant": clutter}, seeds)
+    check_output(root)  # before the work
+    source = _source(agent)
+    who = {"method": _row_name(committed, agent, name), "variant": clutter}
+    seeds = 1 if shift else test.trial.protocol.planner_seeds
+    with loaded_agent(agent, test.task, committed.study["tasks"][test.task_name]) as player:
+        planned = test.run(player, who, seeds)
     with locked(root, wait=True):
-        _add(root, planned)
-        remove(root / layout.NUMBERS)
-        table = _table(_beside(Results(root), test.trial, test.task_name, clutter), name)
+        row = add_score(root, planned, source, named=bool(name))
+        table = _table(_beside(Results(root), test.trial, test.task_name, clutter), row)
     table.attrs["benchmark"] = VERSION
     return table
