@@ -66,3 +66,32 @@ class Nested(gymnasium.Wrapper):
 
 
 gymnasium.register("Nested-v0", Nested)
+
+
+class Crate(gymnasium.Env):
+    """One action moves a hand far, the other a crate a hundredth as far. A lamp only trembles."""
+
+    metadata = Slider.metadata
+
+    def __init__(self, render_mode=None):
+        self.render_mode, self.action_space = render_mode, Box(-1, 1, (2,))
+        self.observation_space = Dict({"hand": Box(-9, 9, (1,)), "things": Box(-9, 9, (2,))})
+
+    def _seen(self):
+        return {"hand": self.places[:1].copy(), "things": self.places[1:].copy()}
+
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.places = self.np_random.uniform(-1, 1, 3)
+        return self._seen(), {}
+
+    def step(self, action):
+        self.places += [0.1 * action[0], 0.001 * action[1], 1e-8 * action[0]]
+        return self._seen(), 0.0, False, False, {}
+
+    def render(self):
+        bars = np.exp(-((np.linspace(-4, 4, 24)[:, None] - self.places) ** 2))
+        return np.tile((255 * bars).astype(np.uint8), (24, 1, 1))
+
+
+gymnasium.register("Crate-v0", Crate)

@@ -110,7 +110,9 @@ class Assessment:
             return "predicts no better than no change"
         if self.gain.high >= 1 or self.rank.low <= max(self.blind_rank.value, 0.5):
             return "predicts motion, but nothing shows that it knows what actions do"
-        return f"has learned {'a little of ' * (self.error[0].value >= 0.5)}what actions do"
+        if self.error[0].value >= 0.5:
+            return "has learned a little of what actions do"
+        return "has learned what actions do"
 
     def line(self, name: str) -> str:
         own, blind = self.error[0].value, self.blind_error[0].value

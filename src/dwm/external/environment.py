@@ -4,7 +4,7 @@ import contextlib
 import json
 from functools import cached_property
 from pathlib import PurePath
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal, NamedTuple
 
 import numpy as np
 from gymnasium.spaces import flatten_space
@@ -12,12 +12,31 @@ from pydantic import Field
 
 from dwm.core.errors import DwmError
 from dwm.core.plugins import load_function
+from dwm.core.settings import PAST_STEPS, STRIDE
+from dwm.core.text import readable
 from dwm.data.readers.base import Columns
-from dwm.external.simulation import Simulation, make_env
+from dwm.external.simulation import Simulation, make_env, names_in_state
 from dwm.tasks.arguments import finite
 from dwm.tasks.environment import Capability, Environment
 
 SPREAD_EPISODES, SPREAD_STEPS = 20, 50
+MOVE_EPISODES, MOVE_STEPS = 40, 25  # that show how far actions move each number of the state
+SLIGHT = 0.05  # of a number's largest move: in an episode with less, the actions left it alone
+JITTER = 1e-3  # of the whole state's usual move: a number that moves less is not moved by actions
+ROUNDING = 1e-6  # the same, of the largest number's, where they are not scaled to one unit
+
+
+class Part(NamedTuple):
+    """One number of the state."""
+
+    place: int
+    name: str
+    tolerance: float  # in its own units
+
+
+def _usual(moves: np.ndarray) -> float:
+    """The median of those that are not slight. A block may be touched in few episodes."""
+    return float(np.median(moves[moves >= SLIGHT * moves.max()]))
 
 
 class External(Environment):
@@ -102,34 +121,83 @@ class External(Environment):
             half = np.where(half > 1e9, np.ptp(seen, axis=0) / 2, half)
         return np.where(half > 0, half, 1)
 
-    def distance(self, states: np.ndarray, goals: np.ndarray) -> np.ndarray:
+    def _random_and_idle(self, episodes: int, past: int, steps: int, hold: int) -> np.ndarray:
+        """Where random actions end, and where idling does after the same past, (2, episodes, S)."""
+        rng = np.random.default_rng(0)
+        low, high = self.action_limits()
+        task = self.but(reset_option=None)
+        ends = []
+        for seed in range(episodes):
+            taken = rng.uniform(low, high, (past + steps, len(low))).repeat(hold, 0)[: past + steps]
+            idle = np.vstack([taken[:past], np.tile(self.idle_action(), (steps, 1))])
+            ends.append([task.replay(np.array([seed]), actions)[-1] for actions in (taken, idle)])
+        return np.swapaxes(ends, 0, 1)
+
+    @cached_property
+    def _names(self) -> dict[int, str]:
+        return names_in_state(self._spaces[1], whole=self.metric.endswith(".py"))
+
+    @cached_property
+    def _moves(self) -> np.ndarray:
+        """How far random actions take each number from where idling does, (episodes, S)."""
+        acted, idle = self._random_and_idle(MOVE_EPISODES, PAST_STEPS, MOVE_STEPS, STRIDE)
+        return np.abs(acted - idle)
+
+    @cached_property
+    def _weights(self) -> np.ndarray:
+        """What makes each scaled number's usual move as long as the whole state's, (S,)."""
+        weights = np.ones_like(self._spread)
+        if len(self._names) < 2:
+            return weights
+        moves = self._moves / self._spread
+        whole = _usual(np.linalg.norm(moves, axis=1))
+        for place in self._names:
+            own = _usual(moves[:, place])
+            if own > JITTER * whole:
+                weights[place] = max(whole / own, 1)
+        return weights
+
+    def _overall_distance(self, states: np.ndarray, goals: np.ndarray) -> np.ndarray:
         if not self.metric.endswith(".py"):
             spread = self._spread if self.metric == "scaled" else 1
             return np.linalg.norm((states - goals) / spread, axis=-1)
         where = f"{self.metric}: distance"
         found = finite(where, load_function(self.metric, "distance")(states, goals))
-        if found.shape != (wanted := np.broadcast_shapes(states.shape, goals.shape)[:-1]):
+        wanted = np.broadcast_shapes(states.shape, goals.shape)[:-1]
+        if found.shape != wanted:
             raise DwmError(f"{where} must give shape {wanted}, not {found.shape}")
         return found
 
+    def distance(self, states: np.ndarray, goals: np.ndarray) -> np.ndarray:
+        """A scaled one is at least that of its worst number, which the others cannot then hide."""
+        overall = self._overall_distance(states, goals)
+        if self.metric != "scaled":
+            return overall
+        each = np.abs(states - goals) / self._spread * self._weights
+        return np.maximum(overall, each.max(-1))
+
+    def parts(self, tolerance: float) -> list[Part]:
+        """How near each number must come; or, under another metric, half of its usual move."""
+        if self.metric == "scaled":
+            allowed = tolerance * self._spread / self._weights
+            return [Part(place, name, allowed[place]) for place, name in self._names.items()]
+        moves = {place: _usual(self._moves[:, place]) for place in self._names}
+        least = ROUNDING * max(moves.values(), default=0)
+        moved = [place for place in moves if moves[place] > least]
+        return [Part(place, self._names[place], moves[place] / 2) for place in moved]
+
     def reach(self, past: int, steps: int, hold: int) -> float:
         """The median distance at which random actions end from where idling does."""
-        rng = np.random.default_rng(0)
-        low, high = self.action_limits()
-        task = self.but(reset_option=None)
-        ends = []
-        for seed in range(SPREAD_EPISODES):
-            taken = rng.uniform(low, high, (past + steps, len(low))).repeat(hold, 0)[: past + steps]
-            idle = np.vstack([taken[:past], np.tile(self.idle_action(), (steps, 1))])
-            ends.append([task.replay(np.array([seed]), actions)[-1] for actions in (taken, idle)])
-        return float(np.median(self.distance(*np.swapaxes(ends, 0, 1))))
+        acted, idle = self._random_and_idle(SPREAD_EPISODES, past, steps, hold)
+        return float(np.median(self._overall_distance(acted, idle)))
 
     def quantities(self, states: np.ndarray) -> dict[str, np.ndarray]:
         return {"state": states} if states.shape[-1] else {}
 
     def describe(self) -> tuple[str, str]:
         paths = [self.recording] if isinstance(self.recording, str) else self.recording or []
-        file = f"Recording {PurePath(paths[0]).name}" if paths else ""
-        file += f" and {len(paths) - 1} more" * (len(paths) > 1)
+        file = f"Recording {readable(PurePath(paths[0]).name)}" if paths else ""
+        if len(paths) > 1:
+            file += f" and {len(paths) - 1} more"
         arguments = (f"{key} = {value}" for key, value in self.arguments.items())
         return "Not known", ", ".join(filter(None, [file, self.environment, *arguments]))

@@ -4,6 +4,7 @@ import contextlib
 import importlib
 import inspect
 import json
+import math
 import sys
 import traceback
 import weakref
@@ -13,7 +14,7 @@ from typing import Any
 
 import gymnasium
 import numpy as np
-from gymnasium.spaces import Box, Dict, Space, Tuple, flatten, flatten_space, unflatten
+from gymnasium.spaces import Box, Dict, Space, Tuple, flatdim, flatten, flatten_space, unflatten
 from gymnasium.wrappers import TransformAction
 
 from dwm.core.errors import DwmError
@@ -35,22 +36,42 @@ def modules_of(name: str | None) -> tuple[str, ...]:
     return tuple(found)
 
 
-def _leaves(space: Space, value: Any = None) -> Iterator[tuple[Any, Any]]:
-    if isinstance(space, Dict | Tuple):
-        for key in space.keys() if isinstance(space, Dict) else range(len(space)):
-            yield from _leaves(space[key], None if value is None else value[key])  # type: ignore[index]
-    else:
-        yield space, value
+def _leaves(space: Space, value: Any = None, name: str = "") -> Iterator[tuple[Space, Any, str]]:
+    """The plain spaces within a Dict or a Tuple, each with its part of `value` and its name."""
+    if not isinstance(space, Dict | Tuple):
+        yield space, value, name
+        return
+    inner = space.spaces.items() if isinstance(space, Dict) else enumerate(space.spaces)
+    for key, part in inner:
+        own = None if value is None else value[key]
+        yield from _leaves(part, own, f"{name}.{key}" if name else str(key))
+
+
+def _is_image(space: Space) -> bool:
+    shape = space.shape or ()
+    return len(shape) >= 2 and math.prod(shape) >= IMAGE_NUMBERS
 
 
 def state_of(space: Space, observation: Any, whole: bool) -> np.ndarray:
     """The flattened observation, less any images unless `whole`. Images alone give thumbnails."""
-    parts = list(_leaves(space, observation))
-    numbers = [(s, v) for s, v in parts if whole or np.ndim(v) < 2 or np.size(v) < IMAGE_NUMBERS]
-    if numbers:
-        return np.concatenate([flatten(*part) for part in numbers])
+    parts = [(leaf, value) for leaf, value, _ in _leaves(space, observation)]
+    kept = [(leaf, value) for leaf, value in parts if whole or not _is_image(leaf)]
+    if kept:
+        return np.concatenate([np.asarray(flatten(*part)) for part in kept])
     shown = (Layout.of([image]).rgb(image) for image in (np.asarray(v) for _, v in parts))
     return np.concatenate([to_frame(image, THUMBNAIL, box=True).ravel() for image in shown])
+
+
+def names_in_state(space: Space, whole: bool) -> dict[int, str]:
+    """The name of each number of `state_of` that is no pixel, by its place."""
+    names, first = dict[int, str](), 0
+    for leaf, _, name in _leaves(space):
+        size = flatdim(leaf)
+        if not _is_image(leaf):
+            names |= {first + i: f"{name or 'observation'}[{i}]" for i in range(size)}
+        if whole or not _is_image(leaf):
+            first += size
+    return names
 
 
 def make_env(name: str, arguments: str) -> gymnasium.Env:
@@ -61,7 +82,8 @@ def make_env(name: str, arguments: str) -> gymnasium.Env:
     except Exception as error:
         raise DwmError(f"cannot make the environment {name}: {error}") from error
     space = env.action_space
-    if not all(isinstance(s, Box) and np.dtype(s.dtype).kind == "f" for s, _ in _leaves(space)):
+    leaves = [leaf for leaf, _, _ in _leaves(space)]
+    if not all(isinstance(leaf, Box) and np.dtype(leaf.dtype).kind == "f" for leaf in leaves):
         raise DwmError(
             f"{name} has discrete actions, {space}; it needs one or more Boxes of floats"
         )
