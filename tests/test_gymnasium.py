@@ -24,7 +24,8 @@ def slider(options=""):
 
 def test_an_environment_is_studied_by_its_id_and_its_records_replay(tmp_path):
     shift = "-Stasks.slider_v0.shifts={windy: {arguments: {wind: 0.01}}}"
-    dwm(tmp_path, "repro", f"--task={ID}", *slider(), shift)
+    said = dwm(tmp_path, "repro", f"--task={ID}", *slider(), shift)
+    assert "\nx[0] " in said.partition("slider_v0, strict protocol")[2]
     results = Results(tmp_path / "runs/slider_v0/study")
     assert set(results.planning.method) == {"lewm", "dwm", "compact", "idle", "random"}
     assert not results.rows(method="idle", protocol="strict").success.any()
@@ -36,7 +37,7 @@ def test_an_environment_is_studied_by_its_id_and_its_records_replay(tmp_path):
             assert replay.plan_again().mean[0, 0].numpy() == pytest.approx(
                 replay.chunks[2], abs=0.3
             )
-    dwm(tmp_path, "rollout", ID, f"--output={results.root}", "--to=a.png")
+    assert "matches the record" in dwm(tmp_path, "rollout", "slider_v0", "--to=a.png")
     assert (tmp_path / "a.png").exists()
 
 

@@ -1,13 +1,18 @@
 """No command replaces a file of the user's, or leaves another model's beside its own."""
 
+import os
 import shutil
 import subprocess
+import sys
 
 import h5py
 import pytest
 from helpers import ROOT, dwm
+from PIL import Image
 
 from dwm.core.files import sha256
+from dwm.pipeline.recordings import link_inputs
+from dwm.report.document import write_report
 
 
 def export(folder, *more):
@@ -24,6 +29,35 @@ def test_an_export_replaces_only_itself(tmp_path):
     assert export(tmp_path, "--force") == export(tmp_path) == "wrote my.h5\n"
     with pytest.raises(SystemExit, match="add --force"):
         export(tmp_path, "-Stasks.tworoom.options.drift=[1, 0]")
+    with pytest.raises(SystemExit, match="add --force"):
+        export(tmp_path, "--clutter=distractors")
+
+
+FULL_DISK = """
+import resource, sys
+from dwm.cli.main import main
+for most in (100, 5_000, 200_000, int(sys.argv[1]) - 1):
+    resource.setrlimit(resource.RLIMIT_FSIZE, (most, resource.RLIM_INFINITY))
+    try:
+        main(["export", "tworoom", "--scale=smoke", "--to=my.h5"])
+    except SystemExit as stop:
+        print(stop)
+"""
+
+
+def test_an_export_that_runs_out_of_room_says_so_and_leaves_the_old_one(tmp_path):
+    export(tmp_path)
+    before, size = sha256(tmp_path / "my.h5"), (tmp_path / "my.h5").stat().st_size
+    done = subprocess.run(
+        [sys.executable, "-B", "-c", FULL_DISK, str(size)],
+        cwd=tmp_path,
+        env=os.environ | {"PYTHONPATH": str(ROOT / "src")},
+        capture_output=True,
+        text=True,
+    )
+    assert done.stdout == 4 * "dwm: cannot write my.h5: File too large\n"
+    assert done.returncode == 0 and "Traceback" not in done.stderr
+    assert os.listdir(tmp_path) == ["my.h5"] and sha256(tmp_path / "my.h5") == before
 
 
 def test_the_draft_of_a_killed_export_goes_and_that_of_a_live_one_stays(tmp_path):
@@ -59,3 +93,56 @@ def test_an_adapted_model_has_its_own_success_head_and_takes_nobody_elses(tmp_pa
         adapt("compact", "lewm/adapted.safetensors")
     with pytest.raises(SystemExit, match="which is no adapted model"):
         adapt("compact", "lewm/model.safetensors")
+
+
+def test_a_second_adaptation_does_not_take_the_first_ones_place_unasked(tmp_path):
+    model = str(ROOT / "checkpoints/tworoom_w/lewm/model.safetensors")
+    command = ("adapt", model, "--clips=1", "--way=push")
+    dwm(tmp_path, *command, "--shift=mild")
+    before = sha256(tmp_path / "runs/adapted/model.safetensors")
+    with pytest.raises(SystemExit, match="holds an earlier model"):
+        dwm(tmp_path, *command, "--shift=strong")
+    assert sha256(tmp_path / "runs/adapted/model.safetensors") == before
+
+
+@pytest.mark.parametrize(
+    ("command", "name"),
+    [
+        (["rollout", "tworoom", f"--output={ROOT}"], "rollout.gif"),
+        (["sweep", "train.lr"], "sweep.png"),
+        (["inspect", "absent.h5", "--scale=smoke"], "inspect.png"),
+    ],
+)
+def test_a_users_picture_under_a_usual_name_is_kept(tmp_path, command, name):
+    Image.new("RGB", (4, 4)).save(tmp_path / name)
+    with pytest.raises(SystemExit, match=f"{name} is there"):
+        dwm(tmp_path, *command)
+    assert Image.open(tmp_path / name).size == (4, 4)
+
+
+def test_our_own_picture_is_replaced(tmp_path):
+    command = ("rollout", "tworoom", f"--output={ROOT}", "--method=random")
+    dwm(tmp_path, *command)
+    before = sha256(tmp_path / "rollout.gif")
+    dwm(tmp_path, *command, "--case=1")
+    assert sha256(tmp_path / "rollout.gif") != before
+
+
+def test_a_users_files_among_the_studys_are_kept(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "tests/release/version2/data", tmp_path / "data")
+    theirs = ("figures/mine.pdf", "paper/tables/mine.tex", "README.md", "summary.json")
+    theirs += ("recordings/links/1",)
+    for name in theirs:
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_bytes(b"caf\xe9\r\n")
+    with pytest.raises(SystemExit, match=r"summary\.json is there"):
+        dwm(tmp_path, "stats")
+    monkeypatch.setattr("dwm.report.showcase_figures.figures", lambda *_: {})
+    (tmp_path / "figures/figure1.png").touch()  # ours, of an earlier study
+    for command in ("tables", "figures"):
+        dwm(tmp_path, command)
+    write_report(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    link_inputs([])
+    assert {(tmp_path / name).read_bytes() for name in theirs} == {b"caf\xe9\r\n"}
+    assert not (tmp_path / "figures/figure1.png").exists()

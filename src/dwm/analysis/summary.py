@@ -11,6 +11,7 @@ from dwm.analysis.reference import W_TASKS
 from dwm.analysis.statistics import Interval, independent_mean
 from dwm.core.files import write_text
 from dwm.core.names import BASELINE
+from dwm.core.ownership import refuse_foreign
 
 
 def _gain(numbers: Numbers, tasks: list[str], method: str) -> Interval:
@@ -22,6 +23,8 @@ def _gain(numbers: Numbers, tasks: list[str], method: str) -> Interval:
 
 def write_summary(root: Path) -> None:
     """Means over the study's W tasks, or over all its tasks if it has none of those."""
+    path = root / "summary.json"
+    refuse_foreign(path, '"prediction_error"', "move it")
     numbers = Numbers(root)
     tasks = [task for task in numbers.tasks if task in W_TASKS] or numbers.tasks
     success, error = {}, {}
@@ -38,4 +41,4 @@ def write_summary(root: Path) -> None:
         "gain_high": {m: round(g.high, 1) for m, g in gains.items() if math.isfinite(g.high)},
         "prediction_error": {method: float(f"{value:.3g}") for method, value in error.items()},
     }
-    write_text(root / "summary.json", json.dumps(content, indent=1) + "\n")
+    write_text(path, json.dumps(content, indent=1) + "\n")

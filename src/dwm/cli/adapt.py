@@ -10,6 +10,7 @@ from dwm.core.errors import DwmError
 from dwm.core.schema import unknown
 
 CLIPS = 32
+USUAL_FILE = Path("runs/adapted/model.safetensors")
 
 
 def _is_adapted(path: Path) -> bool:
@@ -23,6 +24,9 @@ def _is_adapted(path: Path) -> bool:
 def adapt(args: Namespace) -> None:
     """Fit a trained model to a changed world, from a simulated shift or from a recording."""
     params = settings(args)
+    if args.to is None and USUAL_FILE.exists():
+        raise DwmError(f"{USUAL_FILE} holds an earlier model; give --to that file, or another")
+    args.to = args.to or USUAL_FILE
     if args.to.suffix != ".safetensors":
         raise DwmError(f"{args.to} must end in .safetensors")
     if args.to.resolve() == args.model.resolve():
@@ -31,7 +35,7 @@ def adapt(args: Namespace) -> None:
         raise DwmError("--idle contradicts --episodes; use --clips")
     from dwm.adaptation import experience, methods
     from dwm.core.documents import merge
-    from dwm.core.files import copy_file, sha256
+    from dwm.core.files import atomic, copy_file, sha256
     from dwm.core.layout import head_file
     from dwm.external.environment import External
     from dwm.model.device import reproducible
@@ -81,9 +85,10 @@ def adapt(args: Namespace) -> None:
         way, new = choice.method, choice.run
     else:
         new = methods.adapt(run, data, way)
-    Checkpoint(new.recipe.but(task=task), new.model, new.objective).save(args.to)
-    if head.exists() and not same_head:
-        copy_file(head, beside)
+    with atomic(args.to) as draft:  # so that neither is replaced unless both can be written
+        Checkpoint(new.recipe.but(task=task), new.model, new.objective).save(draft)
+        if head.exists() and not same_head:
+            copy_file(head, beside)
     before, after = (data.error(model) for model in (run.model, new.model))
     if way:
         print(
@@ -111,5 +116,5 @@ def add_commands(commands: Any) -> None:
         default="auto",
         help="default: the best on held-out experience, or none",
     )
-    parser.add_argument("--to", type=Path, default=Path("runs/adapted/model.safetensors"))
+    parser.add_argument("--to", type=Path, help=f"default: {USUAL_FILE}, unless that is there")
     add_settings(parser)

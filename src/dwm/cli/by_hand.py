@@ -4,9 +4,13 @@ import json
 import sys
 from argparse import Namespace
 from functools import partial
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
-from dwm.cli.options import add_output, add_settings, add_task, command, settings
+from dwm.cli.options import add_output, add_settings, add_task, command, is_by_path, settings
+
+if TYPE_CHECKING:
+    from dwm.pipeline.jobs import Job
 
 STAGES = {
     "collect": "Collect a task's episodes.",
@@ -25,14 +29,26 @@ PER_TASK = ("collect", "controls")
 OF_THE_STUDY = ("study", "output", "variants", "scale")
 
 
-def run_by_hand(kind: str, args: Namespace) -> None:
-    narrowed = (
-        []
-        if kind in PER_TASK
-        else [f"study.methods=[{json.dumps(args.method)}]", f"study.seeds=[{args.seed}]"]
-    )
-    params = settings(args, *narrowed, task=args.task)
+def _describe(job: "Job", folder: Path, episodes: Path) -> str:
     from dwm.analysis.console import describe_folder
+    from dwm.data.store import Store
+    from dwm.evaluation.parts import describe_job
+    from dwm.planning.trials import Evaluation
+
+    if job.kind not in ("plan", "controls", "ood"):
+        return describe_folder(folder)
+    if "checksum" not in job.inputs["episodes"].settings:  # one of our own tasks
+        return describe_folder(folder)
+    trials = job.settings["trials"] if job.kind == "controls" else job.settings["planning"].trials
+    tests = [Evaluation.of(trial, Store(episodes)) for trial in trials]
+    return f"{describe_folder(folder)}\n\n{describe_job(folder, tests)}"
+
+
+def run_by_hand(kind: str, args: Namespace) -> None:
+    narrowed = []
+    if kind not in PER_TASK:
+        narrowed = [f"study.methods=[{json.dumps(args.method)}]", f"study.seeds=[{args.seed}]"]
+    params = settings(args, *narrowed, task=args.task)
     from dwm.core.errors import DwmError
     from dwm.pipeline.by_hand import run_alone
     from dwm.pipeline.checks import checked_study
@@ -52,8 +68,9 @@ def run_by_hand(kind: str, args: Namespace) -> None:
     for key in (key for key in asked_for if key.partition(".")[0] in OF_THE_STUDY):
         print(f"dwm: {key} has no effect here; see --method, --seed and --output", file=sys.stderr)
     for job in jobs:
-        folders = run_alone(job, args.output, asked_for)
-        print(describe_folder(args.output / job.folder))
+        folders = run_alone(job, args.output, asked_for, is_by_path(args.task, params))
+        episodes = folders["collect" if kind == "collect" else "episodes"]
+        print(_describe(job, args.output / job.folder, episodes))
     if kind in ("train", "diagnose") and "checksum" in jobs[0].inputs["episodes"].settings:
         from dwm.core.layout import MODEL_FILE
         from dwm.core.names import label

@@ -1,6 +1,7 @@
 """The entry point: parse, run, and print a user's error as one line."""
 
 import argparse
+import io
 import os
 import signal
 import sys
@@ -18,6 +19,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
     for group in (study, recordings, by_hand, adapt, benchmark, paper):
         group.add_commands(commands)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name may have any character or byte
+        sys.stdout.reconfigure(errors="backslashreplace")
     args = parser.parse_args(arguments)
     if getattr(args, "cpu", False):
         os.environ["CUDA_VISIBLE_DEVICES"] = ""

@@ -61,16 +61,23 @@ def add_task(parser: ArgumentParser, text: str) -> None:
     add_camera(parser)
 
 
-def named(task: str | list[str]) -> tuple[str, Any]:
+def named(task: str | list[str]) -> tuple[str, str | list[str] | None]:
     """The task's name, and the recording if that is what was given. Several are read as one."""
-    first, *more = texts = [task] if isinstance(task, str) else task
+    texts = [task] if isinstance(task, str) else task
+    first, *more = texts
     if not first.strip():
         raise DwmError("the task's name is empty")
     if not more:
         return task_name(first), first if is_recording(first) else None
-    for text in (text for text in texts if not is_recording(text)):
-        raise DwmError(f"{text} is not a recording, and only those can be given together")
+    for text in texts:
+        if not is_recording(text):
+            raise DwmError(f"{text} is not a recording, and only those can be given together")
     return f"{task_name(first)[-48:].lstrip('_0123456789')}_and_{len(more)}", texts
+
+
+def is_by_path(task: list[str], params: "Params") -> bool:
+    """Whether the task's name was made from paths or an id, and is not one that the user chose."""
+    return len(task) > 1 or task[0] != params.study.tasks[0] or is_recording(task[0])
 
 
 def settings(args: Namespace, *more: str, task: str | list[str] | None = None) -> "Params":
@@ -83,11 +90,12 @@ def settings(args: Namespace, *more: str, task: str | list[str] | None = None) -
         name, recording = named(task)
         text = task if isinstance(task, str) else task[0]
         if isinstance(recording, list):
-            narrowed = [f"tasks.{name}.recording={json.dumps(recording, ensure_ascii=False)}"]
+            narrowed = [f"tasks.{name}.recording={json.dumps(recording)}"]
             text = name
-        if camera := getattr(args, "camera", None):
+        camera = getattr(args, "camera", None)
+        if camera:
             narrowed.append(f"tasks.{name}.options.columns.pixels={json.dumps(camera)}")
-        narrowed.append(f"study.tasks=[{json.dumps(text, ensure_ascii=False)}]")
+        narrowed.append(f"study.tasks=[{json.dumps(text)}]")
     params = load_params(args.params, args.scale, [*args.overrides, *more, *narrowed])
     for key in (text.partition("=")[0] for text in args.overrides if task is not None):
         if key.startswith("tasks.") and key.split(".")[1] not in (*params.study.tasks, LIKE):

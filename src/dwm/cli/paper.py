@@ -7,6 +7,10 @@ from typing import Any
 from dwm.cli import recordings
 from dwm.cli.options import add_output, command, named
 from dwm.core.errors import DwmError
+from dwm.core.files import read_json
+from dwm.core.layout import RESULTS, STUDY_FILE
+from dwm.core.names import GYMNASIUM_ID
+from dwm.core.ownership import picture_path
 
 
 def stats(args: Namespace) -> None:
@@ -49,35 +53,59 @@ def sweep(args: Namespace) -> None:
     """Plot success against a setting, over this commit's DVC experiments."""
     from dwm.report.sweep import write_sweep
 
-    print(f"{write_sweep(args.key, args.to)}\nwrote {args.to}")
+    path = picture_path(args.to, "sweep.png")
+    print(f"{write_sweep(args.key, path)}\nwrote {path}")
+
+
+def _study_to_replay(task: list[str], output: Path | None) -> Path | None:
+    """The root of the study that planned this task; or None if it has held-out episodes alone."""
+    from dwm.config.external import named_source
+
+    name, recording = named(task)
+    source = named_source(task[0])
+    if recording and not source:
+        return None
+    for root in [output] if output else [Path(), Path("runs", name, "study")]:
+        file = root / RESULTS / STUDY_FILE
+        facts = read_json(file, "study")["tasks"].get(name) if file.exists() else None
+        if facts:
+            options = facts["component"]["options"]
+            return None if "recording" in options and "environment" not in options else root
+    if source or GYMNASIUM_ID.search(task[0]):
+        return None
+    by_hand = (output or Path("runs/manual")) / "data/episodes" / name
+    return None if (by_hand / "frames.npy").exists() else output or Path()
 
 
 def rollout(args: Namespace) -> None:
     """Replay a planned episode over what its model imagines, as a GIF or a PNG.
 
-    Of a recording it shows a held-out episode, beside what each model imagines of its actions.
+    Of a recording, or an environment that no study has planned in, it shows a held-out episode
+    beside what each model imagines of its actions.
     """
-    name, recording = named(args.task)
-    if recording:
-        return recordings.rollout(args)
+    path = picture_path(args.to, "rollout.gif")
+    root = _study_to_replay(args.task, args.output)
+    if root is None:
+        return recordings.rollout(args, path)
     from dwm.analysis.results import Results
+    from dwm.pipeline.sources import refuse_changed
     from dwm.viewing.compare import SideBySide
     from dwm.viewing.replay import Replay
     from dwm.viewing.rollouts import save_either, save_rollout
 
-    results = Results(args.output or Path())
-    options = results.study["tasks"].get(name, {}).get("component", {}).get("options", {})
-    if "recording" in options and "environment" not in options:
-        return recordings.rollout(args)
+    refuse_changed(root, named(args.task)[0])
+    results = Results(root)
     keys = ("case", "protocol", "train_seed", "planner_seed", "shift", "variant")
     which = {"task": args.task[0]} | {key: getattr(args, key) for key in keys}
     if args.side_by_side:
-        shown: Any = SideBySide(results, **which)
-        save_either(args.to, shown.animation, shown.plans)
+        methods = SideBySide(results, **which)
+        save_either(path, methods.animation, methods.plans)
+        print(methods.describe())
     else:
-        shown = Replay.find(results, method=args.method or "dwm", **which)
-        save_rollout(shown, args.to)
-    print(f"{shown.describe()}\nwrote {args.to}")
+        replay = Replay.find(results, method=args.method or "dwm", **which)
+        save_rollout(replay, path)
+        print(replay.describe())
+    print(f"wrote {path}")
 
 
 def add_commands(commands: Any) -> None:
@@ -91,7 +119,7 @@ def add_commands(commands: Any) -> None:
     add_output(parser, None)
     parser = command(commands, "sweep", sweep)
     parser.add_argument("key", help="such as loss.lambda_orth")
-    parser.add_argument("--to", type=Path, default=Path("sweep.png"), help="a .png or .pdf file")
+    parser.add_argument("--to", type=Path, help="a .png or .pdf file (default: sweep.png)")
     parser = command(commands, "rollout", rollout)
     parser.add_argument(
         "task", nargs="+", help="a name, or a recording as `dwm train` was given it"
@@ -107,5 +135,5 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("--planner-seed", type=int, default=0)
     parser.add_argument("--shift", default="", help="a key of tasks.TASK.shifts")
     parser.add_argument("--variant", default="", help="a key of variants")
-    parser.add_argument("--to", type=Path, default=Path("rollout.gif"), help="a .gif or .png file")
+    parser.add_argument("--to", type=Path, help="a .gif or .png file (default: rollout.gif)")
     add_output(parser, None)

@@ -3,16 +3,23 @@
 import contextlib
 from argparse import Namespace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from dwm.cli.options import add_settings, add_task, command, named, settings
 from dwm.core.errors import DwmError
+from dwm.core.ownership import picture_path, refuse_foreign
+
+if TYPE_CHECKING:
+    from dwm.viewing.learned import Learned
 
 RANGE_EPISODES, SHOWN, SIDE = 100, 6, 192
 
 
 def inspect(args: Namespace) -> None:
     """Say what a recording holds and how it would be used, and draw a few of its frames."""
+    path = picture_path(args.to, "inspect.png")
+    if path.suffix.lower() != ".png":
+        raise DwmError(f"{path} must end in .png")
     params = settings(args, task=args.task)
     import numpy as np
     import torch
@@ -30,14 +37,13 @@ def inspect(args: Namespace) -> None:
     task, own = build_environment(task_component(params, name)), params.tasks[name]
     if not getattr(task, "recording", None):
         raise DwmError(f"{name} is not a recording")
-    if args.to.suffix.lower() != ".png":
-        raise DwmError(f"{args.to} must end in .png")
     with Recording(task, [key for key in own.encoder.proprio if isinstance(key, str)]) as recording:
         intake = Intake(recording, own.data, model.history * model.stride)
         used = list(intake.splits)[:: 1 + (len(intake.splits) - 1) // RANGE_EPISODES]
         actions = np.concatenate([recording.read(s, None)["actions"][:-1] for s in used])
         notes = intake.notes(actions.min(0), actions.max(0))
-        notes["actions"] += f", in {len(used)} of the episodes" * (len(used) < len(intake.splits))
+        if len(used) < len(intake.splits):
+            notes["actions"] += f", in {len(used)} of the episodes"
         print(worded({"name": name} | notes))
         episode, first, end = used[0]
         steps = np.unique(np.linspace(first, end - 1, SHOWN).astype(int))
@@ -51,20 +57,33 @@ def inspect(args: Namespace) -> None:
             recording.camera = camera
             with contextlib.suppress(DwmError):  # one that is not used may not have been fetched
                 rows[camera.replace(".", ".\n").replace("/", "/\n")] = frames(SIDE)
-    write_bytes(args.to, strip(rows, [f"row {t}" for t in steps]).png(small=False))
-    print(f"wrote {args.to}")
+    write_bytes(path, strip(rows, [f"row {t}" for t in steps]).png(small=False))
+    print(f"wrote {path}")
 
 
-def _learned(args: Namespace, *which: Any) -> Any:
-    from dwm.viewing.learned import Learned
+def _learned(args: Namespace, method: str | None = None, seed: int | None = None) -> "Learned":
+    from dwm.config.external import named_source
+    from dwm.pipeline.sources import refuse_changed
+    from dwm.viewing.learned import Learned, trained_root
 
-    return Learned.find(*named(args.task), args.output, *which)
+    name, recording = named(args.task)
+    source = named_source(args.task[0])
+    if source:  # which comes before a folder of that name
+        name, recording = args.task[0], source.get("recording")
+    root = trained_root(name, recording, args.output)
+    refuse_changed(root, name)
+    return Learned(root, name, method, seed)
 
 
-def write_report(learned: Any, path: Path) -> None:
-    from dwm.report.typeset import write_recording_report
+def write_report(learned: "Learned", path: Path, numbers_path: Path) -> None:
+    from dwm.core.files import atomic, write_json
+    from dwm.report.typeset import recording_report
 
-    write_recording_report(path, learned.numbers(), learned.pictures())
+    refuse_foreign(numbers_path, '"format": "assessment"', "move it")
+    numbers = learned.numbers()
+    with atomic(path) as draft:  # so that neither is replaced unless both can be written
+        draft.write_bytes(recording_report(numbers, learned.pictures()))
+        write_json(numbers_path, "assessment", numbers)
     print(*(model.assessment.line(model.label) for model in learned.models), sep="\n")
 
 
@@ -72,24 +91,28 @@ def report(args: Namespace) -> None:
     if args.to and args.to.suffix.lower() != ".pdf":
         raise DwmError(f"{args.to} must end in .pdf")
     learned = _learned(args)
-    write_report(learned, path := args.to or learned.root / "reports" / f"{learned.name}.pdf")
-    print(f"wrote {path}")
+    numbers_path = learned.root / "reports" / f"{learned.name}.json"
+    path = args.to or numbers_path.with_suffix(".pdf")
+    if not args.to and path.exists() and not numbers_path.exists():
+        raise DwmError(f"{path} is there, and is not known to be this command's; give --to")
+    write_report(learned, path, numbers_path)
+    print(f"wrote {path} and {numbers_path}")
 
 
-def rollout(args: Namespace) -> None:
+def rollout(args: Namespace, path: Path) -> None:
     from dwm.core.settings import ROLLOUT
     from dwm.viewing.film import animate, strip
     from dwm.viewing.rollouts import save_either
 
     learned = _learned(args, args.method, args.train_seed)
     rows, titles = learned.film(args.case, args.start, ROLLOUT)
-    save_either(args.to, lambda: animate(rows, titles, 500), lambda: strip(rows, titles))
+    save_either(path, lambda: animate(rows, titles, 500), lambda: strip(rows, titles))
     print(f"Held-out episode {args.case}, beside the nearest training frames to what is imagined.")
-    print(f"wrote {args.to}")
+    print(f"wrote {path}")
 
 
 def add_commands(commands: Any) -> None:
     parser = command(commands, "inspect", inspect)
     add_task(parser, "a recording: a file, a folder, a glob, or several")
-    parser.add_argument("--to", type=Path, default=Path("inspect.png"), help="a .png file")
+    parser.add_argument("--to", type=Path, help="a .png file (default: inspect.png)")
     add_settings(parser)

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from dwm.cli.options import add_camera, add_settings, command, positive, settings
+from dwm.cli.options import add_camera, add_settings, command, is_by_path, positive, settings
 from dwm.config.scales import SCALES, switch_scale
 from dwm.core.errors import DwmError
 
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from dwm.pipeline.workers import Local
 
 CLUSTER_JOBS = 32
+OWN_NAME = "give this one a name of its own, as in --task mine -S tasks.mine.recording=PATH"
 
 
 def _require_checkout() -> None:
@@ -50,9 +51,11 @@ def run(args: Namespace) -> None:
     params = settings(args)
     from dwm.pipeline.checks import checked_study
     from dwm.pipeline.recordings import link_inputs
+    from dwm.pipeline.sources import remember_sources
     from dwm.pipeline.stages import run_stage
 
     study = checked_study(params)
+    remember_sources(study.jobs.values(), Path(params.output))
     if args.name == "collect":
         link_inputs(study.jobs.values())
     name = args.name.rpartition("dvc.yaml:")[2]  # as DVC names a stage from another folder
@@ -86,11 +89,14 @@ def repro(args: Namespace) -> None:
         raise DwmError(f"--only needs --force, and takes some of {', '.join(params.study.tasks)}")
     from dwm.analysis.baselines import compare
     from dwm.analysis.console import summary
+    from dwm.analysis.results import Results
     from dwm.cli import paper, recordings
     from dwm.config.documents import override
     from dwm.core.files import write_text
+    from dwm.evaluation.parts import describe_study
     from dwm.pipeline.checks import checked_study
     from dwm.pipeline.cluster import Cluster
+    from dwm.pipeline.sources import refuse_namesake, remember_sources
     from dwm.pipeline.stages import run_stage
 
     study, root = checked_study(params), Path(params.output)
@@ -104,9 +110,13 @@ def repro(args: Namespace) -> None:
         gpus = (args.gpus or 0) if asked else int(params.scale == "paper" and not args.cpu)
         cluster = Cluster(slots, args.cluster, gpus, parameters, logs, args.cpu_partition)
     if args.task:
-        write_text(root.parent / ".gitignore", "*\n")
+        if is_by_path(args.task, params):
+            refuse_namesake(study.tasks[params.study.tasks[0]].episodes, root, OWN_NAME)
+        if not (root.parent / ".gitignore").exists():
+            write_text(root.parent / ".gitignore", "*\n")
     else:
         link_inputs(study.jobs.values())
+    remember_sources(study.jobs.values(), root)
     forced = (args.only or study.tasks) if args.force else ()
     anew = [job for task in forced for job in study.jobs.values() if job.task == task]
     run_stage(
@@ -119,14 +129,17 @@ def repro(args: Namespace) -> None:
         if not study.tasks[name].plans:
             from dwm.viewing.learned import Learned
 
-            recordings.write_report(Learned(root, name), root / "paper/report.pdf")
-            print(f"The report is {root / 'paper/report.pdf'}.")
+            report = root / "paper/report.pdf"
+            recordings.write_report(Learned(root, name), report, report.with_suffix(".json"))
+            print(f"The report is {report}.")
             return
         paper.report(Namespace(output=root, task=[], to=None))
     elif _call("dvc", "repro", "--quiet", *(["--force"] if args.force else [])):
         raise DwmError("`dvc repro` failed; run it to see why")
     else:
         print(summary(root))
+    if any(task.plans and "states" not in task.capabilities for task in study.tasks.values()):
+        print(f"\n{describe_study(Results(root))}")
     print(f"\n{compare(root)}\nThe report is {os.path.normpath(root / 'paper/report.pdf')}.")
 
 
@@ -134,13 +147,13 @@ def dry_run(args: Namespace) -> None:
     """List the study's jobs with rough time, memory and disk, and say whether they fit here."""
     params = settings(args)
     from dwm.pipeline.checks import checked_study
-    from dwm.pipeline.estimate import Machine, duration
+    from dwm.pipeline.estimate import Machine, amount, duration
 
     machine, jobs = Machine.here(), list(checked_study(params).jobs.values())
     print(f"{'job':40}{'time':>10}{'memory':>10}{'disk':>11}")
     for job in jobs:
         seconds, memory, disk = machine.cost(job)
-        print(f"{job.name:40}{duration(seconds):>10}{memory / 1e9:7.1f} GB{disk / 1e6:8.1f} MB")
+        print(f"{job.name:40}{duration(seconds):>10}{amount(memory):>10}{amount(disk):>11}")
     print(f"\n{len(jobs)} jobs, if none is reused. {machine.notice(jobs, machine.slots(jobs))}")
 
 
@@ -158,7 +171,8 @@ def stale(args: Namespace) -> None:
     from dwm.pipeline.stale import stale_jobs
     from dwm.pipeline.study import Study
 
-    if jobs := stale_jobs(Study(load_params())):
+    jobs = stale_jobs(Study(load_params()))
+    if jobs:
         print("\n".join(job.name for job in jobs))
         raise DwmError(
             f"{len(jobs)} results were made with other code, packages or settings; `make repro` "

@@ -1,7 +1,9 @@
 """The settings of a recording or a Gymnasium environment, where params.yaml gives few or none."""
 
 import contextlib
+from pathlib import Path
 
+from dwm.config.documents import read_document
 from dwm.core.documents import Document, merge
 from dwm.core.errors import DwmError
 from dwm.core.names import GYMNASIUM_ID, is_recording
@@ -21,11 +23,24 @@ def source_of(text: str) -> Document:
     return {"environment": text} if GYMNASIUM_ID.search(text) else {}
 
 
+def named_source(name: str) -> Document:
+    """The recording and the environment that ./params.yaml gives a task; empty if it gives none."""
+    path = Path("params.yaml")
+    tasks = read_document(path).get("tasks") if path.exists() else None
+    entry = tasks.get(name) if isinstance(tasks, dict) else None
+    if not isinstance(entry, dict):
+        return {}
+    options = entry.get("options")
+    given = options | entry if isinstance(options, dict) else entry
+    return {key: given[key] for key in SOURCES if key in given}
+
+
 def _tolerance(task: Document) -> float:
     """Half of what random actions change within a strict case, so that idling fails most."""
     with contextlib.suppress(DwmError, ValueError, TypeError):  # later checks name what is wrong
         source, offset = External.parse(task["options"]), min(task["strict"]["offset"], 1000)
-        if source.environment and (reach := source.reach(PAST_STEPS, offset, task["data"]["hold"])):
+        reach = source.reach(PAST_STEPS, offset, task["data"]["hold"]) if source.environment else 0
+        if reach:
             return float(f"{reach / 2:.2g}")
     return TOLERANCE
 

@@ -37,9 +37,16 @@ def is_recording(text: str) -> bool:
     return os.path.exists(text) or not GYMNASIUM_ID.search(text)
 
 
+def real_paths(recording: str | list[str]) -> list[str]:
+    """In a form that is the same however they were written."""
+    texts = [recording] if isinstance(recording, str) else recording
+    return [os.path.realpath(os.path.expanduser(text)) for text in texts]
+
+
 def task_name(text: str) -> str:
     """The name that folders and records have for a label, a recording's path or a Gymnasium id."""
-    if recording := is_recording(text):
+    recording = is_recording(text)
+    if recording:
         path = PurePath(os.path.abspath(text))
         text = f"{path.parent.name}_{path.name}" if "*" in path.name else path.name
     else:
@@ -50,7 +57,8 @@ def task_name(text: str) -> str:
     if re.fullmatch(r"\w+", text, re.ASCII) and name not in TASK_LABELS and not recording:
         return text
     if any(c.isalnum() and not unicodedata.normalize("NFKD", c)[0].isascii() for c in text):
-        name = f"{name[-50:]}_{zlib.crc32(unicodedata.normalize('NFC', text).encode()):08x}"
+        spelling = unicodedata.normalize("NFC", text).encode(errors="surrogateescape")
+        name = f"{name[-50:]}_{zlib.crc32(spelling):08x}"
     return name if name[:1].isalpha() else f"task_{name.lstrip('_')}"
 
 

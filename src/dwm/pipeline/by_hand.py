@@ -18,8 +18,11 @@ from dwm.pipeline.cache import Cache, provenance_of
 from dwm.pipeline.execute import execute
 from dwm.pipeline.jobs import Job
 from dwm.pipeline.runner import publish, tell_notes
+from dwm.pipeline.sources import refuse_namesake, remember_sources
 from dwm.planning.trials import Evaluation
 from dwm.training.recipe import Recipe
+
+ELSEWHERE = "give this one another --output"
 
 
 def _made_with(job: Job, folder: Path) -> dict[str, Any]:
@@ -60,9 +63,14 @@ def _compare(job: Job, folder: Path, asked_for: list[str]) -> None:
             )
 
 
-def run_alone(job: Job, root: Path, asked_for: list[str]) -> dict[str, Path]:
-    """Returns the folders that it read, by role, and under its kind the one that it wrote."""
-    cache = Cache(root / SCRATCH)
+def run_alone(job: Job, root: Path, asked_for: list[str], by_path: bool) -> dict[str, Path]:
+    """Returns the folders that it read, by role, and under its kind the one that it wrote.
+
+    `by_path` says that the task's name was made from a path or an id, and so may be another's too.
+    """
+    cache, collection = Cache(root / SCRATCH), job.inputs.get("episodes", job)
+    if by_path:
+        refuse_namesake(collection, root, ELSEWHERE)
     folders: dict[str, Path] = {}
     made: dict[Job, Path] = {}  # here and now
     for role, other in job.inputs.items():
@@ -90,6 +98,9 @@ def run_alone(job: Job, root: Path, asked_for: list[str]) -> dict[str, Path]:
     made[job] = folders[job.kind] = execute(job, folders, cache)
     tell_notes(made[job])
     with FileLock(root / SCRATCH / "publish.lock"):
+        if by_path:  # another may have been trained meanwhile
+            refuse_namesake(collection, root, ELSEWHERE)
+        remember_sources(made, root)
         for done, entry in made.items():
             publish(entry, root / done.folder)
     return folders

@@ -36,6 +36,14 @@ def duration(seconds: float) -> str:
     return f"{seconds:.0f} s"
 
 
+def amount(size: float) -> str:
+    """Of bytes, in a unit in which it does not round to nothing."""
+    for unit, scale in (("GB", 1e9), ("MB", 1e6), ("kB", 1e3)):
+        if size >= 0.1 * scale:
+            return f"{size / scale:.1f} {unit}"
+    return f"{size:.0f} B"
+
+
 def _chunks(protocol: Protocol, cem: Cem) -> float:
     """Candidate chunks that one case scores. Success at any step ends most cases early."""
     scored = sum(min(cem.horizon, left + 1) for left in range(protocol.budget // STRIDE))
@@ -79,7 +87,8 @@ class Machine:
             memory = torch.cuda.get_device_properties(0).total_memory
         elif limit.exists() and limit.read_text().strip().isdigit():  # a container's share
             memory = min(memory, int(limit.read_text()))
-        if not gpu and (why := driver_trouble()):
+        why = None if gpu else driver_trouble()
+        if why:
             print(f"dwm: the GPU cannot be used, since {why}", file=sys.stderr)
         gpus = torch.cuda.device_count() if gpu else 0
         return cls(usable_cores(), memory, shutil.disk_usage(".").free, gpus)
@@ -101,7 +110,8 @@ class Machine:
             per_epoch = data.episodes * ((data.steps - WINDOW_STEPS) // data.hold + 1)
             windows = recipe.updates * batch if recipe.updates else recipe.epochs * per_epoch
             seconds = windows * window.seconds
-            if refit := recipe.train.refit:
+            refit = recipe.train.refit
+            if refit:
                 seconds += 3 * refit.updates * refit.batch_size * chunk.seconds
             return Cost(seconds, held + batch * window.memory, weights)
 
@@ -128,14 +138,14 @@ class Machine:
         name, largest = max(costs.items(), key=lambda item: item[1].memory)
         if largest.memory > self.memory:
             raise DwmError(
-                f"{name} needs about {largest.memory / 1e9:.1f} GB of memory, and this machine has "
-                f"{self.memory / 1e9:.1f} GB; use a smaller scale or train.batch_size, or a cluster"
+                f"{name} needs about {amount(largest.memory)} of memory, and this machine has "
+                f"{amount(self.memory)}; use a smaller scale or train.batch_size, or a cluster"
             )
         copies = 2 + forced  # the workspace, the cache, and the one that a forced run resumes from
         disk = copies * sum(c.disk for c in costs.values())
         if disk > self.disk:
             raise DwmError(
-                f"the run needs about {disk / 1e9:.1f} GB of disk, and {self.disk / 1e9:.1f} GB is "
+                f"the run needs about {amount(disk)} of disk, and {amount(self.disk)} is "
                 "free; make room, or narrow study.tasks"
             )
         fitting = max(1, int(0.8 * self.memory / largest.memory)) * (self.gpu or 1)

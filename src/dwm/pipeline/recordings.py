@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
-from dwm.core.files import remove, sha256
+from dwm.core.files import sha256
 from dwm.core.layout import RECORDINGS
 from dwm.core.plugins import PLUGINS
 from dwm.external.sources import files
@@ -26,7 +26,9 @@ def link_inputs(jobs: Iterable[Job]) -> None:
     """dvc.yaml cannot list paths that params.yaml may lack. It lists one folder, with links to
     the recordings and to the user's code that lie elsewhere."""
     links = Path(RECORDINGS, "links")
-    remove(links)
+    for link in links.glob("[0-9]*"):
+        if link.is_symlink():
+            link.unlink()
     found, sources = list[Path](), set[str]()
     for job in jobs:
         sources |= {name for name in job.sources if not name.startswith("dwm.")}

@@ -1,6 +1,5 @@
 """The `report` stage: paper/report.pdf, and the headline results that the README repeats."""
 
-import json
 import re
 import sys
 from collections.abc import Iterator
@@ -10,8 +9,9 @@ from pathlib import Path
 from dwm.analysis.numbers import Numbers
 from dwm.core.files import require, write_bytes, write_text
 from dwm.report.escapes import for_markdown
+from dwm.report.figure_names import FIGURES
 from dwm.report.tables import declarations, table
-from dwm.report.typeset import typeset
+from dwm.report.typeset import as_json, typeset
 
 README_BLOCK = re.compile(
     r"(?<=<!-- results: written by the pipeline -->\n).*?(?=<!-- end of results -->)", re.S
@@ -20,14 +20,23 @@ README_BLOCK = re.compile(
 
 def _files(root: Path, numbers: Numbers) -> Iterator[tuple[str, bytes]]:
     tables = {name: asdict(table(numbers, name)) for name in declarations()}
-    figures = sorted(require(root / "figures").glob("*.pdf"))
+    drawn = sorted(require(root / "figures").glob("*.pdf"))
+    figures = [path for path in drawn if path.stem in FIGURES]
     more = {
         "tables": tables,
         "figures": [path.stem for path in figures],
         "note": numbers.scale_note,
     }
-    yield "numbers.json", json.dumps(numbers.content | more).encode()
+    yield "numbers.json", as_json(numbers.content | more)
     yield from ((path.name, path.read_bytes()) for path in figures)
+
+
+def _renew_readme(path: Path, results: str) -> None:
+    """A README with no block of results is someone's own, and is left as it is."""
+    before = path.read_text(encoding="utf-8", errors="surrogateescape") if path.exists() else ""
+    after = README_BLOCK.sub(lambda _: results, before)
+    if after != before:
+        write_bytes(path, after.encode(errors="surrogateescape"))
 
 
 def write_report(root: Path) -> None:
@@ -45,6 +54,4 @@ def write_report(root: Path) -> None:
     text = f"{bullets}\n{table(numbers, 'planning_strict').markdown()}"
     write_bytes(root / "paper/report.pdf", pdf)
     write_text(root / "paper/headline.md", text)
-    readme = root / "README.md"
-    if readme.exists():
-        write_text(readme, README_BLOCK.sub(lambda _: text, readme.read_text(encoding="utf-8")))
+    _renew_readme(root / "README.md", text)

@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+from dwm.core.text import readable
+
 # An underscore inside a word, and brackets that nothing follows, mean nothing in Markdown.
 MARKDOWN = re.compile(r"[\\`*|$~&]|(?<![^\W_])_|_(?![^\W_])|\](?=[(\[:])")
 # What a spreadsheet would work out. A signed number is left alone.
@@ -28,7 +30,7 @@ TEX = str.maketrans(
 
 
 def _one_line(text: str) -> str:
-    return re.sub(r"[\s\x00-\x1f\x7f]+", " ", text)
+    return re.sub(r"[\s\x00-\x1f\x7f]+", " ", readable(text))
 
 
 def for_markdown(text: str) -> str:

@@ -15,6 +15,7 @@ from dwm.core.names import PROTOCOLS
 from dwm.report import curves, showcase_figures
 from dwm.report.bars import figure3, figure4
 from dwm.report.diagram import figure2
+from dwm.report.figure_names import FIGURE_FILES
 from dwm.report.regime_figure import regime_figure
 from dwm.report.style import STYLE, set_note
 
@@ -32,7 +33,7 @@ def _settle(figure: Figure) -> None:
 
 def write_figures(root: Path) -> None:
     numbers = Numbers(root)
-    with matplotlib.rc_context(), atomic_folder(root / "figures") as draft:
+    with matplotlib.rc_context(), atomic_folder(root / "figures", FIGURE_FILES) as draft:
         matplotlib.rcdefaults()  # a user's matplotlibrc must not change the bytes
         sns.set_style("ticks")
         matplotlib.rcParams.update(STYLE)
@@ -48,7 +49,8 @@ def write_figures(root: Path) -> None:
             }
             figures |= showcase_figures.figures(numbers, root / SHOWCASE)
         for name, figure in figures.items():
-            if note := dagger_note(text.get_text() for text in figure.findobj(Text)):
+            note = dagger_note(text.get_text() for text in figure.findobj(Text))
+            if note:
                 set_note(figure, figure.get_supxlabel() + note)
             _settle(figure)
             figure.savefig(draft / f"{name}.pdf", dpi=DPI, metadata={"CreationDate": None})

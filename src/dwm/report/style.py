@@ -9,6 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from dwm.analysis.numbers import Numbers
+from dwm.core.glyphs import drawable
 from dwm.core.names import label
 
 WIDTH = 6.8  # inches
@@ -35,7 +36,8 @@ def page(numbers: Numbers, height: float, note: str, key: Mapping[str, Any] = {}
     """An empty figure, with a note below it and, above it, a line of each style in `key`."""
     figure = Figure((WIDTH, height), layout="constrained")
     set_note(figure, f"{note} {numbers.scale_note}")
-    if handles := [Line2D([], [], label=label(name), **style) for name, style in key.items()]:
+    handles = [Line2D([], [], label=drawable(label(name)), **style) for name, style in key.items()]
+    if handles:
         columns = len(key) if len(key) < 9 else (len(key) + 1) // 2
         figure.legend(handles=handles, loc="outside upper center", ncols=columns, columnspacing=1)
     return figure

@@ -18,6 +18,7 @@ from dwm.core.errors import DwmError
 from dwm.core.files import write_bytes
 from dwm.core.layout import NUMBERS
 from dwm.core.names import label
+from dwm.core.ownership import SIGNATURE
 from dwm.report.style import PALETTE
 
 
@@ -78,6 +79,8 @@ def write_sweep(key: str, path: Path) -> str:
     row[0].set_ylabel("Strict success (%), with 95% intervals")
     row[0].legend(frameon=False)
     picture = io.BytesIO()
-    figure.savefig(picture, format=path.suffix[1:].lower(), dpi=150)
+    figure.savefig(
+        picture, format=path.suffix[1:].lower(), dpi=150, metadata={"Creator": SIGNATURE}
+    )
     write_bytes(path, picture.getvalue())
     return table.rename(columns={"setting": key, "value": "success"}).to_string(index=False)

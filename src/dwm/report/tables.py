@@ -130,6 +130,6 @@ def table(numbers: Numbers, name: str) -> Table:
 
 def write_tables(root: Path) -> None:
     numbers = Numbers(root)
-    with atomic_folder(root / "paper/tables") as draft:
+    with atomic_folder(root / "paper/tables", ours=()) as draft:
         for name in declarations():
             table(numbers, name).write(draft)

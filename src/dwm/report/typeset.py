@@ -1,14 +1,17 @@
 """Our Typst texts, compiled among the files that they read."""
 
 import json
+import re
 import shutil
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from dwm.core.documents import Document
 from dwm.core.errors import DwmError
-from dwm.core.files import write_bytes, write_json
+from dwm.core.files import write_bytes
+from dwm.core.glyphs import drawable
 
 try:
     import typst
@@ -16,6 +19,15 @@ except ImportError:  # said before any number is computed
     raise DwmError("the report needs typst: `pip install typst`, or `make setup`") from None
 
 TEXTS = Path(__file__).with_name("texts")
+
+
+def as_json(content: Document) -> bytes:
+    """For Typst, which takes only UTF-8, and draws a box for a character that its fonts lack."""
+
+    def spelled(found: re.Match[str]) -> str:
+        return json.dumps(drawable(found[0]))[1:-1]
+
+    return re.sub(r"[^\x00-\x7f]+", spelled, json.dumps(content, ensure_ascii=False)).encode()
 
 
 def typeset(text: str, files: Iterable[tuple[str, bytes]], label: str = "") -> tuple[bytes, Any]:
@@ -29,9 +41,8 @@ def typeset(text: str, files: Iterable[tuple[str, bytes]], label: str = "") -> t
         return pdf, label and json.loads(compiler.query(label, field="value"))
 
 
-def write_recording_report(path: Path, numbers: dict[str, Any], pictures: dict[str, bytes]) -> None:
-    """The short report on a recording's models. Its numbers go beside it, as JSON."""
+def recording_report(numbers: Document, pictures: dict[str, bytes]) -> bytes:
+    """The short report on a recording's models, as a PDF."""
     files = [(f"{name}.png", content) for name, content in pictures.items()]
-    files.append(("numbers.json", json.dumps(numbers).encode()))
-    write_bytes(path, typeset("recording.typ", files)[0])
-    write_json(path.with_suffix(".json"), "assessment", numbers)
+    files.append(("numbers.json", as_json(numbers)))
+    return typeset("recording.typ", files)[0]

@@ -8,7 +8,11 @@ from dataclasses import dataclass, field
 import numpy as np
 from matplotlib.figure import Figure, SubFigure
 from PIL import Image, ImageDraw, ImageFont
+from PIL.PngImagePlugin import PngInfo
 from torch import Tensor
+
+from dwm.core.glyphs import drawable
+from dwm.core.ownership import SIGNATURE
 
 SIZE, MOST_COLUMNS, BANNER = 192, 9, 20
 Rows = Mapping[str, Tensor]  # by name, uint8 frames (T, 3, H, W)
@@ -23,10 +27,13 @@ class Picture(Figure):
 
     def png(self, dpi: int = 90, small: bool = True) -> bytes:
         content = io.BytesIO()
-        self.savefig(content, format="png", dpi=dpi)
+        self.savefig(content, format="png", dpi=dpi, metadata={"Software": SIGNATURE})
         if small:  # git keeps some
             image, content = Image.open(content).convert("RGB"), io.BytesIO()
-            image.quantize(dither=Image.Dither.NONE).save(content, "PNG", optimize=True)
+            signed = PngInfo()
+            signed.add_text("Software", SIGNATURE)
+            few_colours = image.quantize(dither=Image.Dither.NONE)
+            few_colours.save(content, "PNG", optimize=True, pnginfo=signed)
         return content.getvalue()
 
     _repr_png_ = png
@@ -42,7 +49,7 @@ def draw_strip(figure: Figure | SubFigure, rows: Rows, titles: Sequence[str]) ->
         for axes, column in zip(row, columns, strict=True):
             axes.imshow(pixels(frames[column]))
             axes.set(xticks=[], yticks=[])
-        row[0].set_ylabel(name, parse_math=False)
+        row[0].set_ylabel(drawable(name), parse_math=False)
     for axes, column in zip(grid[0], columns, strict=True):
         axes.set_title(titles[column], fontsize=9)
 
@@ -78,6 +85,7 @@ def animate(rows: Rows, titles: Sequence[str], milliseconds: int) -> Animation:
         draw.text((image.width / 2, image.height - BANNER / 2), title, "black", font, "mm")
         images.append(image)
     content = io.BytesIO()
+    images[0].info["comment"] = SIGNATURE
     images[0].save(
         content, "GIF", save_all=True, append_images=images[1:], duration=milliseconds, loop=0
     )

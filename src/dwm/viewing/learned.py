@@ -1,22 +1,33 @@
 """All the models that were trained on one recording, side by side."""
 
-import os
 import sys
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
 from dwm.core.errors import DwmError
 from dwm.core.layout import MODEL_FILE
-from dwm.core.names import METHOD_LABELS
+from dwm.core.names import METHOD_LABELS, real_paths
 from dwm.data.store import Store
 from dwm.external.doubt import share_in_words
 from dwm.viewing.effect import CHUNKS, WorldEffect
 from dwm.viewing.film import Picture, Rows, strip
 
 
-def _paths(recording: str | list[str]) -> list[str]:
-    return [os.path.realpath(p) for p in ([recording] if isinstance(recording, str) else recording)]
+def trained_root(name: str, recording: str | list[str] | None, output: Path | None) -> Path:
+    """`output`, or else wherever a model of it was trained last."""
+    roots = [output] if output else [Path("runs/manual"), Path("runs", name, "study"), Path()]
+    trainings = [
+        (curve.stat().st_mtime, root)
+        for root in roots
+        for curve in root.joinpath("data/models", name).glob("*/*/curve.csv")
+    ]
+    for _, root in sorted(trainings, reverse=True):
+        read = Store(root / "data/episodes" / name).task.options.get("recording")
+        if not recording or real_paths(read or []) == real_paths(recording):
+            return root
+    where = " or ".join(map(str, roots))
+    raise DwmError(f"no model of that data is under {where}; run `dwm train` on it first")
 
 
 class Learned:
@@ -26,7 +37,8 @@ class Learned:
         self.root, self.name, found = root, name, dict[str, WorldEffect]()
         pattern = f"*/seed{'*' if seed is None else seed}/{MODEL_FILE}"
         for file in sorted(root.joinpath("data/models", name).glob(pattern)):
-            if (own := file.parts[-3]) not in found and method in (None, own):
+            own = file.parts[-3]
+            if own not in found and method in (None, own):
                 try:
                     found[own] = WorldEffect(root, name, own, int(file.parent.name[4:]))
                 except DwmError as error:
@@ -36,20 +48,6 @@ class Learned:
                 f"{root} has no {method or 'such'} model of {name}; run `dwm train` first"
             )
         self.models = [found[m] for m in dict.fromkeys([*METHOD_LABELS, *found]) if m in found]
-
-    @classmethod
-    def find(cls, name: str, recording: Any, output: Path | None, *which: Any) -> Self:
-        """Under `output`, or else wherever a model of it was trained last."""
-        roots = [output] if output else [Path("runs/manual"), Path("runs", name, "study"), Path()]
-        files = [
-            (f, r) for r in roots for f in r.joinpath("data/models", name).glob("*/*/curve.csv")
-        ]
-        for _, root in sorted(files, key=lambda found: -found[0].stat().st_mtime):
-            read = Store(root / "data/episodes" / name).task.options.get("recording")
-            if not recording or _paths(read or []) == _paths(recording):
-                return cls(root, name, *which)
-        where = " or ".join(map(str, roots))
-        raise DwmError(f"no model of that data is under {where}; run `dwm train` on it first")
 
     def film(
         self, episode: int = 0, start: int = 0, chunks: int = CHUNKS, null: bool = False

@@ -10,6 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from dwm.core.errors import DwmError
 from dwm.core.files import write_bytes
+from dwm.core.glyphs import drawable
 from dwm.viewing.film import (
     MOST_COLUMNS,
     SIZE,
@@ -80,7 +81,7 @@ def rollout_figure(replay: Replay) -> Picture:
         error, cost = bands[1].subplots(1, 2)
         _draw_error(error, replay)
         _draw_cost(cost, replay)
-    figure.suptitle(replay.title())
+    figure.suptitle(drawable(replay.title()), parse_math=False)
     return figure
 
 
