@@ -55,6 +55,15 @@ def test_a_sweep_ends_in_a_plot(project):
         dwm(project, "sweep", "train.lr")
 
 
+def test_repro_drops_a_lock_that_a_kill_cut_short_and_no_other(project, monkeypatch):
+    monkeypatch.setattr("dwm.cli.study._call", lambda *_: 0)  # every stage would start again
+    lock = project / "dvc.lock"
+    assert not ran(dwm(project, "repro")) and lock.exists()
+    lock.write_text("")
+    assert not ran(dwm(project, "repro")) and not lock.exists()
+    shell(project, "git checkout dvc.lock")
+
+
 def test_a_stage_is_named_after_its_task_however_that_is_written(project):
     dwm(project, "export", "tworoom", "--to", name := "Bob's $HOME.h5")
     set_params(project, f'study.tasks=[TwoRoom-W, "{name}"]', "study.methods=[lewm]")

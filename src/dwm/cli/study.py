@@ -35,6 +35,14 @@ def _call(module: str, *arguments: str) -> int:
     )
 
 
+def _drop_cut_lock() -> None:
+    """DVC rewrites dvc.lock in place, so a kill can leave part of it. No result depends on it."""
+    command = [sys.executable, "-m", "dvc", "stage", "list"]
+    if "dvc.lock" in subprocess.run(command, capture_output=True, text=True).stderr:
+        print("DVC cannot read dvc.lock, which will be written anew.")
+        Path("dvc.lock").unlink()
+
+
 def _local(jobs: list["Job"], slots: int | None = None, forced: bool = False) -> "Local":
     from dwm.pipeline.estimate import Machine
     from dwm.pipeline.workers import Local
@@ -115,6 +123,7 @@ def repro(args: Namespace) -> None:
         if not (root.parent / ".gitignore").exists():
             write_text(root.parent / ".gitignore", "*\n")
     else:
+        _drop_cut_lock()
         link_inputs(study.jobs.values())
     remember_sources(study.jobs.values(), root)
     forced = (args.only or study.tasks) if args.force else ()
