@@ -59,6 +59,24 @@ def test_a_narrowed_experiment_trains_no_baseline_and_can_be_undone(origin, clon
     assert not ran(run_study(clone)) and in_git(clone) == in_git(origin)
 
 
+def test_a_users_files_beside_the_models_outlive_another_study(clone):
+    run_study(clone)
+    mine = [
+        "checkpoints/tworoom/dwm/notes.txt",
+        "checkpoints/tworoom_w/dwm/notes.txt",
+        "checkpoints/tworoom_w/tuned/model.safetensors",
+        "data/models/tworoom/dwm/seed0/notes.txt",
+    ]
+    assert (clone / OUT / mine[-1]).with_name("model.safetensors").exists()
+    for name in mine:
+        write_text(clone / OUT / name, "mine")
+    set_params(clone, "loss.lambda_orth=0.1", "study.tasks=[tworoom]")
+    assert ran(run_study(clone), "train") == {"train@tworoom-dwm-0"}
+    assert [(clone / OUT / name).read_text() for name in mine] == ["mine"] * 4
+    models = (clone / OUT / "checkpoints").glob("tworoom_w/*/model.safetensors")
+    assert [model.parent.name for model in models] == ["tuned"]
+
+
 def test_another_planner_trains_only_the_models_that_git_lacks(clone):
     set_params(clone, "cem.samples=5")
     assert ran(run_study(clone), "train") == {"train@tworoom_w-lewm-1", "train@tworoom_w-dwm-1"}

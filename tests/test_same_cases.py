@@ -8,6 +8,9 @@ from dwm.analysis.console import summary
 from dwm.analysis.numbers import Numbers
 from dwm.analysis.results import Results
 from dwm.analysis.success import comparison
+from dwm.config.load import load_params
+from dwm.pipeline.index import described
+from dwm.pipeline.study import Study
 from dwm.report.tables import table
 
 RESULTS = Results(ROOT)
@@ -26,7 +29,8 @@ def test_a_progress_line_has_lewm_on_the_same_cases_or_not_at_all(tmp_path, ours
         solved = rows.case < 128 if method == "lewm" else rows.case % 2
         (tmp_path / method).mkdir()
         rows.assign(success=solved.astype(int)).to_csv(tmp_path / method / "planning.csv")
-    line = baselines.beside_baselines("job", tmp_path / "dwm", tmp_path, "cpu", tmp_path / "lewm")
+    folder, lewm = tmp_path / "dwm", tmp_path / "lewm"
+    line = baselines.beside_baselines("job", folder, tmp_path, RESULTS.study, lewm)
     assert line == f"  DWM on TwoRoom-W, seed 0: strict 50.0%{beside}"
 
 
@@ -38,6 +42,24 @@ def test_a_short_run_is_set_beside_the_committed_episodes_that_it_repeats(monkey
     monkeypatch.setattr(baselines, "Results", lambda root: short)
     said = baselines.compare(ROOT)
     assert "100.0 100.0 [" in said and "1 of 1 success rates lie inside" in said
+
+
+@pytest.mark.parametrize(
+    ("setting", "comparable"),
+    [
+        ("loss.lambda_orth=0.1", True),
+        ("tasks.pusht_w.strict.cases=128", True),
+        ("tasks.pusht_w.strict.tolerance=40", False),
+        ("tasks.pusht_w.paper.offset=5", False),
+        ("tasks.pusht_w.options.gravity=[0, 10]", False),
+        ("tasks.pusht_w.data.held_out_episodes=200", False),
+    ],
+)
+def test_committed_rates_are_quoted_only_for_the_same_cases(monkeypatch, setting, comparable):
+    monkeypatch.setattr(baselines, "in_git", lambda _, path: path.read_bytes())
+    ours = described(Study(load_params(ROOT / "params.yaml", overrides=[setting])))
+    rows = baselines.committed_planning(ROOT, ours, ["plan@pusht_w-dwm-0", "plan@reacher-dwm-0"])
+    assert set(rows.task) == ({"pusht_w", "reacher"} if comparable else {"reacher"})
 
 
 def test_the_summary_sets_a_control_beside_lewm_on_its_own_cases():

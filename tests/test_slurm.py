@@ -145,6 +145,6 @@ def test_jobs_with_one_key_are_submitted_once(tmp_path):
     names = ["train@reacher-lewm-0", "train@tworoom-lewm-0", "train_variant@twin-0"]
     pool = SimpleNamespace(slots=9, submit=submit, stop=bool)
     jobs = [study.jobs[name] for name in (names[1], names[0], names[2])]
-    Runner(tmp_path, "smoke").run(jobs, lambda jobs: pool)
+    Runner(tmp_path, study).run(jobs, lambda jobs: pool)
     assert [name for name in submitted if "train" in name] == [names[1], names[0]]
     assert (tmp_path / "data/models/variants/twin/model.safetensors").exists()

@@ -13,6 +13,7 @@ from dwm.analysis.records import CELL, MAIN, read_table, select
 from dwm.analysis.results import Results
 from dwm.analysis.success import rate
 from dwm.core import layout
+from dwm.core.documents import Document
 from dwm.core.names import BASELINE, label
 
 ROW = [*CELL, "train_seed", "planner_seed", "case"]
@@ -28,30 +29,51 @@ def in_git(revision: str, path: str | Path) -> bytes | None:
         return None
 
 
-def committed_planning(root: Path, scale: str, names: Iterable[str]) -> pd.DataFrame:
+def _what_is_judged(study: Document, task: str) -> list[Document]:
+    """The settings that decide what a task's numbered case is, and when it is solved."""
+    settings = study["params"]["tasks"][task]
+    counts = ("cases", "planner_seeds", "simulator_cases")
+    protocols = [
+        {key: value for key, value in settings[protocol].items() if key not in counts}
+        for protocol in ("paper", "strict")
+    ]
+    held_out = {key: value for key, value in settings["data"].items() if "held_out" in key}
+    return [study["tasks"][task]["component"], settings["shifts"], held_out, *protocols]
+
+
+def with_same_cases(ours: Document, theirs: Document) -> list[str]:
+    """The tasks on which two studies, as study.json describes them, can be compared."""
+    shared = [task for task in ours["tasks"] if task in theirs["tasks"]]
+    return [task for task in shared if _what_is_judged(ours, task) == _what_is_judged(theirs, task)]
+
+
+def committed_planning(root: Path, ours: Document, names: Iterable[str]) -> pd.DataFrame:
     """The rows of these jobs, in the study under `root` or else in the checkout's own.
 
-    There are none if neither study is at this scale.
+    Only a study at the scale of `ours` counts, and only its tasks that have our cases.
     """
     for folder in (root / layout.RESULTS, Path(layout.RESULTS)):
         study, index = (in_git("HEAD", folder / n) for n in (layout.STUDY_FILE, layout.JOBS_FILE))
-        if not (study and index and json.loads(study)["params"]["scale"] == scale):
+        if not (study and index):
             continue
-        jobs = json.loads(index)["jobs"]
+        theirs, jobs = json.loads(study), json.loads(index)["jobs"]
+        if theirs["params"]["scale"] != ours["params"]["scale"]:
+            continue
         folders = [folder / jobs[name]["records"] for name in names if name in jobs]
         packed = [in_git("HEAD", own / layout.PACKED_PLANNING_FILE) for own in folders]
         if any(packed):
-            return pd.concat(read_table(gzip.decompress(file)) for file in packed if file)
+            rows = pd.concat(read_table(gzip.decompress(file)) for file in packed if file)
+            return rows[rows.task.isin(with_same_cases(ours, theirs))]
     return read_table(",".join(layout.PLANNING_COLUMNS).encode())
 
 
-def beside_baselines(job: str, folder: Path, root: Path, scale: str, lewm: Path | None) -> str:
+def beside_baselines(job: str, folder: Path, root: Path, study: Document, lewm: Path | None) -> str:
     """One model's success, beside its own in the committed study and that in LeWM's folder.
 
     A baseline counts only on the cases that this model planned, and only if it has them all.
     """
     rows = select(read_table(folder / layout.PLANNING_FILE), split="validation")
-    baselines = {"committed": committed_planning(root, scale, [job])}
+    baselines = {"committed": committed_planning(root, study, [job])}
     if lewm and lewm != folder:
         baselines[label(BASELINE)] = read_table(lewm / layout.PLANNING_FILE)
     parts = []
@@ -73,10 +95,10 @@ def compare(root: Path) -> str:
     """This run against the committed one, on the episodes that both planned."""
     results = Results(root)
     planned = [name for name, job in results.jobs.items() if layout.PLANNING_FILE in job["files"]]
-    committed = committed_planning(root, results.study["params"]["scale"], planned)
+    committed = committed_planning(root, results.study, planned)
     both = results.planning.merge(committed, on=ROW, suffixes=("", "_was"))
     if both.empty:
-        return "There are no committed results of this scale and these tasks to compare with."
+        return "There are no committed results of this scale and these cases to compare with."
     if both.success.equals(both.success_was) and both.distance.equals(both.distance_was):
         return (
             f"All {len(both)} planned episodes that the committed records also have equal them "

@@ -4,7 +4,7 @@ import hashlib
 import json
 import os
 import shutil
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -25,6 +25,14 @@ def remove(path: Path) -> None:
         shutil.rmtree(path)
     else:
         path.unlink(missing_ok=True)
+
+
+def remove_ours(folder: Path, ours: Iterable[str]) -> None:
+    """These files, and the folder too unless a user keeps others in it."""
+    for name in ours:
+        remove(folder / name)
+    if not any(folder.iterdir()):
+        folder.rmdir()
 
 
 def _move(draft: Path, path: Path, ours: Container[str] | None = None) -> None:

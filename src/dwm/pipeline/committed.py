@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from dwm.core import layout
-from dwm.core.files import atomic, atomic_folder, copy_file, remove, sha256, write_text
+from dwm.core.files import atomic, atomic_folder, copy_file, remove, remove_ours, sha256, write_text
 from dwm.core.records import PROVENANCE
 from dwm.pipeline.cache import RECORDS, Cache, content_of, provenance_of
 from dwm.pipeline.jobs import Job, records_of
@@ -68,11 +68,30 @@ def _keep_records(entry: Path, folder: Path, names: set[str]) -> None:
         remove(path)
 
 
+def curve_of(task: str, method: str, root: Path) -> Path:
+    """Where `dvc plots` looks."""
+    return root / layout.CURVES / f"{task}-{method}.csv"
+
+
+def _shipped_files(folder: Path) -> list[str]:
+    heads = [path.name for path in folder.glob("success_head_seed*.safetensors")]
+    return [layout.MODEL_FILE, TOO_LARGE, *heads]
+
+
+def drop_other_weights(runs: list[tuple[str, str]], root: Path) -> None:
+    """Those that a study shipped, as their curve shows, and that this one has not."""
+    for folder in list((root / layout.CHECKPOINTS).glob("*/*/")):
+        task, method = folder.parent.name, folder.name
+        if (task, method) not in runs and curve_of(task, method, root).exists():
+            remove_ours(folder, _shipped_files(folder))
+            remove_ours(folder.parent, [])
+
+
 def _keep_weights(entries: list[Path], folder: Path, most_bytes: int) -> None:
     names = ((entry, name) for entry in entries for name in provenance_of(entry)["files"])
     files = [entry / name for entry, name in names if name not in RECORDS]
     at_hand = all(file.exists() for file in files)
-    with atomic_folder(folder) as draft:
+    with atomic_folder(folder, _shipped_files(folder)) as draft:
         if at_hand and sum(file.stat().st_size for file in files) <= most_bytes:
             for file in files:
                 shutil.copyfile(file, draft / file.name)
@@ -91,8 +110,7 @@ def keep(study: Study, stage: str, found: Mapping[Job, Path], root: Path) -> Non
             most_bytes = SHIPPED_BYTES // len(study.tasks)
             weights = root / layout.CHECKPOINTS / task / method
             _keep_weights([found[job] for job in own], weights, most_bytes)
-            curve = root / layout.CURVES / f"{task}-{method}.csv"  # where `dvc plots` looks
-            copy_file(found[training] / layout.CURVE_FILE, curve)
+            copy_file(found[training] / layout.CURVE_FILE, curve_of(task, method, root))
 
     folder = root / layout.RESULTS / records_of(stage)
     write_text(folder / JOB_LIST, "".join(f"{job.name}\n" for job in jobs))

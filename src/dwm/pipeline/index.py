@@ -11,7 +11,7 @@ from dwm.core.documents import Document
 from dwm.core.files import remove, write_json
 from dwm.core.names import TASK_LABELS
 from dwm.core.records import PROVENANCE, checksums
-from dwm.pipeline.committed import shipped
+from dwm.pipeline.committed import curve_of, drop_other_weights, shipped
 from dwm.pipeline.jobs import records_of
 from dwm.pipeline.study import Study
 from dwm.pipeline.task_jobs import TaskJobs
@@ -39,7 +39,8 @@ def _facts(task: TaskJobs) -> Document:
     }
 
 
-def _description(study: Study) -> Document:
+def described(study: Study) -> Document:
+    """The content of study.json."""
     # No result depends on `output`, and each task's facts have its options in a checked form.
     params = study.params.model_dump(mode="json")
     del params["output"]
@@ -83,11 +84,11 @@ def _prune(folder: Path, wanted: set[Path]) -> None:
 
 def write_index(study: Study, root: Path) -> None:
     """It removes what the study no longer has, which the cache keeps."""
-    results, models = root / layout.RESULTS, root / layout.CHECKPOINTS
+    results = root / layout.RESULTS
     runs = [(task, method) for task, method, _ in shipped(study)]
-    _prune(models, {models / task / method for task, method in runs})
+    drop_other_weights(runs, root)
     wanted = {results / records_of(stage) for stage in study.stages if stage != "index"}
-    wanted |= {root / layout.CURVES / f"{task}-{method}.csv" for task, method in runs}
+    wanted |= {curve_of(task, method, root) for task, method in runs}
     wanted |= {results / name for name in (layout.STUDY_FILE, layout.JOBS_FILE, PROVENANCE)}
     _prune(results, wanted)
 
@@ -97,5 +98,5 @@ def write_index(study: Study, root: Path) -> None:
         if job.stage != "index"
     }
     write_json(results / layout.JOBS_FILE, "jobs", {"jobs": jobs})
-    write_json(results / layout.STUDY_FILE, "study", _description(study))
+    write_json(results / layout.STUDY_FILE, "study", described(study))
     write_json(results / PROVENANCE, "provenance", {"stage": "index", "files": checksums(results)})

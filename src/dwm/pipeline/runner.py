@@ -11,7 +11,7 @@ from pathlib import Path
 
 from dwm.core import layout
 from dwm.core.errors import DwmError
-from dwm.core.files import atomic, remove, sha256
+from dwm.core.files import atomic, remove_ours, sha256
 from dwm.core.processes import remove_abandoned_drafts
 from dwm.core.records import PROVENANCE
 from dwm.data.store import Store
@@ -20,15 +20,23 @@ from dwm.pipeline.cache import Cache, has_files, provenance_of
 from dwm.pipeline.committed import restore
 from dwm.pipeline.estimate import duration
 from dwm.pipeline.execute import execute
+from dwm.pipeline.index import described
 from dwm.pipeline.jobs import Job, with_inputs
+from dwm.pipeline.study import Study
 from dwm.pipeline.workers import Pending, Pool
 
 Workers = Callable[[list[Job]], Pool]  # for the jobs that must run
 
 
+def _written_by_job(folder: Path) -> list[str]:
+    """The provenance comes last, so that an interrupted removal can be taken up again."""
+    names = provenance_of(folder).get("files", {})
+    return [*{Path(name).parts[0] for name in names}, PROVENANCE]
+
+
 def publish(entry: Path, folder: Path) -> None:
     remove_abandoned_drafts(folder.parent)
-    with atomic(folder) as draft:
+    with atomic(folder, _written_by_job(folder)) as draft:
         shutil.copytree(entry, draft)
 
 
@@ -50,13 +58,13 @@ def in_order(ready: list[Job], tasks: list[str]) -> list[Job]:
 
 class Runner:
     def __init__(
-        self, root: Path, scale: str, trusting: bool = True, chosen: Mapping[Job, Path] = {}
+        self, root: Path, study: Study, trusting: bool = True, chosen: Mapping[Job, Path] = {}
     ) -> None:
         """Unless `trusting`, it reuses only what an interrupted run of the same kind left.
 
         The results `chosen` are taken in place of the committed ones.
         """
-        self.root, self.scale, self.trusting, self.chosen = root, scale, trusting, chosen
+        self.root, self.study, self.trusting, self.chosen = root, study, trusting, chosen
         # A queued experiment runs in a copy, and shares the cache of the checkout that queued it.
         scratch = Path(os.environ.get("DVC_ROOT", ""), root, layout.SCRATCH).resolve()
         self.cache = Cache(scratch if trusting else scratch / "recompute")
@@ -100,7 +108,9 @@ class Runner:
                 if has_files(entry, whole=True):
                     publish(entry, folder)
                 elif provenance_of(folder).get("key", job.key) != job.key:
-                    remove(folder)  # another run's, which the cache has
+                    remove_ours(
+                        folder, _written_by_job(folder)
+                    )  # another run's, which the cache has
         if waiting:
             pool = workers(waiting)
             try:
@@ -161,4 +171,5 @@ class Runner:
         lewm = None  # its planning for this task and seed, if today's settings have given one
         if job.baseline:
             lewm = self.found.get(job.baseline) or self.cache.find(job.baseline.key, {}, False)
-        print(beside_baselines(job.name, self.found[job], self.root, self.scale, lewm), flush=True)
+        line = beside_baselines(job.name, self.found[job], self.root, described(self.study), lewm)
+        print(line, flush=True)

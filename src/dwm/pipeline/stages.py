@@ -43,10 +43,10 @@ def run_stage(
 
     with locked(root):
         _remove_drafts(root)
-        fresh = Runner(root, study.params.scale, trusting=False)
+        fresh = Runner(root, study, trusting=False)
         if anew:
             fresh.run(list(anew), workers)
-        runner = Runner(root, study.params.scale, chosen=fresh.found)
+        runner = Runner(root, study, chosen=fresh.found)
         runner.run(jobs, workers, [job for job in whole if job in jobs])
         for stage in stages:
             keep(study, stage, runner.found, root)
