@@ -10,6 +10,10 @@ import pyarrow as pa
 from PIL import Image
 from pyarrow import parquet
 
+from dwm.external.environment import External
+from dwm.external.images import to_frame
+from dwm.external.recording import Recording, Stretch
+
 LENGTHS = (24, 30, 21, 27, 22, 26, 23, 25, 28, 21, 29)
 CAMERAS = ("observation.images.front", "observation.images.wrist")
 
@@ -139,31 +143,32 @@ def png(folder, found):
     return folder
 
 
-def minari(folder, found):
-    from gymnasium.spaces import Box, Dict
+def minari(folder, found, actions=None, pack=lambda a: a):
+    """The camera is in a tuple, in a dict. `pack` puts the actions into the space `actions`."""
+    from gymnasium.spaces import Box, Dict, Tuple
     from minari.data_collector import EpisodeBuffer
     from minari.dataset.minari_storage import MinariStorage
 
     folder.mkdir()
-    seen = Dict({"camera": Box(0, 255, (32, 48, 3), np.uint8), "place": Box(0, 1, (2,))})
-    storage = MinariStorage.new(folder / "data", seen, Box(-1, 1, (2,)))
+    seen = Dict({"eyes": Tuple([Box(0, 1, (2,)), Box(0, 255, (32, 48, 3), np.uint8)])})
+    storage = MinariStorage.new(folder / "data", seen, actions or Box(-1, 1, (2,)))
     storage.update_metadata({"dataset_id": "dot-v0", "minari_version": "0.6.0"})
     for e in found:
         flags = [False] * (len(e["frames"]) - 1)
-        shown = {"camera": e["frames"], "place": e["places"]}
+        shown = {"eyes": (e["places"], e["frames"])}
         steps = {"rewards": [0.0] * len(flags), "terminations": flags, "truncations": flags}
         storage.update_episodes(
-            [EpisodeBuffer(observations=shown, actions=e["actions"][:-1], **steps)]
+            [EpisodeBuffer(observations=shown, actions=pack(e["actions"][:-1]), **steps)]
         )
     return folder
 
 
-def video(path, frames, codec):
+def video(path, frames, codec, fps=30):
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(path, "w") as file:
         stream = file.add_stream(
             codec,
-            30,
+            fps,
             {"crf": "10", "g": "7", "preset": "ultrafast"} if codec == "h264" else {"g": "2"},
         )
         stream.height, stream.width = frames.shape[1:3]
@@ -177,9 +182,15 @@ def _table(path, rows):
     parquet.write_table(pa.Table.from_pylist(rows), path)
 
 
-def lerobot(folder, found, version=3, codec="h264"):
-    """With no `codec` the frames are in the table. The wrist camera sees them upside down."""
-    features = {key: {"dtype": "float32"} for key in ("action", "observation.state", "timestamp")}
+def lerobot(folder, found, version=3, codec="h264", fps=30, names=None):
+    """With no `codec` the frames are in the table. The wrist camera sees them upside down.
+
+    An episode may list the rows that are `kept` in the table.
+    """
+    features = {
+        key: {"dtype": "float32", "names": names} for key in ("action", "observation.state")
+    }
+    features |= {"timestamp": {"dtype": "float32"}, "language_events": {"dtype": "language"}}
     features |= {
         key: {"dtype": "video" if codec else "image", "shape": [32, 48, 3]} for key in CAMERAS
     }
@@ -188,21 +199,28 @@ def lerobot(folder, found, version=3, codec="h264"):
     if version == 2:
         chunk, file = "chunk-{episode_chunk:03d}", "episode_{episode_index:06d}"
         paths = (f"data/{chunk}/{file}.parquet", f"videos/{chunk}/{{video_key}}/{file}.mp4")
-    info = {"codebase_version": f"v{version}.0", "fps": 30, "chunks_size": 4, "total_frames": 10**6}
+    info = {
+        "codebase_version": f"v{version}.0",
+        "fps": fps,
+        "chunks_size": 4,
+        "total_frames": 10**6,
+    }
     info |= {"data_path": paths[0], "video_path": paths[1], "features": features}
     tables, videos, entries = {}, {}, []
     for n, e in enumerate(found):
         place = {"episode_index": n, "episode_chunk": n // 4, "chunk_index": 0}
-        entry = {"episode_index": n, "length": len(e["frames"])}
+        kept = e.get("kept", range(len(e["actions"])))
+        entry = {"episode_index": n, "length": len(kept)}
         entry |= {"data/chunk_index": 0, "data/file_index": n // 5}
         rows = [
             {
-                "action": list(a),
-                "observation.state": list(x),
+                "action": list(e["actions"][t]),
+                "observation.state": list(e["places"][t]),
                 "episode_index": n,
-                "timestamp": np.float32(t / 30),
+                "timestamp": np.float32(t / fps),
+                "language_events": [{"role": "user", "content": "left"}] * (t % 3),
             }
-            for t, (a, x) in enumerate(zip(e["actions"], e["places"], strict=True))
+            for t in kept
         ]
         for key, frames, per in zip(
             CAMERAS, (e["frames"], e["frames"][:, ::-1]), (3, 4), strict=True
@@ -214,7 +232,8 @@ def lerobot(folder, found, version=3, codec="h264"):
             before = videos.setdefault(
                 paths[1].format(**place, file_index=n // per, video_key=key), []
             )
-            where = {"chunk_index": 0, "file_index": n // per, "from_timestamp": len(before) / 30}
+            where = {"chunk_index": 0, "file_index": n // per, "from_timestamp": len(before) / fps}
+            where["to_timestamp"] = (len(before) + len(frames)) / fps
             entry |= {f"videos/{key}/{name}": value for name, value in where.items()}
             before += list(frames)
         tables.setdefault(paths[0].format(**place, file_index=n // 5), []).extend(rows)
@@ -222,7 +241,7 @@ def lerobot(folder, found, version=3, codec="h264"):
     for path, rows in tables.items():
         _table(folder / path, rows)
     for path, frames in videos.items():
-        video(folder / path, np.array(frames), codec)
+        video(folder / path, np.array(frames), codec, fps)
     if version == 3:
         _table(folder / "meta/episodes/chunk-000/file-000.parquet", entries)
     else:
@@ -231,3 +250,37 @@ def lerobot(folder, found, version=3, codec="h264"):
         (folder / "meta/episodes.jsonl").write_text("\n".join(lines))
     (folder / "meta/info.json").write_text(json.dumps(info))
     return folder
+
+
+def regenerated_libero(folder, found, **attributes):
+    arrays = {}
+    for n, e in enumerate(found):
+        arrays[f"data/demo_{2 * n}/actions"] = e["actions"]
+        arrays[f"data/demo_{2 * n}/obs/agentview_rgb"] = e["frames"][:, ::-1]
+    return hdf5(folder / "demo.hdf5", arrays, **attributes)
+
+
+def groups(folder, found, name="traj_{}"):
+    arrays = {}
+    for n, e in enumerate(found):
+        arrays[f"{name.format(n)}/obs/sensor_data/hand/rgb"] = e["frames"]
+        arrays[f"{name.format(n)}/actions"] = e["actions"][:-1]
+    return hdf5(folder / "trajectories.h5", arrays)
+
+
+def read(path, **options):
+    given = list(map(str, path)) if isinstance(path, list) else str(path)
+    with Recording(External(recording=given, **options)) as recording:
+        whole = (Stretch(e, 0, rows) for e, rows in enumerate(recording.lengths))
+        return recording, [recording.read(stretch, 32) for stretch in whole]
+
+
+def assert_recorded(got, found, error=0):
+    """`error` is the mean, in grey levels, that compression may cause."""
+    assert len(got) == len(found)
+    for own, true in zip(got, found, strict=True):
+        assert np.array_equal(own["actions"][:-1], true["actions"][:-1])
+        assert not own["actions"][-1].any()
+        frames = np.array([to_frame(frame, 32) for frame in true["frames"]], int)
+        off = [np.abs(np.roll(frames, by, 0) - own["frames"]).mean() for by in (0, 1, -1)]
+        assert off[0] <= error and off[0] < min(off[1:])

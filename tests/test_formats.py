@@ -8,14 +8,12 @@ import numpy as np
 import pytest
 import recorded
 from helpers import dwm
-from recorded import columns, episodes, hdf5, joined
+from recorded import columns, episodes, hdf5, joined, read
 
 from dwm.core.errors import DwmError
 from dwm.core.names import task_name
-from dwm.external.environment import Columns, External
-from dwm.external.images import to_frame
+from dwm.external.environment import Columns
 from dwm.external.readers.arrays import open_arrays
-from dwm.external.recording import Recording, Stretch
 from dwm.pipeline.recordings import checksum
 
 FOUND = episodes()
@@ -30,6 +28,9 @@ FORMATS = {
     "an ACT episode": (partial(recorded.act, compress=True), 0),
     "robomimic": (recorded.robomimic, 0),
     "LIBERO": (partial(recorded.robomimic, libero=True), 0),
+    "LIBERO, as OpenVLA": (recorded.regenerated_libero, 0),
+    "a group": (recorded.groups, 0),
+    "a group for": (partial(recorded.groups, name="runs/take {}"), 0),
     "columns in .h5": (recorded.d4rl, 0),
     "a folder of PNG": (recorded.png, 0),
     "Minari": (recorded.minari, 3),
@@ -39,21 +40,7 @@ FORMATS = {
 }
 
 
-def read(path, **options):
-    given = list(map(str, path)) if isinstance(path, list) else str(path)
-    with Recording(External(recording=given, **options)) as recording:
-        whole = (Stretch(e, 0, rows) for e, rows in enumerate(recording.lengths))
-        return recording, [recording.read(stretch, 32) for stretch in whole]
-
-
-def assert_recorded(got, found=FOUND, error=0):
-    assert len(got) == len(found)
-    for own, true in zip(got, found, strict=True):
-        assert np.array_equal(own["actions"][:-1], true["actions"][:-1])
-        assert not own["actions"][-1].any()
-        frames = np.array([to_frame(frame, 32) for frame in true["frames"]], int)
-        off = [np.abs(np.roll(frames, by, 0) - own["frames"]).mean() for by in (0, 1, -1)]
-        assert off[0] <= error and off[0] < min(off[1:])
+assert_recorded = partial(recorded.assert_recorded, found=FOUND)
 
 
 @pytest.mark.parametrize("title", FORMATS)
@@ -69,14 +56,14 @@ def test_a_camera_is_chosen_by_name_and_the_others_need_not_be_there(tmp_path):
     for file in folder.glob("videos/*front/*/*"):
         file.write_text("version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 9\n")
     turned = [e | {"frames": e["frames"][:, ::-1]} for e in FOUND]
-    assert_recorded(read(folder, columns=Columns(pixels="wrist"))[1], turned, 3)
+    assert_recorded(read(folder, columns=Columns(pixels="wrist"))[1], found=turned, error=3)
     with pytest.raises(DwmError, match=r"file-000\.mp4 is a Git LFS pointer"):
         read(folder)
     with pytest.raises(DwmError, match=r"no camera 'top'; .* observation\.images\.front, obs"):
         read(folder, columns=Columns(pixels="top"))
     recorded.video(file, WHOLE["frames"][:9], "h264")
     recorded.video(file.with_name("file-000.mp4"), WHOLE["frames"][:9], "h264")
-    with pytest.raises(DwmError, match=r"has no frame at 0\.300 s"):
+    with pytest.raises(DwmError, match=r"file-000\.mp4 has 9 frames, and its episodes 75"):
         read(folder)
 
 
@@ -109,7 +96,7 @@ def test_arrays_of_episodes_by_steps_are_read(tmp_path):
     for file in ("a.npz", "b.h5"):
         arrays = {"obs": frames, "actions": actions[:, :-1] if file == "a.npz" else actions}
         np.savez(tmp_path / file, **arrays) if file == "a.npz" else hdf5(tmp_path / file, arrays)
-        assert_recorded(read(tmp_path / file)[1], found)
+        assert_recorded(read(tmp_path / file)[1], found=found)
 
 
 @pytest.mark.parametrize(
@@ -133,7 +120,7 @@ def test_other_depths_and_ranges_give_the_same_frames(tmp_path, stored):
 def test_a_stack_of_grey_frames_gives_its_newest(tmp_path, back, axis):
     stacks = np.moveaxis(WHOLE["frames"][(ROWS[:, None] - back).clip(min=0), ..., 1], 1, axis)
     grey = [e | {"frames": e["frames"][..., 1]} for e in FOUND]
-    assert_recorded(read(columns(tmp_path / "a.npz", FOUND, pixels=stacks))[1], grey)
+    assert_recorded(read(columns(tmp_path / "a.npz", FOUND, pixels=stacks))[1], found=grey)
 
 
 NUMBERS = np.repeat(np.arange(len(ENDS)), recorded.LENGTHS)

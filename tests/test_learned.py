@@ -56,7 +56,8 @@ def test_actions_in_the_wrong_row_are_noticed_and_a_setting_moves_them(tmp_path,
     columns(tmp_path / "b.npz", [e | {"actions": recorded.late(e["actions"])} for e in found])
     warned = "warning: action row"
     assert warned not in (said := inspected(tmp_path, "a.npz")) and said["ignored"] == "proprio"
-    assert inspected(tmp_path, "b.npz")[warned].endswith("options.action_row=next")
+    with pytest.raises(SystemExit, match=r"options\.action_row=next; if not, set it to same"):
+        inspected(tmp_path, "b.npz")
     assert warned not in inspected(tmp_path, "b.npz", "-Stasks.b_npz.options.action_row=next")
     said = inspected(tmp_path, "a.npz", "-Stasks.a_npz.options.action_row=next")
     assert said[warned].endswith("options.action_row=same")
@@ -79,7 +80,7 @@ def test_one_long_episode_is_split_in_time(tmp_path, capsys):
     (found,) = episodes([300])
     columns(tmp_path / "a.npz", [found], ep_len=None)
     dwm(tmp_path, "collect", "a.npz", "--scale=smoke")
-    assert "nothing marks where episodes end" in capsys.readouterr().err
+    assert "Nothing marks where episodes end" in capsys.readouterr().err
     store = Store(tmp_path / "runs/manual/data/episodes/a_npz")
     for name, rows in {"train": (0, 239), "validation": (240, 269), "tuning": (270, 299)}.items():
         assert np.array_equal(store.split(name).action_blocks()[0], found["actions"][slice(*rows)])
@@ -115,6 +116,16 @@ def test_even_with_a_model_that_learned_nothing_the_share_is_right_or_withheld(
     else:
         low, value, high = (effect.share[f"world_share{end}"] for end in ("_low", "", "_high"))
         assert abs(value - truth) < 0.1 and low - 0.01 <= truth <= high + 0.01
+
+
+def test_a_late_camera_gives_no_share_until_it_is_put_in_step(tmp_path):
+    rows = (np.arange(40) - 1).clip(0)
+    found = [e | {"frames": e["frames"][rows]} for e in episodes(LONG)]
+    effect, _ = trained(tmp_path, found, *updates(1))
+    assert "world_share" not in effect.share
+    assert doubt(effect.share).endswith("add 1 to options.camera_lag)")
+    effect, _ = trained(tmp_path, found, *updates(1), "tasks.a_npz.options.camera_lag=1")
+    assert effect.share["world_share"] < 0.05
 
 
 @pytest.mark.thorough

@@ -1,5 +1,6 @@
 """A little experience of a changed world: run in its simulator, or read from a recording."""
 
+import sys
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
@@ -52,6 +53,8 @@ def recorded(
 ) -> Iterator[Clip]:
     """The first `count` episodes. If the `null` action is given, nobody acts in them."""
     with Recording(source, acted=null is None) as recording:
+        for topic, text in recording.notes.items():
+            print(f"{topic}: {text}", file=sys.stderr)
         lengths = recording.lengths[:count]
         _within_limit(int(lengths.sum()))
         for episode in np.flatnonzero(lengths > 1).tolist():

@@ -32,7 +32,8 @@ def inspect(args: Namespace) -> None:
         raise DwmError(f"{name} is not a recording")
     if args.to.suffix.lower() != ".png":
         raise DwmError(f"{args.to} must end in .png")
-    with Recording(task, [key for key in own.encoder.proprio if isinstance(key, str)]) as recording:
+    proprio = [key for key in own.encoder.proprio if isinstance(key, str)]
+    with Recording(task, proprio, quick=True) as recording:
         intake = Intake(recording, own.data, model.history * model.stride)
         used = list(intake.splits)[:: 1 + (len(intake.splits) - 1) // RANGE_EPISODES]
         actions = np.concatenate([recording.read(s, None)["actions"][:-1] for s in used])

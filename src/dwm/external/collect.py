@@ -2,12 +2,13 @@
 
 import math
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
+from tqdm import tqdm
 
+from dwm.core.documents import Document
 from dwm.core.errors import DwmError
 from dwm.core.progress import progress
 from dwm.core.seeds import rng_for
@@ -15,11 +16,13 @@ from dwm.core.settings import Component, Data
 from dwm.data.collect import episode_seed
 from dwm.data.frames import ARRAYS, SPLITS
 from dwm.data.store import ArrayWriter, write_manifest
+from dwm.external.catalogue import Block, Stretch
 from dwm.external.checks import check_environment, check_reset
 from dwm.external.environment import External
+from dwm.external.hold import Hold
 from dwm.external.images import to_frame
 from dwm.external.intake import Intake
-from dwm.external.recording import Recording, Stretch
+from dwm.external.recording import Recording
 from dwm.external.sketch import SIZE
 
 MOST_STATE = 1024  # numbers that are stored; more are an image that a user's metric was given
@@ -35,7 +38,8 @@ def run_environment(
     states, frames = [state], [step.frame(size)]
     while len(states) <= steps and not step.ended:
         states.append(step(actions[len(states) - 1]))
-        frames += [step.frame(size)] if (len(states) - 1) % every == 0 else []
+        if (len(states) - 1) % every == 0:
+            frames.append(step.frame(size))
     actions[len(states) - 1] = 0
     arrays = np.array(frames), actions[: len(states)], np.array(states, np.float32)
     return dict(zip(ARRAYS, arrays, strict=True))
@@ -60,42 +64,46 @@ def _run_episodes(
             out.append(episode)
 
 
-def _read_episodes(
-    task: External,
-    name: str,
-    data: Data,
-    size: int,
-    window: int,
-    proprio: Sequence[str],
-    out: ArrayWriter,
-) -> dict[str, str]:
+def _check_room(folder: Path, rows: int, size: int) -> None:
+    needed, free = 2 * rows * 3 * size**2, shutil.disk_usage(folder).free
+    if needed > free:
+        raise DwmError(
+            f"its {rows:,} frames need {tqdm.format_sizeof(needed, 'B')} of disk at {size}², and "
+            f"{tqdm.format_sizeof(free, 'B')} is free; lower data.episodes or encoder.image_size"
+        )
+
+
+def _with_held(blocks: Iterable[Block], hold: Hold) -> Iterator[Block]:
+    """Adds each row's null action, to the blocks of one episode."""
+    last = None
+    for block in blocks:
+        actions = block["actions"]
+        before = np.vstack([actions[0] if last is None else last, actions[:-1]])
+        small = np.array([to_frame(frame, SIZE) for frame in block["frames"]])
+        yield block | {"held": hold.at(block | {"frames": small}, before)}
+        last = actions[-1]
+
+
+def _read_episodes(intake: Intake, name: str, size: int, out: ArrayWriter) -> dict[str, str]:
     """Returns what it found, in words."""
+    recording = intake.recording
+    if recording.task.reset_option:
+        firsts = (Stretch(s.episode, s.first, s.first + 1) for s in list(intake.splits)[:4])
+        starts = (recording.read(first, SIZE) for first in firsts)
+        check_reset(recording.task, [(start["states"][0], start["frames"][0]) for start in starts])
+    _check_room(out.folder, sum(stretch.end - stretch.first for stretch in intake.splits), size)
     low, high = np.array(np.inf), np.array(-np.inf)
-    with Recording(task, proprio) as recording:
-        intake = Intake(recording, data, window)
-        if task.reset_option:
-            starts = (
-                recording.read(Stretch(s.episode, s.first, s.first + 1), SIZE)
-                for s in list(intake.splits)[:4]
-            )
-            check_reset(task, [(start["states"][0], start["frames"][0]) for start in starts])
-        rows = sum(stretch.end - stretch.first for stretch in intake.splits)
-        if (needed := 2 * rows * 3 * size**2) > (free := shutil.disk_usage(out.folder).free):
-            raise DwmError(
-                f"its {rows:,} frames need {needed / 1e9:.1f} GB of disk at {size}², and "
-                f"{free / 1e9:.1f} GB is free; lower data.episodes or encoder.image_size"
-            )
-        for stretch, split in progress(intake.splits.items(), f"read {name}"):
-            _begin(out, split, left := stretch.end - stretch.first - 1, stretch.episode)
-            for block in recording.blocks(stretch, size):
-                low = np.minimum(low, block["actions"][:left].min(0, initial=np.inf))
-                high = np.maximum(high, block["actions"][:left].max(0, initial=-np.inf))
-                left -= len(block["actions"])
-                if intake.hold:
-                    small = np.array([to_frame(frame, SIZE) for frame in block["frames"]])
-                    block["held"] = intake.hold.at(block | {"frames": small}).astype(np.float32)
-                out.append(block)
-        return intake.notes(low, high)
+    for stretch, split in progress(intake.splits.items(), f"read {name}"):
+        steps_left = stretch.end - stretch.first - 1
+        _begin(out, split, steps_left, recording.numbers[stretch.episode])
+        blocks = recording.blocks(stretch, size)
+        for block in _with_held(blocks, intake.hold) if intake.hold else blocks:
+            taken = block["actions"][:steps_left]
+            low = np.minimum(low, taken.min(0, initial=np.inf))
+            high = np.maximum(high, taken.max(0, initial=-np.inf))
+            steps_left -= len(taken)
+            out.append(block)
+    return intake.notes(low, high)
 
 
 def collect(
@@ -113,7 +121,7 @@ def collect(
     if source.environment:
         check_environment(source)
     every = 1 if source.recording else math.gcd(data.hold, stride)
-    made: dict[str, Any] = {"data": data.model_dump(), "image_size": image_size, "every": every}
+    made: Document = {"data": data.model_dump(), "image_size": image_size, "every": every}
     if str(source.environment).startswith("Pendulum-") and not source.recording:
         made["notes"] = {
             "warning": "Pendulum draws the last action in its frames, which flatters a model"
@@ -121,9 +129,11 @@ def collect(
     with ArrayWriter(out) as writer:
         writer.append({f"{split}.episodes": np.empty((0, 4), np.int64) for split in SPLITS})
         if source.recording:
-            made["notes"] = _read_episodes(
-                source, task.name, data, image_size, history * stride, proprio, writer
-            )
+            with Recording(source, proprio) as recording:
+                intake = Intake(recording, data, history * stride)
+                made["notes"] = _read_episodes(intake, task.name, image_size, writer)
+            if intake.delay > 0:
+                made["delay"] = intake.delay
         else:
             _run_episodes(source, task.name, data, image_size, every, writer)
     write_manifest(out, task, data.hold, footage=made | ({"proprio": proprio} if proprio else {}))

@@ -14,21 +14,30 @@ def has_share(found: Any) -> bool:
 
 def doubt(found: Any) -> str:
     """Why there is no share, or nothing. A release's records have a share and no checks."""
+    foreseen, seen = 1 - found.get("action_unforeseen", 1), 1 - found.get("motion_unseen", 0)
     if found.get("action_spread", 1) < LEAST_SPREAD:
         return "the null action is far from the recorded ones"
-    if (free := found.get("action_unforeseen", 1)) < LEAST_UNFORESEEN:
-        return f"the actions follow from the frames ({1 - free:.0%} of them can be foreseen)"
-    if (unseen := found.get("motion_unseen", 0)) > MOST_UNSEEN:
-        return f"the model misses what moves (it sees {max(1 - unseen, 0):.0%} of the change)"
+    if found.get("action_unforeseen", 1) < LEAST_UNFORESEEN:
+        return f"the actions follow from the frames ({foreseen:.0%} of them can be foreseen)"
+    if found.get("action_delay", 0) > 0:
+        return (
+            "the frames answer an action late, so its effect would count as the world's (if the "
+            f"camera is late, add {found['action_delay']:.0f} to options.camera_lag)"
+        )
+    if found.get("motion_unseen", 0) > MOST_UNSEEN:
+        return f"the model misses what moves (it sees {max(seen, 0):.0%} of the change)"
     if found.get("share_doubt", 0) > MOST_DOUBT:
         return "the model misses what moves (its error could be the world's motion or the action's)"
     return ""
 
 
 def share_in_words(found: Any) -> str:
-    if why := doubt(found):
+    why = doubt(found)
+    if why:
         return f"not known: {why}"
     text = f"{found['world_share']:.1%}"
     if "world_share_low" in found:
         text += f" [{100 * found['world_share_low']:.0f}, {100 * found['world_share_high']:.0f}]"
-    return text + ", from the frames with no model" * bool(found.get("share_without_model"))
+    if found.get("share_without_model"):
+        text += ", from the frames with no model"
+    return text

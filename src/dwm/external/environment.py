@@ -12,7 +12,8 @@ from pydantic import Field
 
 from dwm.core.errors import DwmError
 from dwm.core.plugins import load_function
-from dwm.data.readers.base import Columns
+from dwm.core.schema import Vector
+from dwm.data.readers.base import Allowance, Columns
 from dwm.external.simulation import Simulation, make_env
 from dwm.tasks.arguments import finite
 from dwm.tasks.environment import Capability, Environment
@@ -26,6 +27,9 @@ class External(Environment):
     recording: str | Annotated[list[str], Field(min_length=1)] | None = None
     columns: Columns = Columns()
     action_row: Literal["same", "next"] | None = None  # by default, that of the format
+    camera_lag: int | None = None  # rows by which the frames are late
+    pixel_range: Vector | None = None  # black and white; by default, as the frames show
+    allow: list[Allowance] = []
     null_action: float | list[float] | Literal["hold"] | None = None  # by default 0, or hold
     environment: str | None = None
     arguments: dict[str, Any] = {}  # for `gymnasium.make`

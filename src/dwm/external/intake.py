@@ -1,6 +1,7 @@
 """How a recording will be used, decided before any training, and said in words."""
 
 import math
+from collections import Counter, defaultdict
 
 import numpy as np
 
@@ -8,12 +9,15 @@ from dwm.core.errors import DwmError
 from dwm.core.seeds import rng_for
 from dwm.core.settings import Data
 from dwm.data.frames import SPLITS
-from dwm.external.recording import Recording, Stretch
+from dwm.external.actions import check_are_alike, check_are_amounts, check_timing
+from dwm.external.catalogue import Stretch
+from dwm.external.hold import find_hold
+from dwm.external.images import BYTES
+from dwm.external.recording import Recording
 from dwm.external.survey import Survey
 
 HELD_OUT_SHARE = 0.1  # of a recording, at most, for each of two splits
-# A force shows in two steps, half in each, so the other row must explain more than half.
-MOSTLY, CLEARLY = 0.6, 0.2
+MOST_SETS = 32  # whose actions are compared
 ROWS = {"same": "its own row", "next": "the next row"}
 
 
@@ -21,7 +25,8 @@ def split(recording: Recording, data: Data, window: int) -> dict[Stretch, str]:
     """Whole episodes are held out, drawn at random. Of a single one, its end is."""
     lengths = recording.lengths
     usable = rng_for("held out").permutation(np.flatnonzero(lengths > window))
-    if len(usable) == 1 and (rows := int(lengths.max())) >= 2 * (window + 2):
+    rows = int(lengths.max())
+    if len(usable) == 1 and rows >= 2 * (window + 2):
         held = max(int(HELD_OUT_SHARE * rows), window + 2)
         cuts = [0, *(rows - held * n for n in ((2, 1) if rows >= 8 * held else (1,))), rows]
         return {Stretch(int(usable[0]), *cuts[i : i + 2]): SPLITS[i] for i in range(len(cuts) - 1)}
@@ -38,79 +43,101 @@ def split(recording: Recording, data: Data, window: int) -> dict[Stretch, str]:
     return dict(sorted(found.items()))
 
 
+def _sets(recording: Recording) -> list[np.ndarray]:
+    """The episodes of each file; but files of one episode each go by their folder."""
+    counts = Counter(place.part for place in recording.places)
+    found = defaultdict(list)
+    for episode in np.flatnonzero(recording.lengths):
+        path, is_alone = recording.path_of(episode), counts[recording.places[episode].part] == 1
+        found[path.parent if is_alone else path].append(episode)
+    return [np.array(episodes) for episodes in found.values()]
+
+
 class Intake:
     def __init__(self, recording: Recording, data: Data, window: int) -> None:
         self.recording, self.window, task = recording, window, recording.task
-        self.splits, self.survey = split(recording, data, window), Survey(recording)
-        size = self.survey.actions.shape[1]
-        self.null, chooses = task.idle_action(size), task.null_action is None
-        free = task.null_action == "hold" or (chooses and not task.environment)
-        self.hold = self.survey.hold(asked=not chooses) if free else None
+        self.splits = split(recording, data, window)
+        survey = Survey(recording, np.flatnonzero(recording.lengths))
+        size = survey.actions.shape[1]
         if task.environment and task.action_dim != size:
             raise DwmError(
                 f"{recording.path_of(0)}: its actions have {size} numbers, and those of "
                 f"{task.environment} have {task.action_dim}"
             )
+        self.null = task.idle_action(size)
+        sets = _sets(recording)
+        some = sets[:: math.ceil(len(sets) / MOST_SETS)]
+        surveys = [Survey(recording, episodes) for episodes in some] if len(sets) > 1 else [survey]
+        for each in surveys:
+            check_are_amounts(each)
+        self.mistimed = max(map(check_timing, surveys))
+        check_are_alike(surveys)
+        # Rows by which the frames answer an action late, whether the camera or the world is slow.
+        self.delay = max(-s.timing.shift if s.timing.is_likely_off else 0 for s in surveys)
+        may_hold = task.null_action == "hold" or (task.null_action is None and not task.environment)
+        self.hold = find_hold(survey, asked=task.null_action == "hold") if may_hold else None
 
     def _episodes(self) -> str:
         lengths, names = self.recording.lengths, list(self.splits.values())
         span = " to ".join(map(str, sorted({lengths.min(), lengths.max()})))
         text = f"{len(lengths)}, of {span} rows"
-        if short := int((lengths <= self.window).sum()):
+        short = int((lengths <= self.window).sum())
+        if short:
             text += f"; {short} are too short for a window"
         if len({stretch.episode for stretch in self.splits}) == 1:
             rows = (f"{s.first}–{s.end - 1} for {name}" for s, name in self.splits.items())
             return f"{text}. It is split in time: rows {', '.join(rows)}"
         text += ". Used: " + ", ".join(f"{names.count(name)} for {name}" for name in SPLITS)
-        if left := len(lengths) - short - len(names):
-            text += f"; data.episodes leaves out {left}"
+        unused = len(lengths) - short - len(names)
+        if unused:
+            text += f"; data.episodes leaves out {unused}"
+        return text
+
+    def _camera(self) -> str:
+        recording = self.recording
+        text, (span, newest) = recording.camera, recording.layout
+        if newest:
+            text += ", the newest frame of each stack"
+        if span != BYTES:
+            text += f", from {span[0]:g} to {span[1]:g}"
+        if recording.lag:
+            text += f", {abs(recording.lag)} rows {'late' if recording.lag > 0 else 'early'}"
+        others = [name for name in recording.cameras if name != recording.camera]
+        if others:
+            text += f"; --camera takes {', '.join(others)} too"
         return text
 
     def notes(self, low: np.ndarray, high: np.ndarray) -> dict[str, str]:
         """Given the least and the greatest of the actions. A warning's topic begins so."""
-        of, fits = self.recording, self.survey.fit_of_rows()
-        constant = (of.task.null_action is None) & (low == high)
-        null = np.where(constant, low, self.null)
-        others = [name for name in of.cameras if name != of.camera]
-        ranges = ", ".join(
+        recording = self.recording
+        null = np.where((recording.task.null_action is None) & (low == high), low, self.null)
+        formats = (t if n == 1 else f"{t} ({n} of them)" for t, n in recording.titles.items())
+        ranges = (
             f"always {a:.3g}" if a == b else f"{a:.3g} to {b:.3g}"
             for a, b in zip(low, high, strict=True)
         )
+        rows = " or ".join(ROWS[row] for row in sorted(recording.action_rows))
+        ignored = [name for name in recording.ignored if name not in recording.cameras]
         notes = {
-            "format": ", ".join(
-                title + f" ({n} of them)" * (n > 1) for title, n in of.titles.items()
-            ),
+            "format": ", ".join(formats),
             "episodes": self._episodes(),
-            "camera": of.camera
-            + ", the newest frame of each stack" * bool(of.layout.newest)
-            + ", from {} to {}".format(*of.layout.span) * (of.layout.span != (0, 255))
-            + f"; --camera takes {', '.join(others)} too" * bool(others),
-            "actions": f"{of.action}: {ranges}",
-            "action row": "the action that leads on from a frame is in "
-            + " or ".join(ROWS[row] for row in sorted(of.rows)),
-            "null action": f"hold the position, as read from {self.hold.by}"
-            if self.hold
-            else ", ".join(f"{value:g}" for value in null),
-            "state": of.state or "none",
-            "ignored": ", ".join(name for name in of.ignored if name not in others) or "nothing",
+            **recording.notes,
+            "camera": self._camera(),
+            "actions": f"{recording.action}: {', '.join(ranges)}",
+            "action row": f"the action that leads on from a frame is in {rows}",
+            "null action": str(self.hold or ", ".join(f"{value:g}" for value in null)),
+            "state": recording.state or "none",
+            "ignored": ", ".join(ignored) or "nothing",
         }
-        other, shift = ("same", -1) if of.rows == {"next"} else ("next", 1)
-        if fits[shift] > max(fits[0] + CLEARLY, MOSTLY):
-            notes["warning: action row"] = (
-                f"the frames fit the action in {ROWS[other]} better: a step explains "
-                f"{fits[shift]:.0%} of it, against {fits[0]:.0%}. If that is right, set "
-                f"options.action_row={other}"
-            )
+        if self.mistimed:
+            notes["warning: action row"] = self.mistimed
         if not self.hold and ((null < low) | (null > high)).any():
             notes["warning: null action"] = (
                 "it lies outside the recorded actions, so the world's share cannot be known; set "
                 "options.null_action to numbers, or to hold"
             )
-        if len(of.lengths) == 1 and not of.markers:
-            notes["warning: episodes"] = (
-                "nothing marks where episodes end, so it is read as one; if it has more, set "
-                "options.columns.episode"
-            )
+        if len(recording.lengths) == 1 and not recording.markers:
+            notes["episodes"] += ". Nothing marks where episodes end, so it is read as one"
         return notes
 
 

@@ -10,12 +10,13 @@ from dwm.core.errors import DwmError
 from dwm.core.plugins import PLUGINS, load_plugin
 from dwm.data.readers.base import Reader, by_number, present
 from dwm.external.readers.arrays import other_files
+from dwm.external.readers.groups import Groups
 from dwm.external.readers.lerobot import LeRobot
 from dwm.external.readers.minari import Minari
 from dwm.external.readers.robomimic import Robomimic
 from dwm.external.readers.table import Table
 
-READERS: list[type[Reader]] = [LeRobot, Minari, Robomimic, Table]
+READERS: list[type[Reader]] = [LeRobot, Minari, Robomimic, Groups, Table]
 Part = tuple[Path, type[Reader]]
 
 
@@ -30,7 +31,7 @@ def reading(path: Path) -> Iterator[None]:
     except DwmError as error:
         if str(path) in str(error):
             raise
-        raise DwmError(f"{path}: {error}") from error
+        raise type(error)(f"{path}: {error}") from error
 
 
 def reader_plugins() -> list[str]:
@@ -46,11 +47,12 @@ def _parts_in(path: Path, readers: list[type[Reader]]) -> list[Part]:
     with reading(path):
         if path.is_dir() or Table.recognises(path):
             present(path)
-        if reader := next((reader for reader in readers if reader.recognises(path)), None):
-            return [(path, reader)]
-    return (
-        [p for inner in _visible(path) for p in _parts_in(inner, readers)] if path.is_dir() else []
-    )
+        for reader in readers:
+            if reader.recognises(path):
+                return [(path, reader)]
+    if not path.is_dir():
+        return []
+    return [part for inner in _visible(path) for part in _parts_in(inner, readers)]
 
 
 def parts(recording: str | list[str]) -> list[Part]:
@@ -60,15 +62,17 @@ def parts(recording: str | list[str]) -> list[Part]:
     found: dict[Path, Part] = {}
     for text in [recording] if isinstance(recording, str) else recording:
         path = Path(text).expanduser()
-        paths = [path] if path.exists() else map(Path, glob.glob(str(path), recursive=True))
-        if not (paths := sorted(paths, key=by_number)):
+        matches = [path] if path.exists() else map(Path, glob.glob(str(path), recursive=True))
+        paths = sorted(matches, key=by_number)
+        if not paths:
             raise DwmError(f"the recording {text} is missing")
-        if not (inside := [part for path in paths for part in _parts_in(path, readers)]):
+        inside = [part for path in paths for part in _parts_in(path, readers)]
+        if not inside:
             raise DwmError(
                 f"{text} holds no recording in a known format: LeRobot, Minari, .h5, .hdf5, .npz, "
                 ".lance, or that of a plugins/NAME_reader.py"
             )
-        found |= {part[0].resolve(): part for part in inside}  # once, or it would be in two splits
+        found |= {part[0].resolve(): part for part in inside}
     return list(found.values())
 
 

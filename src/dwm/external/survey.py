@@ -1,121 +1,113 @@
-"""What a sample of a recording says of its actions: their row, and what doing nothing is."""
+"""A sample of a recording, and in which row the action stands that its frames answer."""
 
 from collections.abc import Callable
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from dwm.core.errors import DwmError
 from dwm.diagnostics.ridge import Ridge
-from dwm.external.recording import Recording, Stretch
+from dwm.external.catalogue import Block, Stretch, joined
+from dwm.external.recording import Recording
 from dwm.external.sketch import SIZE, Sketch
 
 STRETCHES, ROWS, ALL_ROWS = 32, 32, 1024  # of the sample; few episodes give more rows each
 LEAST_ROWS = 40  # for any finding
-Block = dict[str, np.ndarray]
+SHIFTS = [shift for shift in range(-15, 6) if shift]
+MOST_DIMENSIONS = 32  # of the action, for its timing
+# A force shows in two steps, half in each, so another row must explain more than half.
+MOSTLY, CLEARLY = 0.6, 0.2
+View = Callable[[Block], np.ndarray]
 
 
-class Hold(NamedTuple):
-    """Where the thing that the actions command is, in their own units."""
+class Timing(NamedTuple):
+    """The step from t to t + 1 explains most of the action in row t + `shift`."""
 
-    by: str
-    at: Callable[[Block], np.ndarray]
+    shift: int
+    fit: float
+    own_fit: float  # of the action in row t
+
+    @property
+    def is_likely_off(self) -> bool:
+        return self.fit > self.own_fit + CLEARLY
+
+    @property
+    def is_off(self) -> bool:
+        return self.is_likely_off and self.fit > MOSTLY
 
 
 class Survey:
-    def __init__(self, recording: Recording) -> None:
-        self.recording, lengths = recording, recording.lengths
-        usable = np.flatnonzero(lengths > 0)
-        chosen = usable[np.unique(np.linspace(0, len(usable) - 1, STRETCHES).astype(int))]
+    def __init__(self, recording: Recording, episodes: np.ndarray) -> None:
+        self.recording, self.path = recording, recording.path_of(episodes[0])
+        self.action_row = recording.reader_of(episodes[0]).action_row
+        lengths = recording.lengths
+        chosen = episodes[np.unique(np.linspace(0, len(episodes) - 1, STRETCHES).astype(int))]
         rows = max(ROWS, ALL_ROWS // len(chosen))
-        # From the middle: an arm is often still at first.
-        firsts = (lengths[chosen] - rows).clip(min=0) // 2
-        self.stretches = [
-            Stretch(int(e), int(first), int(min(first + rows, lengths[e])))
-            for e, first in zip(chosen, firsts, strict=True)
-        ]
-        self.blocks = [recording.read(stretch, SIZE) for stretch in self.stretches]
-        self.all = {key: np.concatenate([b[key] for b in self.blocks]) for key in self.blocks[0]}
-        if all((block["frames"] == block["frames"][0]).all() for block in self.blocks):
-            raise DwmError(f"{recording.path_of(0)}: its frames are blank, or never change")
-        ends = np.cumsum([len(block["frames"]) for block in self.blocks])
-        # Rows with one before them, and two actions ahead.
-        self.t = np.setdiff1d(np.arange(1, ends[-1]), [ends, ends - 1, ends - 2])
+        blocks = []
+        for episode in chosen.tolist():
+            first = max(lengths[episode] - rows, 0) // 2  # an arm is often still at first
+            end = min(first + rows, lengths[episode])
+            blocks.append(recording.read(Stretch(episode, int(first), int(end)), SIZE))
+        if all((block["frames"] == block["frames"][0]).all() for block in blocks):
+            raise DwmError(f"{self.path}: its frames are blank, or never change")
+        self.all = joined(blocks)
         self.actions = self.all["actions"].astype(float)
-        self.varies = np.ptp(self.actions[self.t], axis=0) > 0 if len(self.t) else np.array(False)
+        counts = [len(block["frames"]) for block in blocks]
+        self.rows_before = np.concatenate([np.arange(count) for count in counts])
+        self.rows_after = np.concatenate([np.arange(count)[::-1] for count in counts])
+        self.taken = self.actions[self.rows_after > 0]
+        self.t = np.flatnonzero((self.rows_before > 0) & (self.rows_after > 0))
+        self.varies = (self.taken != self.taken[:1]).any(0)
         self.telling = len(self.t) >= LEAST_ROWS and bool(self.varies.any())
         sketch = Sketch(self.all["frames"])
-        self.views: dict[str, Callable[[Block], np.ndarray]] = {
-            "centres": lambda block: sketch.centres(block["frames"]),
-            "thumbnails": lambda block: sketch.thumbnails(block["frames"]),
-        }
+        self.views: list[View] = [
+            lambda block: sketch.centres(block["frames"]),
+            lambda block: sketch.thumbnails(block["frames"]),
+        ]
 
-    def _scored(self, rows: np.ndarray) -> np.ndarray:
-        usual = self.actions[self.t][:, self.varies]
-        return (self.actions[rows][:, self.varies] - usual.mean(0)) / usual.std(0)
+    def _has_action(self, shift: int) -> np.ndarray:
+        """Which of the rows `t` have one so many rows on."""
+        return (self.rows_before[self.t] >= -shift) & (self.rows_after[self.t] > shift)
 
-    def fit_of_rows(self) -> dict[int, float]:
-        """How much of the action in each row near t the step from t to t + 1 explains.
+    def _fits(self, x: np.ndarray, shifts: list[int]) -> np.ndarray:
+        """How much of the action at each shift a step of `x` explains.
 
-        Only what the frames up to t leave open counts, since a policy acts on those. The state
-        is left out, as it need not be in step with the frames.
+        Only what the rows up to t leave open counts, since a policy acts on those.
         """
-        fits = dict.fromkeys((-1, 0, 1), 0.0)
-        for x in (view(self.all) for view in self.views.values()) if self.telling else ():
-            past = np.hstack([x[self.t], x[self.t] - x[self.t - 1]])
-            for shift in fits:
-                action = self._scored(self.t + shift)
-                before, after = (
-                    np.square(Ridge(seen, action, validated=True).held_out - action).mean()
-                    for seen in (past, np.hstack([past, x[self.t + 1] - x[self.t]]))
-                )
-                fits[shift] = max(fits[shift], (before - after) / (before + 1e-3))
-        return fits
+        known = np.stack([self._has_action(shift) for shift in shifts], 1)
+        t, known = self.t[known.any(1)], known[known.any(1)]
+        used = np.flatnonzero(self.varies)[:MOST_DIMENSIONS]
+        scored = (self.actions[:, used] - self.taken[:, used].mean(0)) / self.taken[:, used].std(0)
+        actions = scored.take(t[:, None] + shifts, axis=0, mode="clip") * known[..., None]
 
-    def _follows(self, place: np.ndarray) -> bool:
-        """Whether most dimensions move toward the action, rather than by it."""
-        moved, action = place[self.t + 1] - place[self.t], self.actions[self.t]
-        toward, by = (
-            np.array(
-                [
-                    np.corrcoef(a, m)[0, 1] if np.ptp(a) * np.ptp(m) else 0
-                    for a, m in zip(cause.T, moved.T, strict=True)
-                ]
-            )
-            for cause in (action - place[self.t], action)
-        )
-        # In the same units, one step goes some of the way there and not beyond.
-        share = (moved * (action - place[self.t])).sum(0) / (
-            np.square(action - place[self.t]).sum(0) + 1e-12
-        )
-        follows = (toward > 0.4) & (toward > by) & (share > 0.02) & (share < 1.5)
-        return follows[self.varies].mean() > 0.5
+        def error(seen: np.ndarray) -> np.ndarray:
+            guess = Ridge(seen, actions.reshape(len(t), -1), validated=True).held_out
+            squares = np.square(guess.reshape(actions.shape) - actions).mean(2)
+            return (squares * known).sum(0) / known.sum(0)
 
-    def _hold_from(self, view: Callable[[Block], np.ndarray]) -> tuple[Hold, bool]:
-        """The action that goes with no step from a frame; and whether actions are such targets."""
-        x, action = view(self.all), self.actions[self.t]
-        step = x[self.t + 1] - x[self.t]
-        fit = Ridge(np.hstack([x[self.t], step]), action, validated=True)
-        hold = Hold("the frames", lambda b: fit(np.hstack([seen := view(b), 0 * seen])))
-        error, relative = (
-            np.square(guess - action)[:, self.varies].mean(0) / action[:, self.varies].var(0)
-            for guess in (fit.held_out, Ridge(step, action, validated=True).held_out)
-        )
-        needs_place = error.mean() < min(0.2, relative.mean() / 2, relative.mean() - 0.03)
-        return hold, bool(needs_place and self._follows(hold.at(self.all)))
+        past = np.hstack([x[t], x[t] - x[t - 1]])
+        before, after = error(past), error(np.hstack([past, x[t + 1] - x[t]]))
+        return (before - after) / (before + 1e-3)
 
-    def hold(self, asked: bool) -> Hold | None:
-        """If it is `asked` for, or if the actions are targets for a position."""
-        states = self.all["states"]
-        by_state = Hold(repr(self.recording.state), lambda block: block["states"])
-        alike = states.shape == self.actions.shape
-        if alike and (asked or (self.telling and self._follows(states))):
-            return by_state
-        found = [self._hold_from(view) for view in self.views.values()] if self.telling else []
-        hold = next((hold for hold, follows in found if follows), None)
-        if asked and hold is None:
-            raise DwmError(
-                "options.null_action is hold, but the frames do not show where the actions aim; "
-                "name the position as options.columns.state, with as many numbers as an action"
-            )
-        return hold
+    def _timing(self, series: list[np.ndarray]) -> Timing:
+        shifts = [shift for shift in SHIFTS if self._has_action(shift).sum() >= LEAST_ROWS]
+        if not (self.telling and shifts):
+            return Timing(0, 0, 0)
+        rivals = []
+        for x in series:
+            shift = shifts[self._fits(x, shifts).argmax()]  # one rough fit for all of them
+            rivals.append((self._fits(x, [shift]).item(), shift))
+        fit, shift = max(rivals)
+        return Timing(shift, fit, max(0, *(self._fits(x, [0]).item() for x in series)))
+
+    @cached_property
+    def timing(self) -> Timing:
+        """By the frames alone, since the state need not be in step with them."""
+        return self._timing([view(self.all) for view in self.views])
+
+    def state_agrees(self) -> bool:
+        """Whether the state answers an action as late as the frames do, as a slow arm's would."""
+        states = self.all["states"][:, : ALL_ROWS // 8].astype(float)
+        own = self._timing([states]) if states.size else Timing(0, 0, 0)
+        return own.is_likely_off and abs(own.shift - self.timing.shift) <= 1

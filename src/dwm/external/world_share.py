@@ -127,9 +127,10 @@ def world_share(run: Checkpoint, store: Store, windows: int) -> Metrics:
     (training, sample), views = samples, _views(*samples)
     acted = run.model.predict(sample.history, sample.actions)[:, -1]
     found = _estimate(sample, predicted_null_future(run, sample), acted)
-    found |= _actions(training, run.model.architecture.action_dim) | _motion_unseen(
-        training, sample, *views
-    )
+    found |= _actions(training, run.model.architecture.action_dim)
+    found |= _motion_unseen(training, sample, *views)
+    if "delay" in store.stored_frames:
+        found["action_delay"] = store.stored_frames["delay"]
     if doubt(found) and store.stored_frames:
         other = found | _without_model(training, sample, *views)
         found = found if doubt(other) else other

@@ -1,49 +1,29 @@
-"""One file of columns, with a row for each step: one episode, or many end to end."""
+"""One file of columns: one episode, many end to end, or lanes of them side by side."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Collection
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from dwm.core.errors import DwmError
 from dwm.core.names import RECORDING_SUFFIXES
-from dwm.data.readers.base import Columns, Episode, Reader, within_limits
+from dwm.data.readers.base import (
+    Allowance,
+    Columns,
+    Episode,
+    Reader,
+    Unusable,
+    shape_of,
+    within_limits,
+)
 from dwm.external.readers.arrays import open_arrays
+from dwm.external.readers.ends import ENDS, STARTS, Ends, flags
+from dwm.external.readers.lanes import Rows, has_lanes, time_axis
 from dwm.external.readers.roles import camera, named
 
-ENDS = ["terminals", "timeouts", "terminations", "truncations", "terminated", "truncated"]
-ENDS += ["dones", "done", "is_last"]
-LEAST_STEPS = 16  # of an array of (episodes, steps, …); a shorter axis is a stack of frames
-
-
-@dataclass(frozen=True)
-class _Rows:
-    """An episode's part of a column; or, in an array of (episodes, steps, …), of one `entry`."""
-
-    column: Any
-    first: int
-    count: int
-    entry: int | None = None
-
-    @property
-    def dtype(self) -> Any:
-        return getattr(self.column, "dtype", None)
-
-    @property
-    def shape(self) -> tuple[int, ...] | None:
-        shape = getattr(self.column, "shape", None)
-        return shape and (self.count, *shape[1 + (self.entry is not None) :])
-
-    def __len__(self) -> int:
-        return self.count
-
-    def __getitem__(self, rows: slice) -> Any:
-        first, last, _ = rows.indices(self.count)
-        if self.entry is None:
-            return self.column[self.first + first : self.first + last]
-        return self.column[self.entry : self.entry + 1][0][first:last]
+COUNTERS = ("step_idx", "frame_index")
+DREAMER_FILE = re.compile(r"\d{8}T\d+[-_].+[-_]\d+")  # the time, an id, and the steps
 
 
 class Table(Reader):
@@ -55,116 +35,93 @@ class Table(Reader):
         super().__init__(path, names)
         self.columns = columns = self.enter_context(open_arrays(path))
         self.title = f"columns in {path.suffix.lower()}"
-        self.names, frames = names, camera(columns, names)
-        self.rows = len(within_limits(frames, columns[frames]))
-        action = named(columns, names, "action", needed=False)
-        shape: Any = getattr(columns[frames], "shape", ())
-        acted: Any = getattr(columns.get(action or ""), "shape", ())
-        self.batched = (
-            len(shape) > 3
-            and shape[1] >= LEAST_STEPS
-            and ((len(acted) > 2 and acted[1] in (shape[1], shape[1] - 1)) or len(shape) == 5)
-        )
         self.swapped = path.suffix.lower() != ".npz" and "compress_len" in columns
-        if self.batched:
-            lengths = self._marker("lengths", shape[0])
-            lengths = np.full(shape[0], shape[1]) if lengths is None else lengths.clip(0, shape[1])
-            self.table = np.c_[0 * lengths, lengths]
-            self.title = f"{self.title}, by episode and step"
-        elif re.fullmatch(r"rollout_\d+", path.stem) and {"observations", "terminals"} <= {
-            *columns
-        }:
+        self.camera, action = camera(columns, names), named(columns, names, "action")
+        self.rows = len(within_limits(self.camera, columns[self.camera]))
+        self.axis = self._time_axis(names, action)
+        if action and self._is_one_of_many(action) and self._is_one_of_many(self.camera):
+            raise DwmError(
+                f"{action} and {self.camera} seem to be one episode of many. Give each episode a "
+                "group with the same columns, or write a reader of your own"
+            )
+        if re.fullmatch(r"rollout_\d+", path.stem) and {"observations", "terminals"} <= {*columns}:
             self.title, self.action_row = "a World Models rollout", "next"
-            self.table = np.array([[0, self.rows]])
+            self.table = np.array([[0, 0, self.rows]])
             if action and len(columns[action]) > self.rows:  # it keeps those that it never took
-                columns[action] = _Rows(columns[action], 0, self.rows)
-        else:
-            self.table = self._episodes()
-            for role in ("action", "state") if len(self.table) > 1 else ():
-                name = named(columns, names, role, needed=False)
+                columns[action] = Rows(columns[action], 0, self.rows)
+            return
+        ends = Ends(columns, names, self.camera, self.axis)
+        self.table, self.markers, self.marks_every_end = ends.table, ends.markers, ends.all_marked
+        if self.axis is not None:
+            self.title += ", by episode and step" if self.axis else ", by step and environment"
+        elif len(self.table) > 1:
+            for role in ("action", "state"):
+                name = named(columns, names, role)
                 if name and len(columns[name]) != self.rows:
                     raise DwmError(f"it has {self.rows} frames, but {len(columns[name])} {role}s")
-            if "observations/qpos" in columns:
-                self.title = "an ACT episode"
-            elif action and self._begins_with_a_filler(columns[action]):
+        if "observations/qpos" in columns:
+            self.title, self.marks_every_end = "an ACT episode", True
+        elif action and self._may_begin_with_fillers(action):
+            self.action_row = None  # RLDS has the same columns, and may begin at rest
+            if DREAMER_FILE.fullmatch(path.stem):
                 self.title, self.action_row = "a Dreamer or DrQ episode", "next"
+                self.marks_every_end = True
 
-    def _begins_with_a_filler(self, actions: Any) -> bool:
-        theirs = {"is_first", "reset", "discount"} & {*self.columns} and "reward" in self.columns
-        ours = {self.names.lengths, "episode_idx", "ep_idx"} & {*self.markers}
-        return bool(theirs) and not ours and not np.any(actions[:1])
-
-    def _values(self, name: str, count: int | None) -> np.ndarray:
-        values = np.asarray(within_limits(name, self.columns[name])[:]).ravel()
-        if count not in (None, len(values)):
-            raise DwmError(f"its column {name!r} has {len(values)} values, where {count} belong")
-        self.markers.append(name)
-        return values
-
-    def _marker(self, role: str, count: int | None) -> np.ndarray | None:
-        if (name := named(self.columns, self.names, role, needed=False)) is None:
+    def _time_axis(self, names: Columns, action: str | None) -> int | None:
+        frames = self.columns[self.camera]
+        acted = shape_of(self.columns[action]) if action else ()
+        flagged = [shape_of(self.columns[name]) for name in flags(self.columns, STARTS | ENDS)]
+        if not (
+            (names.first_axis and len(shape_of(frames)) > 1) or has_lanes(frames, acted, flagged)
+        ):
             return None
-        if (values := self._values(name, count)).dtype.kind not in "iuf" or (values % 1).any():
-            raise DwmError(f"its column {name!r} must hold whole numbers")
-        return values.astype(int)
+        lengths = named(self.columns, names, "lengths")
+        if lengths and not names.first_axis and len(self.columns[lengths]) == len(frames):
+            return 1
+        return time_axis(frames, acted, names)
 
-    def _starts(self) -> np.ndarray:
-        """Whether each row begins an episode, by the episodes' numbers or by flags."""
-        name = named(self.columns, self.names, "episode", needed=False)
-        name = name or ("ep_idx" if "ep_idx" in self.columns else None)
-        starts = np.arange(self.rows) == 0
-        if name is not None and name not in ENDS:
-            values = self._values(name, self.rows)
-            raised = values == 1
-            if (raised[1:] & raised[:-1]).any() or not (raised | (values == 0)).all():
-                return starts | (values != np.roll(values, 1))
-            starts |= raised if raised[:1].all() else np.roll(raised, 1)
-        for flag in (n for n in ("is_first", *ENDS) if n in self.columns):
-            # An episode's own file has one frame more than it has flags.
-            if len(self.columns[flag]) != self.rows - 1:
-                starts |= np.roll(self._values(flag, self.rows) != 0, flag in ENDS)
-        return starts
+    def _is_one_of_many(self, name: str) -> bool:
+        """Whether another column's name differs from it only by a number."""
+        patterns = [re.sub(r"\d+", "0", other) for other in self.columns]
+        return patterns.count(re.sub(r"\d+", "0", name)) > 1
 
-    def _episodes(self) -> np.ndarray:
-        """Each one's first row and its number of rows, (N, 2), in the file's order."""
-        if (lengths := self._marker("lengths", None)) is None:
-            firsts = np.flatnonzero(self._starts())
-            return np.c_[firsts, np.diff(firsts, append=self.rows)]
-        offsets, said = self._marker("offsets", len(lengths)), self.names.lengths
-        if offsets is None and lengths.sum() != self.rows:
-            raise DwmError(
-                f"{said} adds up to {lengths.sum()} rows, and it has {self.rows}. It must count "
-                f"each episode's frames, and not its steps; or add {self.names.offsets}"
-            )
-        table = np.c_[lengths.cumsum() - lengths if offsets is None else offsets, lengths]
-        table = table[np.argsort(table[:, 0], kind="stable")]
-        ends = table.sum(1)
-        if (table < 0).any() or (ends > np.r_[table[1:, 0], self.rows][: len(ends)]).any():
-            raise DwmError(f"its episodes overlap, or do not lie within its {self.rows} rows")
-        for name in {self.names.episode, "ep_idx"} & {*self.columns} - {*ENDS}:
-            numbers, (first, count) = self._values(name, self.rows), table[table[:, 1] > 0].T
-            if (numbers[first] != numbers[first + count - 1]).any():
-                raise DwmError(f"{said} and {name} disagree on where its episodes end")
-        return table
+    def _may_begin_with_fillers(self, action: str) -> bool:
+        """Dreamer's and DrQ's first action is zeros, since none led to the first frame."""
+        if "reward" not in self.columns or not {"is_first", "reset", "discount"} & {*self.columns}:
+            return False
+        episodes = map(self.episode, range(len(self.table)))
+        return not any(np.any(episode[action][:1]) for episode in episodes)
 
     def lengths(self) -> list[int]:
-        return self.table[:, 1].tolist()
+        return self.table[:, 2].tolist()
 
     def episode(self, number: int) -> Episode:
-        first, count = self.table[number].tolist()
-        if self.batched:
-            return {
-                name: _Rows(column, 0, min(count, column.shape[1]), number)
-                for name, column in self.columns.items()
-                if len(column.shape) > 1 and column.shape[0] == len(self.table)
-            }
-        if count == self.rows:
+        lane, first, count = self.table[number].tolist()
+        if self.axis is None and count == self.rows:
             return self.columns
-        return {
-            name: _Rows(column, first, count)
-            for name, column in self.columns.items()
-            if getattr(column, "shape", (self.rows,))[:1] == (self.rows,)
-        }
+        found, frames = {}, shape_of(self.columns[self.camera])
+        for name, column in self.columns.items():
+            shape = shape_of(column)
+            if self.axis is None:
+                if shape[:1] == (self.rows,):
+                    found[name] = Rows(column, first, count)
+            elif len(shape) > 1 and shape[1 - self.axis] == frames[1 - self.axis]:
+                steps = min(count, max(shape[self.axis] - first, 0))
+                found[name] = Rows(column, first, steps, lane, self.axis)
+        return found
+
+    def check_episode(self, number: int, camera: str, allow: Collection[Allowance]) -> None:
+        if not any(name in self.columns for name in COUNTERS):
+            return
+        for name, column in self.episode(number).items():
+            if name in COUNTERS and shape_of(column):
+                counts = np.ravel(column[:]).astype(int)
+                uneven = np.flatnonzero(np.diff(counts, 2))
+                if len(uneven):
+                    around = ", ".join(map(str, counts[uneven[0] : uneven[0] + 3]))
+                    raise Unusable(
+                        f"its {name} goes {around}, so rows are missing or an episode ends there"
+                    )
 
     def upright(self, image: np.ndarray) -> np.ndarray:
         return image[..., ::-1] if self.swapped else image  # ACT gives RGB to OpenCV's encoder
