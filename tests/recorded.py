@@ -94,10 +94,14 @@ def drq(folder, found):
     return _npz_files(folder, found, "20240101T000000_{}_40.npz", arrays)
 
 
-def world_models(folder, found):
+def world_models(folder, found, ended=True):
     def arrays(e, zeros):
         actions = np.vstack([e["actions"][-1:], e["actions"], np.ones((50, 2))])
-        return {"observations": e["frames"], "actions": actions, "terminals": zeros > 0}
+        return {
+            "observations": e["frames"],
+            "actions": actions,
+            "terminals": np.r_[zeros[1:], ended],
+        }
 
     return _npz_files(folder, found, "rollout_{}.npz", arrays)
 

@@ -68,10 +68,10 @@ def test_an_episode_out_of_step_is_left_out_and_most_are_refused(tmp_path, versi
 @pytest.mark.parametrize("version", [2, 3])
 def test_rows_cut_from_the_start_and_allowed_spare_frames_stay_in_step(tmp_path, version):
     folder = lerobot(tmp_path / "a", [e | {"kept": range(3, 22)} for e in FOUND], version)
-    with pytest.raises(DwmError, match=r"options\.allow=\[long_videos\]"):
+    with pytest.raises(DwmError, match=r"options\.allow=\[spare_rows\]"):
         read(folder)
     middles = [{key: values[3:22] for key, values in e.items()} for e in FOUND]
-    assert_recorded(read(folder, allow=["long_videos"])[1], middles, 3)
+    assert_recorded(read(folder, allow=["spare_rows"])[1], middles, 3)
 
 
 def test_a_lost_or_damaged_file_costs_only_its_episodes(tmp_path):
@@ -106,6 +106,13 @@ def test_gaps_in_other_formats_are_left_out_too(tmp_path, in_checkout):
     folder = recorded.png(tmp_path / "b", FOUND)
     (folder / "3/7.png").unlink()
     assert_recorded(read(folder)[1], FOUND[:3] + FOUND[4:])
+
+
+def test_spare_actions_that_no_early_end_explains_take_a_setting(tmp_path):
+    folder = recorded.world_models(tmp_path / "a", FOUND, ended=False)
+    with pytest.raises(DwmError, match="24 frames, but 75 actions"):
+        read(folder)
+    assert_recorded(read(folder, allow=["spare_rows"])[1], FOUND)
 
 
 def test_a_still_picture_is_a_fault_only_where_something_moved(tmp_path):

@@ -65,7 +65,7 @@ def check_timing(survey: Survey) -> str:
     if not timing.is_off:
         return ""
     task, rows = recording.task, abs(timing.shift)
-    row = task.action_row or survey.action_row
+    row = str(task.action_row or survey.action_row)
     if (row, timing.shift) in (("same", 1), ("next", -1)):
         setting, now, better = "action_row", row, "next" if row == "same" else "same"
         is_harmless = False

@@ -22,7 +22,7 @@ from dwm.data.readers.base import (
 )
 from dwm.external.agreement import Roles, match
 from dwm.external.environment import External
-from dwm.external.images import Layout, Span, decoded, newest_of, span_of, to_frame
+from dwm.external.images import Layout, Span, decoded, to_frame
 from dwm.external.levels import Levels, kind_of
 from dwm.external.readers.arrays import legible, other_files
 from dwm.external.sources import parts, reading
@@ -215,12 +215,8 @@ class Catalogue(ExitStack):
             middle = rows[max(len(rows) - LAYOUT_ROWS, 0) // 2 :]
             count = min(LAYOUT_ROWS, 2 + NUMBERS_AT_ONCE // image.size)
             run = list(self._images(episode, middle[:count]))
-            span = self.task.pixel_range or self._spans.get(self.camera, {}).get(
-                kind_of(image.dtype)
-            )
-            self._layouts[key] = Layout(
-                newest=newest_of(run), span=span or span_of(image.dtype, np.min(run), np.max(run))
-            )
+            found = self._spans.get(self.camera, {}).get(kind_of(image.dtype))
+            self._layouts[key] = Layout.of(run, self.task.pixel_range or found)
         return self._layouts[key]
 
     def _table(self, episode: int, name: str, rows: range, fewer: int = 0) -> np.ndarray:

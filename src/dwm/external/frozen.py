@@ -1,52 +1,78 @@
 """Stretches in which the picture stands still while the recording says that things moved."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from dwm.external.catalogue import Block, Stretch
 from dwm.external.sketch import pooled
 
-NOISE = 2  # grey levels by which a codec may change a picture that stands still
-# Frames alike, before a state or the actions speak against them. Actions may push at a wall.
-LEAST_ROWS = {"states": 4, "actions": 16}
-FAR = 0.2  # of the way that an episode usually covers
+NOISE, LEAST_RUN = 1, 3  # grey levels by which frames that are alike may differ; frames in a run
 
 
-def _still_runs(frames: np.ndarray, least: int) -> Iterator[range]:
+class Witness(NamedTuple):
+    """What a column must do in a still stretch to speak against the camera."""
+
+    values: int  # take so many different ones
+    way: float  # cover this share of what it does in a usual episode
+    rows: float  # and go on for this share of the episode
+
+
+# Actions may push at a wall, or against a brake.
+WITNESSES = {"states": Witness(4, 0.1, 0), "actions": Witness(8, 0.3, 0.25)}
+
+
+def _still_runs(frames: np.ndarray) -> Iterator[range]:
     pictures, first = pooled(frames, 2), 0
     for row in range(1, len(pictures) + 1):
         if row == len(pictures) or np.abs(pictures[row] - pictures[first]).max() > NOISE:
-            if row - first >= least:
+            if row - first >= LEAST_RUN:
                 yield range(first, row)
             first = row
 
 
-def _extent(values: np.ndarray) -> float:
+def _still_stretches(frames: np.ndarray) -> list[list[range]]:
+    """Runs that follow each other, since a video's key frames draw the same picture anew."""
+    stretches: list[list[range]] = []
+    for run in _still_runs(frames):
+        if stretches and run.start - stretches[-1][-1].stop <= 1:
+            stretches[-1].append(run)
+        else:
+            stretches.append([run])
+    return stretches
+
+
+def _way(values: np.ndarray) -> float:
     return float(np.linalg.norm(np.ptp(values, axis=0)))
 
 
 class Frozen:
-    def __init__(self) -> None:
-        self.extents: list[float] = []
-        self.worst: dict[int, tuple[float, str]] = {}  # by episode: how far, and when
+    def __init__(self, witness: str) -> None:
+        self.witness = witness
+        self.ways: list[float] = []
+        self.worst: dict[int, tuple[float, str]] = {}  # by episode: how far, and in which rows
 
     def add(self, piece: Stretch, block: Block) -> None:
-        key = "states" if block["states"].size else "actions"
-        if len(block.get(key, ())) < LEAST_ROWS[key]:
+        if len(block.get(self.witness, ())) <= LEAST_RUN:
             return
-        values = block[key] if key == "states" else block[key][:-1]
-        self.extents.append(_extent(values))
-        for run in _still_runs(block["frames"], LEAST_ROWS[key]):
-            extent = _extent(values[run.start : run.stop])
-            if extent > self.worst.get(piece.episode, (0, ""))[0]:
-                rows = f"{piece.first + run[0]} to {piece.first + run[-1]}"
-                self.worst[piece.episode] = extent, f"in rows {rows}, while its {key} change"
+        values = block[self.witness][:-1]  # the last action is none
+        least = WITNESSES[self.witness]
+        self.ways.append(_way(values))
+        for runs in _still_stretches(block["frames"]):
+            first, end = runs[0].start, runs[-1].stop
+            different = len(np.unique(values[first:end], axis=0))
+            if different < least.values or end - first < least.rows * len(values):
+                continue
+            way = sum(_way(values[run.start : run.stop]) for run in runs)
+            if way > self.worst.get(piece.episode, (0, ""))[0]:
+                self.worst[piece.episode] = way, f"{piece.first + first} to {piece.first + end - 1}"
 
     def found(self) -> dict[int, str]:
-        far = FAR * np.median(self.extents or [0])
+        far = WITNESSES[self.witness].way * np.median(self.ways or [0])
         return {
-            episode: f"its frames are blank or frozen {when} (options.allow=[stills] keeps it)"
-            for episode, (extent, when) in self.worst.items()
-            if extent > far
+            episode: f"its frames are blank or frozen in rows {rows}, while its {self.witness} "
+            "change (options.allow=[stills] keeps it)"
+            for episode, (way, rows) in self.worst.items()
+            if way > far
         }

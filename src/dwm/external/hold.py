@@ -73,7 +73,7 @@ def _from_state(survey: Survey) -> Hold | None:
         pulls[i, places] = [_pull(action[:, i], states[t, j], moved[:, j]) for j in places]
     order = pulls.argmax(1)
     by = repr(survey.recording.state)
-    return _hold(survey, by, lambda block: block["states"][:, order], pulls.any(1), moved)
+    return _hold(survey, by, lambda block: block["states"][:, order], pulls.max(1) > 0, moved)
 
 
 def _from_frames(survey: Survey, view: View) -> Hold | None:

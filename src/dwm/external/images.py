@@ -2,7 +2,7 @@
 
 import io
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from PIL import Image
@@ -72,12 +72,11 @@ def span_of(dtype: np.dtype, low: float, high: float) -> Span:
     )
 
 
-def newest_of(images: list[np.ndarray]) -> slice | None:
+def _newest(run: np.ndarray) -> slice | None:
     """The channels that are now, if these successive frames are stacks.
 
     In a stack each repeats the last one's channels, moved along.
     """
-    run = np.array([channels_last(image) for image in images])
     depth = run.shape[3]
     if (run[1:] != run[:-1]).any():
         for step in (step for step in (3, 1) if step < depth and not depth % step):
@@ -93,6 +92,12 @@ class Layout(NamedTuple):
 
     span: Span
     newest: slice | None = None  # of a stack of frames
+
+    @classmethod
+    def of(cls, images: list[np.ndarray], span: Span | None = None) -> Self:
+        """From successive frames, which give the span too unless it is known."""
+        run = np.array([channels_last(image) for image in images])
+        return cls(span or span_of(run.dtype, run.min(), run.max()), _newest(run))
 
     def rgb(self, image: np.ndarray) -> np.ndarray:
         """uint8 (H, W, 1 or 3)."""
@@ -114,6 +119,8 @@ def to_frame(image: np.ndarray, size: int, box: bool = False) -> np.ndarray:
         raise DwmError(f"a frame must be a grey, RGB or RGBA image, not of shape {image.shape}")
     span = BYTES if image.dtype == np.uint8 else span_of(image.dtype, image.min(), image.max())
     image = Layout(span).rgb(image)
+    if image.shape == (size, size, 3):
+        return image.transpose(2, 0, 1).copy()
     picture = Image.fromarray(image[..., 0] if image.shape[2] == 1 else image).convert("RGB")
     how, gap = (Image.Resampling.BOX, None) if box else (Image.Resampling.BILINEAR, 3)
     return np.array(picture.resize((size, size), how, reducing_gap=gap)).transpose(2, 0, 1)

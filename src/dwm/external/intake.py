@@ -47,7 +47,7 @@ def _sets(recording: Recording) -> list[np.ndarray]:
     """The episodes of each file; but files of one episode each go by their folder."""
     counts = Counter(place.part for place in recording.places)
     found = defaultdict(list)
-    for episode in np.flatnonzero(recording.lengths):
+    for episode in np.flatnonzero(recording.lengths).tolist():
         path, is_alone = recording.path_of(episode), counts[recording.places[episode].part] == 1
         found[path.parent if is_alone else path].append(episode)
     return [np.array(episodes) for episodes in found.values()]

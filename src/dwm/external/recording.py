@@ -86,7 +86,8 @@ class Recording(Catalogue):
 
     def _check_frames(self, pieces: list[Stretch]) -> dict[int, str]:
         """Adds to the faults, and returns the episodes that repeat another."""
-        frozen, repeats, allow = Frozen(), Repeats(), self.task.allow
+        frozen, repeats = Frozen("states" if self.state else "actions"), Repeats()
+        allow = self.task.allow
         is_unmarked = len(self.places) == 1 and not self.markers
         for piece in progress(pieces, "check the frames"):
             try:

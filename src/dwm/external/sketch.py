@@ -22,8 +22,8 @@ def blurred(frames: np.ndarray) -> np.ndarray:
 
 def pooled(frames: np.ndarray, by: int) -> np.ndarray:
     """(N, 3, H, H) as the means of squares `by` pixels wide, in which a codec's noise cancels."""
-    side = frames.shape[-1] // by
-    return frames.reshape(-1, 3, side, by, side, by).mean((3, 5), dtype=np.float32)
+    means = np.eye(frames.shape[-1] // by, dtype=np.float32).repeat(by, 1) / by
+    return means @ frames @ means.T
 
 
 class Sketch:

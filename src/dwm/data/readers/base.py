@@ -16,7 +16,7 @@ from dwm.core.schema import Settings
 MOST_ROWS, MOST_IN_ROW = 50_000_000, 3 * 8192**2
 LFS = b"version https://git-lfs"
 # What looks like a fault, but which `options.allow` may say is none.
-Allowance = Literal["long_videos", "stills", "jumps", "whole_actions", "unlike_actions"]
+Allowance = Literal["spare_rows", "stills", "jumps", "whole_actions", "unlike_actions"]
 
 
 class Column(Protocol):

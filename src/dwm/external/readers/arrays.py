@@ -113,7 +113,8 @@ def datasets(
     """Those below an HDF5 group. Its own `visit` would not follow a link to another file."""
     import h5py
 
-    found, trail = {}, (*above, group)
+    found: dict[str, h5py.Dataset] = {}
+    trail = (*above, group)
     for raw in group.id:
         name, links = legible(raw), group.id.links
         if links.get_info(raw).type == h5py.h5l.TYPE_EXTERNAL:

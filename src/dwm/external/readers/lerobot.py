@@ -27,7 +27,7 @@ from dwm.external.readers.video import Video, frame_times
 if TYPE_CHECKING:
     import pyarrow
 
-LONG = "; if the spare frames come last, set options.allow=[long_videos]"
+LONG = "; if the spare frames come last, set options.allow=[spare_rows]"
 
 
 def _read_table(file: Path) -> "pyarrow.Table":
@@ -171,7 +171,7 @@ class LeRobot(Reader):
                     )
         video = columns[camera]
         if isinstance(video, Video):
-            self._check_video(self.entries[number], camera, video, "long_videos" in allow)
+            self._check_video(self.entries[number], camera, video, "spare_rows" in allow)
 
     def _span(self, entry: Document, key: str) -> tuple[int, int]:
         """An episode's first frame in a v3 video, and the one after its last."""

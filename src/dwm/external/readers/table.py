@@ -27,6 +27,8 @@ DREAMER_FILE = re.compile(r"\d{8}T\d+[-_].+[-_]\d+")  # the time, an id, and the
 
 
 class Table(Reader):
+    spare_actions = 0  # which nothing in the file explains
+
     @classmethod
     def recognises(cls, path: Path) -> bool:
         return path.suffix.lower() in RECORDING_SUFFIXES
@@ -47,7 +49,10 @@ class Table(Reader):
         if re.fullmatch(r"rollout_\d+", path.stem) and {"observations", "terminals"} <= {*columns}:
             self.title, self.action_row = "a World Models rollout", "next"
             self.table = np.array([[0, 0, self.rows]])
-            if action and len(columns[action]) > self.rows:  # it keeps those that it never took
+            if action and len(columns[action]) > self.rows:
+                # One that ends early keeps the actions that it never took.
+                if not np.any(columns["terminals"][-1:]):
+                    self.spare_actions = len(columns[action]) - self.rows
                 columns[action] = Rows(columns[action], 0, self.rows)
             return
         ends = Ends(columns, names, self.camera, self.axis)
@@ -111,6 +116,11 @@ class Table(Reader):
         return found
 
     def check_episode(self, number: int, camera: str, allow: Collection[Allowance]) -> None:
+        if self.spare_actions and "spare_rows" not in allow:
+            raise Unusable(
+                f"it has {self.rows} frames, but {self.rows + self.spare_actions} actions, and no "
+                "end is flagged; if the spare ones come last, set options.allow=[spare_rows]"
+            )
         if not any(name in self.columns for name in COUNTERS):
             return
         for name, column in self.episode(number).items():

@@ -32,7 +32,7 @@ def frame_times(path: Path) -> np.ndarray:
     with _opened(path) as file:
         stream = file.streams.video[0]
         ticks = [p.pts for p in file.demux(stream) if p.pts is not None and not p.is_discard]
-        return np.sort(ticks) * float(stream.time_base or 0)
+        return np.sort(ticks) * float(stream.time_base or 1)
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Video:
         times, half = self.times[rows], 0.5 / self.fps
         with _opened(self.path) as file:
             stream = file.streams.video[0]
-            file.seek(int(max(times[0] - half, 0) / stream.time_base), stream=stream)
+            file.seek(int(max(times[0] - half, 0) / (stream.time_base or 1)), stream=stream)
             frames = file.decode(stream)
             frame = next(frames, None)
             for time in times:
