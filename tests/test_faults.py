@@ -130,7 +130,7 @@ def test_a_quick_look_says_how_much_it_checked(tmp_path, monkeypatch):
         assert opened.notes["checked"].startswith("the frames of 72 of 144 rows")
 
 
-@pytest.mark.parametrize("lag", [2, 7, -3])
+@pytest.mark.parametrize("lag", [1, 7, -3])
 def test_a_late_camera_is_stopped_and_its_setting_mends_it(tmp_path, intake, lag):
     found, rows = episodes([40] * 8), (np.arange(40) - lag).clip(0, 39)
     file = columns(tmp_path / "a.npz", [e | {"frames": e["frames"][rows]} for e in found])
@@ -145,6 +145,15 @@ def test_a_late_camera_is_stopped_and_its_setting_mends_it(tmp_path, intake, lag
 def test_an_arm_that_is_slow_itself_is_not_stopped(tmp_path, intake):
     found = [e | {"actions": np.roll(e["actions"], -3, 0)} for e in episodes([40] * 8)]
     assert intake(columns(tmp_path / "a.npz", found, state=joined(found)["places"])).delay == 3
+
+
+def test_a_force_that_shows_a_row_late_is_not_stopped(tmp_path, intake):
+    found = episodes([30] * 12)
+    for e in found:
+        e["frames"] = recorded.draw(
+            0.5 + 0.003 * recorded.late(recorded.late(e["actions"])).cumsum(0).cumsum(0)
+        )
+    assert intake(columns(tmp_path / "a.npz", found)).delay == 1
 
 
 # Episodes cut wrongly
@@ -190,6 +199,15 @@ def test_axes_that_the_frames_cannot_tell_apart_take_a_setting(tmp_path):
     assert_recorded(read(file, columns=Columns(first_axis="steps"))[1], found)
 
 
+def test_lanes_with_one_number_for_an_action_are_not_taken_for_a_stack(tmp_path):
+    arrays = lanes(6, FOUND)
+    file = saved(tmp_path / "a.npz", arrays | {"actions": arrays["actions"][..., 0]}, True)
+    with pytest.raises(DwmError, match="first_axis to steps if"):
+        read(file)
+    narrow = [e | {"actions": e["actions"][:, :1]} for e in FOUND]
+    assert_recorded(read(file, columns=Columns(first_axis="steps"))[1], narrow)
+
+
 @pytest.mark.parametrize(("flagged_row", "row"), [("before_last", 22), ("first", 0)])
 @pytest.mark.parametrize("count", [None, 2])
 def test_flags_on_another_row_than_the_last_take_a_setting(tmp_path, flagged_row, row, count):
@@ -205,7 +223,7 @@ def test_flags_on_another_row_than_the_last_take_a_setting(tmp_path, flagged_row
 @pytest.mark.parametrize("flags", [{}, {"terminals": np.arange(144) == 71}])
 def test_ends_that_nothing_marks_are_found(tmp_path, flags):
     file = columns(tmp_path / "a.npz", FOUND, ep_len=None, **flags)
-    with pytest.raises(DwmError, match=r"jumps after row (23|47|71|95|119) .*columns\.episode"):
+    with pytest.raises(DwmError, match=r"jumps after row (23|47|71|95|119),.*columns\.episode"):
         read(file)
     assert len(read(file, allow=["jumps"])[1]) == 1 + len(flags)
 

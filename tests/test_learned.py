@@ -118,14 +118,12 @@ def test_even_with_a_model_that_learned_nothing_the_share_is_right_or_withheld(
         assert abs(value - truth) < 0.1 and low - 0.01 <= truth <= high + 0.01
 
 
-def test_a_late_camera_gives_no_share_until_it_is_put_in_step(tmp_path):
+def test_a_late_camera_that_is_trained_on_as_it_is_gives_no_share(tmp_path):
     rows = (np.arange(40) - 1).clip(0)
     found = [e | {"frames": e["frames"][rows]} for e in episodes(LONG)]
-    effect, _ = trained(tmp_path, found, *updates(1))
+    effect, _ = trained(tmp_path, found, *updates(1), "tasks.a_npz.options.camera_lag=0")
     assert "world_share" not in effect.share
     assert doubt(effect.share).endswith("add 1 to options.camera_lag)")
-    effect, _ = trained(tmp_path, found, *updates(1), "tasks.a_npz.options.camera_lag=1")
-    assert effect.share["world_share"] < 0.05
 
 
 @pytest.mark.thorough

@@ -71,8 +71,8 @@ def check_timing(survey: Survey) -> str:
         is_harmless = False
     else:
         setting, now, better = "camera_lag", str(recording.lag), str(recording.lag - timing.shift)
-        # A force shows a row late.
-        is_harmless = timing.shift == -1 or (timing.shift < 0 and survey.state_agrees())
+        may_be_a_force = timing.shift == -1 and survey.has_momentum()
+        is_harmless = may_be_a_force or (timing.shift < 0 and survey.state_agrees())
     found = (
         f"the frames fit the action {rows} {'row' if rows == 1 else 'rows'} "
         f"{'later' if timing.shift > 0 else 'earlier'} better: a step explains {timing.fit:.0%} "

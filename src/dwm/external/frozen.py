@@ -51,7 +51,7 @@ class Frozen:
     def __init__(self, witness: str) -> None:
         self.witness = witness
         self.ways: list[float] = []
-        self.worst: dict[int, tuple[float, str]] = {}  # by episode: how far, and in which rows
+        self.worst: dict[int, tuple[float, range]] = {}  # by episode: how far, and in which rows
 
     def add(self, piece: Stretch, block: Block) -> None:
         if len(block.get(self.witness, ())) <= LEAST_RUN:
@@ -65,14 +65,16 @@ class Frozen:
             if different < least.values or end - first < least.rows * len(values):
                 continue
             way = sum(_way(values[run.start : run.stop]) for run in runs)
-            if way > self.worst.get(piece.episode, (0, ""))[0]:
-                self.worst[piece.episode] = way, f"{piece.first + first} to {piece.first + end - 1}"
+            if way > self.worst.get(piece.episode, (0,))[0]:
+                self.worst[piece.episode] = way, range(piece.first + first, piece.first + end)
+
+    def _worded(self, rows: range) -> str:
+        late = ", and options.camera_lag is for a late camera" if rows[0] == 0 else ""
+        return (
+            f"its frames are blank or frozen in rows {rows[0]} to {rows[-1]}, while its "
+            f"{self.witness} change (options.allow=[stills] keeps it{late})"
+        )
 
     def found(self) -> dict[int, str]:
         far = WITNESSES[self.witness].way * np.median(self.ways or [0])
-        return {
-            episode: f"its frames are blank or frozen in rows {rows}, while its {self.witness} "
-            "change (options.allow=[stills] keeps it)"
-            for episode, (way, rows) in self.worst.items()
-            if way > far
-        }
+        return {e: self._worded(rows) for e, (way, rows) in self.worst.items() if way > far}

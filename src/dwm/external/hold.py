@@ -7,9 +7,7 @@ import numpy as np
 from dwm.core.errors import DwmError
 from dwm.diagnostics.ridge import Ridge
 from dwm.external.catalogue import Block
-from dwm.external.survey import Survey, View
-
-MOST_STATE = 256  # of its numbers are tried as positions
+from dwm.external.survey import MOST_STATE, Survey, View
 
 
 class Hold(NamedTuple):

@@ -11,7 +11,7 @@ from dwm.data.readers.base import Unusable
 from dwm.external.catalogue import Catalogue, Stretch
 from dwm.external.environment import External
 from dwm.external.frozen import Frozen
-from dwm.external.jumps import check_is_one_episode
+from dwm.external.jumps import why_not_one_episode
 from dwm.external.readers.arrays import legible
 from dwm.external.repeats import Repeats
 from dwm.external.sketch import SIZE
@@ -19,6 +19,7 @@ from dwm.external.sources import reading
 
 PIECE = 2003  # rows that are checked together; a prime, so that episodes seldom end with one
 QUICK_ROWS, QUICK_NUMBERS = 20_000, 2**30
+RARE = 0.02  # of the episodes may jump, and be left out for it
 MOST_NAMED = 3
 
 
@@ -31,6 +32,13 @@ class Recording(Catalogue):
         super().__init__(task, proprio, acted)
         self.notes: dict[str, str] = {}  # on what was checked and left out
         self._faults: dict[int, str] = {}
+        try:
+            self._screen(quick)
+        except BaseException:
+            self.close()  # or an HDF5 file could not be mended from the same notebook
+            raise
+
+    def _screen(self, quick: bool) -> None:
         episodes = np.flatnonzero(self.lengths).tolist()
         for episode in episodes:
             with reading(self.path_of(episode)):
@@ -89,6 +97,7 @@ class Recording(Catalogue):
         frozen, repeats = Frozen("states" if self.state else "actions"), Repeats()
         allow = self.task.allow
         is_unmarked = len(self.places) == 1 and not self.markers
+        jumps: dict[int, str] = {}
         for piece in progress(pieces, "check the frames"):
             try:
                 block = self.read(piece, SIZE)
@@ -96,11 +105,16 @@ class Recording(Catalogue):
                 self._faults[piece.episode] = str(fault)
                 continue
             if not (self.reader_of(piece.episode).marks_every_end or "jumps" in allow):
-                with reading(self.path_of(piece.episode)):
-                    check_is_one_episode(block["frames"], piece, is_unmarked)
+                why = why_not_one_episode(block["frames"], piece.first, is_unmarked)
+                if why:
+                    jumps.setdefault(piece.episode, why)
             frozen.add(piece, block)
             if self.action and piece.first == 0:
                 repeats.add(piece.episode, block)
+        if len(jumps) > RARE * len({piece.episode for piece in pieces}):
+            first = min(jumps)  # not all such ends can be seen, so the others are in doubt too
+            raise DwmError(f"{self.path_of(first)}: in {self.name_of(first)}, {jumps[first]}")
+        self._faults |= jumps
         if "stills" not in allow:
             self._faults = frozen.found() | self._faults
         copies = repeats.found(without=self._faults.keys())

@@ -16,6 +16,7 @@ STRETCHES, ROWS, ALL_ROWS = 32, 32, 1024  # of the sample; few episodes give mor
 LEAST_ROWS = 40  # for any finding
 SHIFTS = [shift for shift in range(-15, 6) if shift]
 MOST_DIMENSIONS = 32  # of the action, for its timing
+MOST_STATE = 256  # of its numbers are looked at
 # A force shows in two steps, half in each, so another row must explain more than half.
 MOSTLY, CLEARLY = 0.6, 0.2
 View = Callable[[Block], np.ndarray]
@@ -106,8 +107,14 @@ class Survey:
         """By the frames alone, since the state need not be in step with them."""
         return self._timing([view(self.all) for view in self.views])
 
+    def has_momentum(self) -> bool:
+        """Whether a step is much like the last, so that a force would show a row late."""
+        x = self.views[0](self.all)
+        last, step = x[self.t] - x[self.t - 1], x[self.t + 1] - x[self.t]
+        return bool((last * step).sum() > np.square(step).sum() / 2)
+
     def state_agrees(self) -> bool:
         """Whether the state answers an action as late as the frames do, as a slow arm's would."""
-        states = self.all["states"][:, : ALL_ROWS // 8].astype(float)
+        states = self.all["states"][:, :MOST_STATE].astype(float)
         own = self._timing([states]) if states.size else Timing(0, 0, 0)
         return own.is_likely_off and abs(own.shift - self.timing.shift) <= 1

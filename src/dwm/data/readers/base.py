@@ -43,7 +43,8 @@ class Columns(Settings):
     lengths: str = "ep_len"
     offsets: str = "ep_offset"
     episode: str = "episode_idx"
-    first_axis: Literal["episodes", "steps"] | None = None  # of arrays that have both
+    # `episodes` and `steps` are followed by an axis of the other, and `rows` by neither.
+    first_axis: Literal["episodes", "steps", "rows"] | None = None
     flagged_row: Literal["last", "before_last", "first"] | None = None  # where an end flag stands
 
 

@@ -11,7 +11,7 @@ from dwm.external.readers.roles import last_part, named
 
 # Each may be in the plural too.
 STARTS = {"is_first", "first", "is_init", "episode_start"}
-ENDS = {"is_last", "is_terminal", "terminal", "timeout", "done"}
+ENDS = {"is_last", "is_terminal", "terminal", "timeout", "done", "episode_end"}
 ENDS |= {"terminated", "truncated", "termination", "truncation"}
 # By `flagged_row`: the rows from a flag to the next episode's first, and who logs it so.
 FLAGGED_ROWS = {

@@ -1,11 +1,12 @@
 """Arrays with an axis of steps and one of lanes: episodes, or a vector environment's copies."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
 from dwm.core.errors import DwmError
-from dwm.data.readers.base import Column, Columns, shape_of
+from dwm.data.readers.base import Column, shape_of
 from dwm.external.images import channels_last, decoded
 from dwm.external.readers.roles import LEAST_SIDE
 from dwm.external.sketch import blurred
@@ -56,9 +57,15 @@ def _middle(length: int) -> range:
 
 
 def _is_stack(frames: Column) -> bool:
-    """Whether a row repeats the one before it, moved along by a frame."""
-    rows = frames[len(frames) // 2 - 1 : len(frames) // 2 + 1]
-    return any(np.array_equal(a[1:], b[:-1]) for a, b in zip(rows, rows[::-1], strict=True))
+    """Whether a row repeats the one before it, moved along by a frame or by its three colours."""
+    middle = _middle(len(frames))
+    rows = frames[middle.start : middle.stop]
+    return any(
+        np.array_equal(a[by:], b[:-by]) or np.array_equal(a[:-by], b[by:])
+        for a, b in pairwise(rows)
+        for by in (1, 3)
+        if by < len(a)
+    )
 
 
 def has_lanes(frames: Column, actions: tuple[int, ...], flags: list[tuple[int, ...]]) -> bool:
@@ -74,15 +81,20 @@ def has_lanes(frames: Column, actions: tuple[int, ...], flags: list[tuple[int, .
         return True
     if any(begins_alike(flag) and flag[1] > 1 for flag in flags):
         return True
-    if len(shape) == 4:
-        return False
-    return shape[1] >= LEAST_STEPS or (actions == shape[:2] and not _is_stack(frames))
+    if len(shape) == 5 and shape[1] >= LEAST_STEPS:
+        return True
+    is_one_picture = shape[1] == 1 or (len(shape) == 4 and shape[1] == 3)
+    if actions == shape[:2] and not is_one_picture and not _is_stack(frames):
+        raise DwmError(
+            f"its frames have the shape {shape}, and its actions {actions}. Set "
+            "options.columns.first_axis to steps if the second axis is of environments, to "
+            "episodes if it is of steps, or to rows if it is neither"
+        )
+    return False
 
 
-def time_axis(frames: Column, actions: tuple[int, ...], names: Columns) -> int:
+def time_axis(frames: Column, actions: tuple[int, ...]) -> int:
     """The one along which there is an action fewer, or along which the frames change least."""
-    if names.first_axis:
-        return 0 if names.first_axis == "steps" else 1
     shape = shape_of(frames)
     for axis in (0, 1):
         if shape[1 - axis] == 1 or actions[axis : axis + 1] == (shape[axis] - 1,):

@@ -74,16 +74,16 @@ class Table(Reader):
 
     def _time_axis(self, names: Columns, action: str | None) -> int | None:
         frames = self.columns[self.camera]
+        if names.first_axis:
+            return {"steps": 0, "episodes": 1, "rows": None}[names.first_axis]
         acted = shape_of(self.columns[action]) if action else ()
         flagged = [shape_of(self.columns[name]) for name in flags(self.columns, STARTS | ENDS)]
-        if not (
-            (names.first_axis and len(shape_of(frames)) > 1) or has_lanes(frames, acted, flagged)
-        ):
+        if not has_lanes(frames, acted, flagged):
             return None
         lengths = named(self.columns, names, "lengths")
-        if lengths and not names.first_axis and len(self.columns[lengths]) == len(frames):
+        if lengths and len(self.columns[lengths]) == len(frames):
             return 1
-        return time_axis(frames, acted, names)
+        return time_axis(frames, acted)
 
     def _is_one_of_many(self, name: str) -> bool:
         """Whether another column's name differs from it only by a number."""
