@@ -31,11 +31,11 @@ class Timing(NamedTuple):
 
     @property
     def is_likely_off(self) -> bool:
-        return self.fit > self.own_fit + CLEARLY
+        return self.fit > min(self.own_fit + CLEARLY, 2 * self.own_fit + CLEARLY / 2)
 
     @property
     def is_off(self) -> bool:
-        return self.is_likely_off and self.fit > MOSTLY
+        return self.fit > max(self.own_fit + CLEARLY, MOSTLY)
 
 
 class Survey:
