@@ -228,6 +228,22 @@ def test_ends_that_nothing_marks_are_found(tmp_path, flags):
     assert len(read(file, allow=["jumps"])[1]) == 1 + len(flags)
 
 
+def swing(phase, speed):
+    """A dot on a circle, which speeds up and slows down."""
+    angles = phase + np.cumsum(speed * np.sin(np.arange(120) / 10) ** 4)
+    places = 0.5 + 0.3 * np.stack([np.cos(angles), np.sin(angles)], 1)
+    actions = np.random.default_rng(phase).uniform(-1, 1, (120, 2))
+    return {"frames": recorded.draw(places), "places": places, "actions": actions}
+
+
+def test_an_unmarked_file_is_one_episode_only_if_no_step_could_be_a_reset(tmp_path):
+    fast = columns(tmp_path / "a.npz", [swing(phase, 1.5) for phase in range(3)], ep_len=None)
+    with pytest.raises(DwmError, match="nothing marks where episodes end"):
+        read(fast)
+    (one,) = read(columns(tmp_path / "b.npz", [swing(0, 0.3)], ep_len=None))[1]
+    assert len(one["frames"]) == 120
+
+
 def test_environments_that_take_turns_in_one_column_are_stopped(tmp_path):
     turns = {key: np.concatenate(v.swapaxes(0, 1)) for key, v in lanes(6, FOUND).items()}
     with pytest.raises(DwmError, match="as if 6 environments took turns"):

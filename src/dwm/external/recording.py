@@ -105,7 +105,9 @@ class Recording(Catalogue):
                 self._faults[piece.episode] = str(fault)
                 continue
             if not (self.reader_of(piece.episode).marks_every_end or "jumps" in allow):
-                why = why_not_one_episode(block["frames"], piece.first, is_unmarked)
+                is_remainder = piece.first > 0 and piece.end - piece.first < PIECE
+                must_show = is_unmarked and not is_remainder  # a few last rows can show nothing
+                why = why_not_one_episode(block["frames"], piece.first, must_show)
                 if why:
                     jumps.setdefault(piece.episode, why)
             frozen.add(piece, block)
