@@ -60,8 +60,9 @@ def test_repro_drops_a_lock_that_a_kill_cut_short_and_no_other(project, monkeypa
     lock = project / "dvc.lock"
     assert not ran(dwm(project, "repro")) and lock.exists()
     lock.write_text("")
+    (project / ".dvc/tmp/rwlock").write_text("")
     assert not ran(dwm(project, "repro")) and not lock.exists()
-    shell(project, "git checkout dvc.lock")
+    shell(project, "git checkout dvc.lock && dvc status --quiet")
 
 
 def test_a_stage_is_named_after_its_task_however_that_is_written(project):

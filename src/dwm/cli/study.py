@@ -35,8 +35,11 @@ def _call(module: str, *arguments: str) -> int:
     )
 
 
-def _drop_cut_lock() -> None:
-    """DVC rewrites dvc.lock in place, so a kill can leave part of it. No result depends on it."""
+def _drop_cut_locks() -> None:
+    """DVC rewrites its locks in place, so a kill can cut one short. No result depends on them."""
+    paths_in_use = Path(".dvc/tmp/rwlock")
+    if paths_in_use.exists() and not paths_in_use.read_bytes():
+        paths_in_use.unlink()
     command = [sys.executable, "-m", "dvc", "stage", "list"]
     if "dvc.lock" in subprocess.run(command, capture_output=True, text=True).stderr:
         print("DVC cannot read dvc.lock, which will be written anew.")
@@ -123,7 +126,7 @@ def repro(args: Namespace) -> None:
         if not (root.parent / ".gitignore").exists():
             write_text(root.parent / ".gitignore", "*\n")
     else:
-        _drop_cut_lock()
+        _drop_cut_locks()
         link_inputs(study.jobs.values())
     remember_sources(study.jobs.values(), root)
     forced = (args.only or study.tasks) if args.force else ()
