@@ -208,7 +208,7 @@ LeWM either, as the paper says: the change is #points(finding("zero_action").fir
 *Other models.* A null result may belong to one architecture, so we changed ours in #regimes.len() ways, for both methods where it applies to both (@fig:regime). DWM less LeWM runs from
 #span(regimes.map(regime => regime.gain.value), fixed.with(sign: true)), and no interval lies above 0. Each regime has only one or two seeds.
 
-#pictured("regime", placement: auto)[DWM's gain over LeWM with a smaller latent, a ViT, residual heads, or its losses at every position.]
+#pictured("regime", placement: auto)[DWM's gain over LeWM with a smaller latent, a ViT, residual heads, or its losses at every position. The ViT has one block, and on PushT-W a width of only #params.tasks.pusht_w.encoder.width.]
 
 *New gravities.* Under the paper's two new gravities the difference is #points(ood.ours) (@fig:figure4, @fig:figure4_strict). LeWM is there too near the rules with no model for
 the test to be valid, so we give no verdict.
