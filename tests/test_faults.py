@@ -303,6 +303,19 @@ def test_other_rates_and_names_are_refused(tmp_path, other, message):
         read(tmp_path)
 
 
+def test_a_folder_of_single_episodes_has_actions_of_one_unit(tmp_path, intake):
+    def folder(name, gains):
+        (tmp_path / name).mkdir()
+        for n, (e, gain) in enumerate(zip(FOUND, gains, strict=True)):
+            np.savez(tmp_path / name / f"{n}.npz", pixels=e["frames"], action=gain * e["actions"])
+        return tmp_path / name
+
+    with pytest.raises(DwmError, match=r"in \S+[024]\.npz, but only 0\.9\d+ in \S+[135]\.npz"):
+        intake(folder("mixed", [100, 1] * 3))
+    assert len(intake(tmp_path / "mixed", allow=["unlike_actions"]).splits) == 6
+    assert len(intake(folder("one_idle", [0.01, 1, 1, 1, 1, 1])).splits) == 6
+
+
 def test_other_units_and_kinds_of_action_are_refused(tmp_path, intake):
     columns(tmp_path / "a.npz", FOUND)
     columns(tmp_path / "b.npz", FOUND, action=57 * WHOLE["actions"])

@@ -1,13 +1,18 @@
 """Checks that a recording's actions are amounts, of one kind, and in step with its frames."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from dwm.core.errors import DwmError
+from dwm.external.catalogue import Stretch
 from dwm.external.hold import find_hold
 from dwm.external.survey import MOSTLY, Survey
 
 MOST_CHOICES = 32
 UNLIKE = 8  # times as large
+MOST_ROWS = 2000  # of an episode, for the size of its actions
+ADVICE = "train on them apart, or set options.allow=[unlike_actions]"
 
 
 def _choices(values: np.ndarray) -> int:
@@ -38,24 +43,43 @@ def check_are_amounts(survey: Survey) -> None:
         )
 
 
+def _check_sizes(small: tuple[float, str], large: tuple[float, str]) -> None:
+    """Each is the size of some actions, and where they are."""
+    if large[0] > UNLIKE * small[0]:
+        raise DwmError(
+            f"the actions reach {large[0]:.3g} in {large[1]}, but only {small[0]:.3g} in "
+            f"{small[1]}, as if they had other units or were of another kind; {ADVICE}"
+        )
+
+
+def check_files_are_alike(survey: Survey) -> None:
+    """Files of one episode each must not fall into two groups by the size of their actions."""
+    recording, sizes = survey.recording, []
+    paths = [str(recording.path_of(episode)) for episode in survey.episodes]
+    if len(set(paths)) < len(paths) or "unlike_actions" in recording.task.allow:
+        return
+    for episode, path in zip(survey.episodes, paths, strict=True):
+        stretch = Stretch(episode, 0, min(int(recording.lengths[episode]), MOST_ROWS))
+        actions = recording.read(stretch, None)["actions"]
+        if actions.any():
+            sizes.append((float(np.abs(actions).max()), path))
+    for small, large in pairwise(sorted(sizes)[1:]):  # one episode may have been all but idle
+        _check_sizes(small, large)
+
+
 def check_are_alike(surveys: list[Survey]) -> None:
     """Of sets that are read as one."""
     if len(surveys) < 2 or "unlike_actions" in surveys[0].recording.task.allow:
         return
-    advice = "train on them apart, or set options.allow=[unlike_actions]"
     sizes = sorted((np.abs(s.taken).max(), str(s.path)) for s in surveys if s.taken.any())
-    if sizes and sizes[-1][0] > UNLIKE * sizes[0][0]:
-        (least, small), (most, large) = sizes[0], sizes[-1]
-        raise DwmError(
-            f"the actions reach {most:.3g} in {large}, but only {least:.3g} in {small}, as if they "
-            f"had other units or were of another kind; {advice}"
-        )
+    if sizes:
+        _check_sizes(sizes[0], sizes[-1])
     targets = [survey for survey in surveys if find_hold(survey)]
     steps = [s for s in surveys if s not in targets and s.timing.own_fit > MOSTLY]
     if targets and steps:
         raise DwmError(
             f"the actions are targets for a position in {targets[0].path}, but steps in "
-            f"{steps[0].path}; {advice}"
+            f"{steps[0].path}; {ADVICE}"
         )
 
 

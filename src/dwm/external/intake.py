@@ -9,7 +9,12 @@ from dwm.core.errors import DwmError
 from dwm.core.seeds import rng_for
 from dwm.core.settings import Data
 from dwm.data.frames import SPLITS
-from dwm.external.actions import check_are_alike, check_are_amounts, check_timing
+from dwm.external.actions import (
+    check_are_alike,
+    check_are_amounts,
+    check_files_are_alike,
+    check_timing,
+)
 from dwm.external.catalogue import Stretch
 from dwm.external.hold import find_hold
 from dwm.external.images import BYTES
@@ -70,6 +75,7 @@ class Intake:
         surveys = [Survey(recording, episodes) for episodes in some] if len(sets) > 1 else [survey]
         for each in surveys:
             check_are_amounts(each)
+            check_files_are_alike(each)
         self.mistimed = max(map(check_timing, surveys))
         check_are_alike(surveys)
         # Rows by which the frames answer an action late, whether the camera or the world is slow.

@@ -44,9 +44,10 @@ class Survey:
         self.action_row = recording.reader_of(episodes[0]).action_row
         lengths = recording.lengths
         chosen = episodes[np.unique(np.linspace(0, len(episodes) - 1, STRETCHES).astype(int))]
+        self.episodes: list[int] = chosen.tolist()
         rows = max(ROWS, ALL_ROWS // len(chosen))
         blocks = []
-        for episode in chosen.tolist():
+        for episode in self.episodes:
             first = max(lengths[episode] - rows, 0) // 2  # an arm is often still at first
             end = min(first + rows, lengths[episode])
             blocks.append(recording.read(Stretch(episode, int(first), int(end)), SIZE))
