@@ -52,6 +52,7 @@ def test_a_short_run_is_set_beside_the_committed_episodes_that_it_repeats(monkey
         ("tasks.pusht_w.strict.tolerance=40", False),
         ("tasks.pusht_w.paper.offset=5", False),
         ("tasks.pusht_w.options.gravity=[0, 10]", False),
+        ("tasks.pusht_w.shifts.g90_0.gravity=[0, 10]", False),
         ("tasks.pusht_w.data.held_out_episodes=200", False),
     ],
 )
@@ -60,6 +61,12 @@ def test_committed_rates_are_quoted_only_for_the_same_cases(monkeypatch, setting
     ours = described(Study(load_params(ROOT / "params.yaml", overrides=[setting])))
     rows = baselines.committed_planning(ROOT, ours, ["plan@pusht_w-dwm-0", "plan@reacher-dwm-0"])
     assert set(rows.task) == ({"pusht_w", "reacher"} if comparable else {"reacher"})
+
+
+@pytest.mark.parametrize("task", RESULTS.study["tasks"])
+def test_a_task_that_is_run_alone_has_the_committed_cases(task):
+    alone = described(Study(load_params(ROOT / "params.yaml").alone(task)))
+    assert baselines.have_same_cases(alone, RESULTS.study, task)
 
 
 def test_the_summary_sets_a_control_beside_lewm_on_its_own_cases():

@@ -38,13 +38,17 @@ def _what_is_judged(study: Document, task: str) -> list[Document]:
         for protocol in ("paper", "strict")
     ]
     held_out = {key: value for key, value in settings["data"].items() if "held_out" in key}
-    return [study["tasks"][task]["component"], settings["shifts"], held_out, *protocols]
+    return [study["tasks"][task]["component"], held_out, *protocols]
 
 
-def with_same_cases(ours: Document, theirs: Document) -> list[str]:
-    """The tasks on which two studies, as study.json describes them, can be compared."""
-    shared = [task for task in ours["tasks"] if task in theirs["tasks"]]
-    return [task for task in shared if _what_is_judged(ours, task) == _what_is_judged(theirs, task)]
+def have_same_cases(ours: Document, theirs: Document, task: str) -> bool:
+    """Of two studies, as study.json describes them. Either may have more cases, or more shifts."""
+    if task not in theirs["tasks"] or _what_is_judged(ours, task) != _what_is_judged(theirs, task):
+        return False
+    our_shifts, their_shifts = (
+        study["params"]["tasks"][task]["shifts"] for study in (ours, theirs)
+    )
+    return all(their_shifts.get(name, shift) == shift for name, shift in our_shifts.items())
 
 
 def committed_planning(root: Path, ours: Document, names: Iterable[str]) -> pd.DataFrame:
@@ -63,7 +67,8 @@ def committed_planning(root: Path, ours: Document, names: Iterable[str]) -> pd.D
         packed = [in_git("HEAD", own / layout.PACKED_PLANNING_FILE) for own in folders]
         if any(packed):
             rows = pd.concat(read_table(gzip.decompress(file)) for file in packed if file)
-            return rows[rows.task.isin(with_same_cases(ours, theirs))]
+            tasks = [task for task in ours["tasks"] if have_same_cases(ours, theirs, task)]
+            return rows[rows.task.isin(tasks)]
     return read_table(",".join(layout.PLANNING_COLUMNS).encode())
 
 
