@@ -6,10 +6,11 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import BrokenExecutor
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 from dwm.core import layout
+from dwm.core.documents import Document
 from dwm.core.errors import DwmError
 from dwm.core.files import atomic, remove_ours, sha256
 from dwm.core.processes import remove_abandoned_drafts
@@ -70,6 +71,10 @@ class Runner:
         self.cache = Cache(scratch if trusting else scratch / "recompute")
         self.found: dict[Job, Path] = {}  # each finished job's entry in the cache
 
+    @cached_property
+    def description(self) -> Document:
+        return described(self.study)
+
     def _adopt(self, jobs: list[Job]) -> dict[str, Path | None]:
         """Give the cache all that is at hand. Returns the entry that each job should prefer."""
         preferred: dict[str, Path | None] = dict(restore(self.root, self.cache))
@@ -108,9 +113,8 @@ class Runner:
                 if has_files(entry, whole=True):
                     publish(entry, folder)
                 elif provenance_of(folder).get("key", job.key) != job.key:
-                    remove_ours(
-                        folder, _written_by_job(folder)
-                    )  # another run's, which the cache has
+                    # It is another run's, which the cache has.
+                    remove_ours(folder, _written_by_job(folder))
         if waiting:
             pool = workers(waiting)
             try:
@@ -171,5 +175,5 @@ class Runner:
         lewm = None  # its planning for this task and seed, if today's settings have given one
         if job.baseline:
             lewm = self.found.get(job.baseline) or self.cache.find(job.baseline.key, {}, False)
-        line = beside_baselines(job.name, self.found[job], self.root, described(self.study), lewm)
+        line = beside_baselines(job.name, self.found[job], self.root, self.description, lewm)
         print(line, flush=True)
