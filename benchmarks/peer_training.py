@@ -2,6 +2,7 @@
 
 import torch
 import torch.nn.functional as F
+from timm.models.vision_transformer import VisionTransformer
 from torch import Tensor, nn
 
 from benchmarks.peer import MLP, Embedder, Predictor, SIGReg
@@ -16,6 +17,14 @@ def plain_convolutions(e: Encoder, hidden: int) -> nn.Module:
         *(nn.Conv2d(3, e.width, e.patch, e.patch), nn.ReLU(True)),
         *(nn.Conv2d(e.width, e.width, 3, 2, 1), nn.ReLU(True), nn.Flatten()),
         MLP(e.width * (e.image_size // e.patch // 2) ** 2, hidden, e.latent, nn.BatchNorm1d),
+    )
+
+
+def plain_vit(e: Encoder, hidden: int) -> nn.Module:
+    sizes = {"embed_dim": e.width, "depth": e.depth, "num_heads": e.heads}
+    return nn.Sequential(
+        VisionTransformer(img_size=e.image_size, patch_size=e.patch, num_classes=0, **sizes),
+        MLP(e.width, hidden, e.latent, nn.BatchNorm1d),
     )
 
 
@@ -34,18 +43,20 @@ class PlainMoments(Moments):
 
 
 class PeerLearner(nn.Module):
-    """It has our layers' sizes. The library has no small encoder, so that is plain torch."""
+    """It has our layers' sizes. The library has no small encoder, so that is torch's or timm's."""
 
     def __init__(self, recipe: Recipe, chunk: int) -> None:
         super().__init__()
         e, m, self.options = recipe.encoder, recipe.model, recipe.objective.options
-        self.encoder = (
-            PlainMoments(e) if e.kind == "moments" else plain_convolutions(e, m.head_hidden)
-        )
+        if e.kind == "moments":
+            self.encoder: nn.Module = PlainMoments(e)
+        else:
+            self.encoder = (plain_vit if e.kind == "vit" else plain_convolutions)(e, m.head_hidden)
         sizes = {"depth": m.depth, "heads": m.heads, "dim_head": m.head_dim, "mlp_dim": m.mlp}
-        self.entry, self.action = nn.Linear(e.latent, m.width), Embedder(chunk, chunk, m.width)
+        self.entry = nn.Identity() if e.latent == m.width else nn.Linear(e.latent, m.width)
+        self.action = Embedder(chunk, chunk, m.width)
         self.predictor = Predictor(
-            num_frames=m.history, input_dim=m.width, hidden_dim=m.width, **sizes
+            num_frames=m.history, input_dim=m.width, hidden_dim=m.width, dropout=m.dropout, **sizes
         )
         self.pred_head, self.world_head = (
             MLP(m.width, m.head_hidden, e.latent, nn.BatchNorm1d) for _ in range(2)

@@ -97,8 +97,11 @@ def simulation(name: str, env: peer.PushT | peer.TwoRoomEnv, frames: bool) -> Co
     return f"{name} steps" + " with 224² frames" * frames, 3, ours, theirs, 9
 
 
-def training_step(scale: str, task: str, batch: int) -> tuple[Learner, Tensor, Tensor]:
-    planned = recipe(load_params(scale=scale, overrides=["train.precision=fp32"]), task, "dwm", 0)
+def training_step(
+    scale: str, task: str, batch: int, variant: str = ""
+) -> tuple[Learner, Tensor, Tensor]:
+    params = load_params(scale=scale, overrides=["train.precision=fp32"])
+    planned = recipe(params, task, "dwm", 0, variant)
     learner = Learner(Checkpoint.untrained(planned))
     rng, run = np.random.default_rng(0), learner.run
     states = [[run.task.initial_state(rng) for _ in range(HISTORY + 1)] for _ in range(batch)]
@@ -107,8 +110,8 @@ def training_step(scale: str, task: str, batch: int) -> tuple[Learner, Tensor, T
     return learner, frames, torch.randn(batch, HISTORY, 10)
 
 
-def training(task: str) -> Contest:
-    ours, frames, actions = training_step("cpu", task, 128)
+def training(task: str, variant: str = "") -> Contest:
+    ours, frames, actions = training_step("cpu", task, 128, variant)
     theirs = PeerLearner(ours.run.recipe, actions.shape[-1])
     return (
         f"A DWM training step, {ours.run.recipe.encoder.kind} encoder, {task}",
@@ -123,6 +126,7 @@ def contests() -> Iterator[Contest]:
     yield planning("CEM over 50 cases, the cpu scale's predictor", "cpu", 50, 3, 9)
     yield planning("One CEM solve, the paper's predictor", "paper", 1, 1.25, 1)
     yield from map(training, W_TASKS)
+    yield training("pusht_w", "vit_pusht_w_4k_dwm")
     yield regulariser()
     for name, kind in (("PushT", peer.PushT), ("TwoRoom", peer.TwoRoomEnv)):
         for frames in (False, True):

@@ -11,11 +11,12 @@ from dwm.model.device import cpu_facts
 from dwm.model.layers import Head
 
 # torch sends float32 products to MKL, which is slow on AMD processors and leaves their AVX-512
-# unused. oneDNN, which torch also ships, costs more to call: it loses on Intel, and in a backward
-# pass without AVX-512. The processor decides, since a timing would not repeat.
+# unused. oneDNN, which torch also ships, costs more to call: it loses on Intel; and without
+# AVX-512, in a backward pass or with large weights. The processor decides, so that runs repeat.
 ONEDNN = torch.backends.mkldnn.is_available() and cpu_facts().get("vendor_id") == "AuthenticAMD"
-ONEDNN_TRAINS = torch.backends.cpu.get_cpu_capability() == "AVX512"
+AVX512 = torch.backends.cpu.get_cpu_capability() == "AVX512"
 ONEDNN_MIN_PRODUCTS = 1_000_000
+LARGE_WEIGHT = 2**17  # numbers; most of the paper's predictor, and none of the cpu scale's
 
 # By oneDNN's names, which can apply one in the same pass as the product.
 ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
@@ -48,10 +49,11 @@ class _OneDnnLinear(torch.autograd.Function):
     def backward(ctx: Any, grad: Tensor) -> tuple[Tensor | None, ...]:
         x, weight = ctx.saved_tensors
         for_x, for_weight, for_bias = ctx.needs_input_grad
-        rows, inputs = grad.reshape(-1, grad.shape[-1]), x.reshape(-1, x.shape[-1])
+        grad = grad.contiguous()
+        rows, inputs = grad.view(-1, grad.shape[-1]), x.view(-1, x.shape[-1])
         return (
             _onednn(grad, weight.T) if for_x else None,
-            _outer_sum(rows.contiguous(), inputs.contiguous()) if for_weight else None,
+            _outer_sum(rows, inputs) if for_weight else None,
             rows.sum(0) if for_bias else None,
         )
 
@@ -61,7 +63,7 @@ def _onednn_pays(x: Tensor, weight: Tensor) -> bool:
         return False
     if torch.is_autocast_enabled("cpu") or torch.compiler.is_compiling():
         return False
-    if torch.is_grad_enabled() and not ONEDNN_TRAINS:
+    if not AVX512 and (torch.is_grad_enabled() or weight.numel() > LARGE_WEIGHT):
         return False
     return x.numel() * len(weight) >= ONEDNN_MIN_PRODUCTS
 
@@ -71,7 +73,7 @@ def linear(x: Tensor, weight: Tensor, bias: Tensor | None = None, then: str = "n
     if not _onednn_pays(x, weight):
         return ACTIVATIONS[then](F.linear(x, weight, bias))
     if torch.is_grad_enabled():
-        return ACTIVATIONS[then](_OneDnnLinear.apply(x, weight, bias))
+        return ACTIVATIONS[then](_OneDnnLinear.apply(x.contiguous(), weight, bias))
     return _onednn(x, weight, bias, then)
 
 
