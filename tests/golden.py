@@ -6,6 +6,7 @@ import json
 import sys
 import tempfile
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -153,6 +154,8 @@ def _restored(store):
         yield left.square().mean()
 
 
+# These twenty updates stand for the study's thousands, after which statistics are kept as they are.
+@patch("dwm.training.batch_norm.FEWEST_UPDATES", 0)
 def measure(task, folder):
     settings = [*SHARED, *(f"tasks.{task}.{s}" for s in EACH), *STUDIES[task]]
     common = [task, "--scale=cpu", f"--output={folder}", *(f"-S{s}" for s in settings)]

@@ -65,12 +65,12 @@ def test_a_head(rows, training):
     assert_agree(shaken(head).train(training), lambda module: module(x))
 
 
-@pytest.mark.parametrize("second_views", [0, 1, 3])
+@pytest.mark.parametrize(("second_views", "back"), [(0, 1), (1, 1), (3, 1), (1, 0)])
 @pytest.mark.parametrize("changes", [{}, {"residual": True}, {"dropout": 0.1}], ids=str)
-def test_the_predictor_by_token_and_by_window(smoke, second_views, changes):
+def test_the_predictor_by_token_and_by_window(smoke, second_views, back, changes):
     z, actions = torch.randn(5, 3, 8), torch.randn(5, 3, 10)
     predictor = plain_model(smoke, **changes).predictor
-    assert_agree(predictor, lambda module: module(z, actions, second_views))
+    assert_agree(predictor, lambda module: module(z, actions, second_views, back))
 
 
 @pytest.mark.parametrize("frames", [1, 2, 3, 5])
@@ -94,10 +94,23 @@ def test_the_conv_encoder_with_and_without_skipping_the_background(smoke, size):
     torch.testing.assert_close(fast.eval()(frames[:1]), fast(frames)[:1])
 
 
-@pytest.mark.parametrize("kind", ["moments", "vit"])
-def test_the_moments_and_the_vit(smoke, kind):
+ENCODERS = [
+    {"kind": "moments"},
+    {"kind": "vit", "depth": 1, "patch": 8},
+    {"kind": "vit", "depth": 1, "patch": 4, "background": True},
+    {"kind": "vit", "depth": 2, "patch": 8},
+    {"kind": "vit", "depth": 1, "patch": 16},
+    {"kind": "vit", "depth": 3, "patch": 16},
+]
+
+
+@pytest.mark.parametrize("sizes", ENCODERS, ids=str)
+def test_the_moments_and_the_vit(smoke, sizes):
     task, rng = make_task("pusht"), np.random.default_rng(0)
     frames = render(task, np.array([task.initial_state(rng) for _ in range(21)]), 32)
-    encoder = build_encoder(smoke.tasks["pusht"].encoder.but(kind=kind, heads=2, patch=8), 16)
+    encoder = build_encoder(smoke.tasks["pusht"].encoder.but(heads=2, **sizes), 16)
     fit_background(encoder, frames)
-    assert_agree(encoder.eval(), lambda module: module(frames))
+    if sizes["kind"] == "vit":  # whose biases start at zero
+        shaken(encoder)
+    fast = assert_agree(encoder.eval(), lambda module: module(frames))
+    torch.testing.assert_close(fast(frames[3:4]), fast(frames)[3:4], atol=1e-4, rtol=1e-4)

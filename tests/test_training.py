@@ -75,12 +75,13 @@ def test_kept_frames_are_those_that_would_be_drawn(smoke, store_of, monkeypatch,
 
 
 def test_the_schedule_warms_up_and_decays(smoke):
-    by_step = [learning_rate(smoke.train.but(lr=1, warmup=0.1), s, 20, 5) for s in range(100)]
+    by_step = [learning_rate(smoke.train.but(lr=1, warmup=0.1), s, 100, 5) for s in range(100)]
     assert by_step[0] == 0.1 and by_step[9] == 1 and 0 < by_step[-1] < 0.001
     paper = smoke.train.but(lr=1, warmup=0.01, schedule="epoch")
-    by_epoch = [learning_rate(paper, s, 200, 5) for s in range(1000)]
+    by_epoch = [learning_rate(paper, s, 1000, 5) for s in range(1000)]
     assert by_epoch[:10] == pytest.approx(np.arange(1, 11) / 10) and set(by_epoch[9:200]) == {1}
     assert by_epoch[200:400] == pytest.approx([0.9045] * 200, abs=1e-4) and by_epoch[-1] < 0.1
+    assert len({learning_rate(paper, s, 1003, 5) for s in range(11, 1003)}) == 5
 
 
 def test_a_nan_loss_stops_the_stage_and_leaves_no_checkpoint(tmp_path):
@@ -133,24 +134,36 @@ def test_a_killed_training_resumes_to_the_same_bytes(tmp_path):
         assert a.read_bytes() == b.read_bytes()
 
 
+@pytest.mark.parametrize("schedule", ["epoch", "step"])
 def test_a_training_that_ends_at_a_high_rate_predicts_frozen_as_it_did_in_training(
-    smoke, store_of, monkeypatch
+    smoke, store_of, schedule, tmp_path
 ):
     store, planned = store_of("tworoom_w"), recipe(smoke, "tworoom_w", "dwm", 0)
     planned = planned.but(
         encoder=planned.encoder.but(kind="vit", patch=8, depth=1),
-        train=planned.train.but(schedule="epoch", batch_size=64),
+        train=planned.train.but(schedule=schedule, batch_size=64),
         epochs=5,
     )
+    train(planned, store)[0].save(tmp_path / "model.safetensors")
+    fresh = Checkpoint.load(tmp_path / "model.safetensors")
+    stale = fresh.as_training_left_it()
 
-    def frozen_over_training_error():
-        run, _ = train(planned, store)
+    def frozen_over_training_error(run):
         frames, actions, _ = Batches(store, planned).at(0, run.model)
         terms = partial(run.objective, run.model, frames, run.model.tensor(actions))
         frozen = terms()["pred"].value
         run.model.train()
         return (frozen / terms()["pred"].value).item()
 
-    assert frozen_over_training_error() == pytest.approx(1, abs=0.2)
-    monkeypatch.setattr("dwm.training.loop.refresh_batch_norm", lambda *_: None)
-    assert frozen_over_training_error() != pytest.approx(1, abs=0.5)
+    assert frozen_over_training_error(fresh) == pytest.approx(1, abs=0.2)
+    assert frozen_over_training_error(stale) != pytest.approx(1, abs=0.5)
+
+
+def test_the_stale_statistics_are_those_of_a_training_that_keeps_them(smoke, store_of, monkeypatch):
+    store, planned = store_of("tworoom_w"), recipe(smoke, "tworoom_w", "dwm", 0)
+    fresh, _ = train(planned, store)
+    monkeypatch.setattr("dwm.training.loop.ends_stale", lambda *_: False)
+    kept, stale = train(planned, store)[0].arrays(), fresh.as_training_left_it().arrays()
+    differing = {name for name, values in fresh.arrays().items() if (values != kept[name]).any()}
+    assert {name.rpartition(".")[2] for name in differing} > {"running_mean", "running_var"}
+    assert all((kept[name] == stale[name]).all() for name in kept if "num_batches" not in name)

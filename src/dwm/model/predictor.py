@@ -90,14 +90,14 @@ class Predictor(nn.Module):
             x = block(x, condition)
         return self.norm(x)
 
-    def forward(self, z: Tensor, actions: Tensor, second_views: int = 0) -> Tensor:
+    def forward(self, z: Tensor, actions: Tensor, second_views: int = 0, back: int = 1) -> Tensor:
         """`states`, followed by a second view of each of the last few positions (§4.2).
 
-        A second view has the same history, and the current chunk of the batch's previous window.
+        A second view has the same history, and the current chunk of the window `back` before it.
         """
         states, length = [self.states(z, actions)], z.shape[1]
         for t in range(length - second_views, length):
-            swapped = torch.cat([actions[:, :t], actions[:, t : t + 1].roll(1, 0)], 1)
+            swapped = torch.cat([actions[:, :t], actions[:, t : t + 1].roll(back, 0)], 1)
             states.append(self.states(z[:, : t + 1], swapped)[:, -1:])
         return torch.cat(states, 1)
 

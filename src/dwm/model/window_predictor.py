@@ -13,17 +13,17 @@ from dwm.model.layers import Head
 from dwm.model.predictor import Stepper, stacked
 
 
-def view_indices(z: Tensor, second_views: int) -> tuple[Tensor, Tensor]:
+def view_indices(z: Tensor, second_views: int, back: int) -> tuple[Tensor, Tensor]:
     """Where the T positions of windows `z`, and then their second views, take their inputs from.
 
     Returns each one's position (T + views,), and the row of its chunk among all B·T of the batch,
-    (B, T + views). A second view takes the chunk of the previous window.
+    (B, T + views). A second view takes the chunk of the window `back` before it.
     """
     batch, length, _ = z.shape
     token = torch.arange(length + second_views, device=z.device)
     is_second = token // length
     position = token - second_views * is_second
-    window = (torch.arange(batch, device=z.device)[:, None] - is_second) % batch
+    window = (torch.arange(batch, device=z.device)[:, None] - back * is_second) % batch
     return position, window * length + position
 
 
@@ -57,10 +57,10 @@ class WindowPredictor(nn.Module, ABC):
             raise DwmError(f"{where} must give (N, width) = {(len(z), self.width)}, not {found}")
         return r.unflatten(0, actions[-1].shape[:-1])
 
-    def forward(self, z: Tensor, actions: Tensor, second_views: int = 0) -> Tensor:
-        position, rows = view_indices(z, second_views)
+    def forward(self, z: Tensor, actions: Tensor, second_views: int = 0, back: int = 1) -> Tensor:
+        position, rows = view_indices(z, second_views, back)
         before = self.history - 1
-        latents = [z[:, (position - back).clamp(min=0)] for back in range(before, -1, -1)]
+        latents = [z[:, (position - age).clamp(min=0)] for age in range(before, -1, -1)]
         padded = F.pad(actions, (0, 0, before, 0))
         past = [padded[:, position + i] for i in range(before)]
         return self.state(latents, [*past, actions.flatten(0, 1)[rows]])

@@ -49,6 +49,7 @@ class Objective(nn.Module, ABC):
     frames_ahead: int = 1  # of the history, in each window
     takes_fewer_frames: bool = False  # where the episodes are too short for that many
     second_views: int = 0  # the positions in `Forward.r_other`, at most the history
+    windows_back: int = 1  # in the batch, to the one whose action a second view takes
 
     def __init__(self, architecture: Architecture, options: Any) -> None:
         super().__init__()
@@ -80,7 +81,7 @@ class Objective(nn.Module, ABC):
         else:
             z = model.encode(frames, proprio)
         scored = model.z_score(actions[:, :history])
-        states = model.predictor(z[:, :history], scored, self.second_views)
+        states = model.predictor(z[:, :history], scored, self.second_views, self.windows_back)
         r, r_other = states.split([history, self.second_views], 1)
         z_hat = model.pred_head(r, z[:, :history])
         window = z if z.shape[1] == history + 1 else z[:, : history + 1]

@@ -14,6 +14,9 @@ class DWMOptions(LeWMOptions):
     lambda_orth: NonNegativeFloat
     temperature: PositiveFloat
     every_position: bool = False  # of the window, and not the last alone
+    same_action: bool = (
+        False  # in both views: a control with the same losses and nothing to separate
+    )
 
 
 class DWM(Objective):
@@ -30,6 +33,8 @@ class DWM(Objective):
         ).terms
         if options.lambda_wc or options.lambda_orth:
             self.second_views = architecture.model.history if options.every_position else 1
+        if options.same_action:
+            self.windows_back = 0
 
     def split(self, r: Tensor, z: Tensor, z_hat: Tensor) -> tuple[Tensor, Tensor]:
         """§4.1: ẑ = z_world + z_action."""

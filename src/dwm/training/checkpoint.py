@@ -1,6 +1,7 @@
 """A trained model with its recipe, in one safetensors file."""
 
-from dataclasses import dataclass
+from copy import deepcopy
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -23,12 +24,16 @@ from dwm.objectives.registry import build_objective
 from dwm.tasks.registry import build_environment
 from dwm.training.recipe import Recipe
 
+STALE = "stale."  # before the names of those statistics, in the file
+
 
 @dataclass(frozen=True)
 class Checkpoint:
     recipe: Recipe
     model: WorldModel
     objective: Objective
+    # BatchNorm's statistics as training left them, if it then estimated them again.
+    stale_statistics: dict[str, np.ndarray] = field(default_factory=dict)
 
     @cached_property
     def task(self) -> Any:
@@ -79,6 +84,9 @@ class Checkpoint:
             checkpoint.restore(arrays)
         except RuntimeError as error:
             raise DwmError(f"{path} does not fit today's model or plug-in: {error}") from error
+        for name, values in arrays.items():
+            if name.startswith(STALE):
+                checkpoint.stale_statistics[name.removeprefix(STALE)] = values
         return checkpoint.frozen()
 
     def frozen(self) -> Self:
@@ -93,13 +101,20 @@ class Checkpoint:
         load_arrays(self.model, arrays, "model.")
         load_arrays(self.objective, arrays, "objective.")
 
+    def as_training_left_it(self) -> Self:
+        """A copy with the stale statistics, as a training that keeps them would give it."""
+        stale = deepcopy(self)
+        stale.restore(self.arrays() | self.stale_statistics)
+        return stale
+
     def save(self, path: str | Path) -> None:
         header = {
             "recipe": self.recipe.model_dump(mode="json"),
             "cem": self.recipe.cem.model_dump() if self.recipe.cem else None,
             "holds": self.recipe.holds,
         }
-        write_arrays(as_path(path), "checkpoint", header, self.arrays())
+        stale = {STALE + name: values for name, values in self.stale_statistics.items()}
+        write_arrays(as_path(path), "checkpoint", header, self.arrays() | stale)
 
     @property
     def has_world_head(self) -> bool:

@@ -13,15 +13,14 @@ from dwm.core.settings import Optimiser, Train
 from dwm.training.checkpoint import Checkpoint
 
 
-def learning_rate(settings: Train, step: int, per_epoch: int, epochs: int) -> float:
+def learning_rate(settings: Train, step: int, steps: int, epochs: int) -> float:
     """Linear warm-up by the update, then a cosine toward zero by the update or by the epoch."""
-    end = per_epoch * epochs
-    warmup = math.ceil(settings.warmup * end)
+    warmup = math.ceil(settings.warmup * steps)
     if step < warmup:
         return settings.lr * (step + 1) / warmup
     if settings.schedule == "epoch":
-        return settings.lr * (1 + math.cos(math.pi * (step // per_epoch) / epochs)) / 2
-    return settings.lr * (1 + math.cos(math.pi * (step + 1 - warmup) / (end + 1 - warmup))) / 2
+        return settings.lr * (1 + math.cos(math.pi * (step * epochs // steps) / epochs)) / 2
+    return settings.lr * (1 + math.cos(math.pi * (step + 1 - warmup) / (steps + 1 - warmup))) / 2
 
 
 def build_optimiser(
@@ -67,8 +66,9 @@ class Learner:
             self.settings.optimiser, self.parameters, self.settings.lr, self.settings.weight_decay
         )
         if self.settings.compile:
-            run.model.encoder.compile()
-            run.model.predictor.compile()
+            run.objective.compile()  # whose pass holds the whole model and every loss
+            # A captured update keeps a float as it was, and reads a tensor anew.
+            self.optimiser.param_groups[0]["lr"] = run.model.tensor(np.array(self.settings.lr))
 
     def step(
         self, frames: Tensor, actions: Tensor, lr: float, proprio: np.ndarray | None = None
@@ -81,7 +81,8 @@ class Learner:
         self.optimiser.zero_grad(set_to_none=not self.joined)
         loss.backward()
         norm = clip_grad_norm_(self.parameters, self.settings.clip)
-        self.optimiser.param_groups[0]["lr"] = lr
+        group = self.optimiser.param_groups[0]
+        group["lr"] = group["lr"].fill_(lr) if self.settings.compile else lr
         self.optimiser.step()
         values = {name: term.value.detach().float() for name, term in terms.items()}
         return {"loss": loss.detach(), **values, "gradient_norm": norm}

@@ -13,7 +13,7 @@ from dwm.data.store import Store
 from dwm.data.windows import Windows, action_range, action_statistics
 from dwm.model.pixels import fit_background
 from dwm.model.world_model import WorldModel
-from dwm.training.batch_norm import refresh_batch_norm
+from dwm.training.batch_norm import ends_stale, refresh_batch_norm
 from dwm.training.batches import Batches, frames_ahead
 from dwm.training.checkpoint import Checkpoint
 from dwm.training.frame_cache import cache_frames
@@ -76,10 +76,7 @@ def train(
 
     snapshots = snapshots or Snapshots(None)
     first, curve = snapshots.restore(run, learner.optimiser)
-    per_epoch, epochs = (
-        (1, recipe.updates) if recipe.updates else (batches.per_epoch, recipe.epochs)
-    )
-    steps = per_epoch * epochs
+    steps = recipe.updates or recipe.epochs * batches.per_epoch
     label = f"train {recipe.objective.name} on {task}"
     recent = []
     for step in progress(range(first, steps), label, steps, first):
@@ -89,7 +86,7 @@ def train(
         if model.device.type == "cuda":
             torch.cuda.manual_seed(seed)
         frames, actions, proprio = batches.at(step, model, cache)
-        lr = learning_rate(recipe.train, step, per_epoch, epochs)
+        lr = learning_rate(recipe.train, step, steps, recipe.epochs)
         recent.append(learner.step(frames, model.tensor(actions), lr, proprio))
 
         done = step + 1
@@ -98,8 +95,8 @@ def train(
             recent.clear()
             snapshots.save_if_due(run, learner.optimiser, done, curve)
 
-    if recipe.train.schedule == "epoch":  # its last epoch keeps one rate to the end
-        refresh_batch_norm(run, batches, cache)
+    if ends_stale(recipe.train, steps):
+        refresh_batch_norm(run, batches, cache, steps)
     run.frozen()
     if recipe.train.refit and recipe.train.refit.updates:
         load_part("refit")(run, recipe.train.refit, store, cache)

@@ -60,12 +60,13 @@ class FastBlock(Block):
         return self.finish(x, attended.transpose(1, 2).reshape(len(x), -1), modulation)
 
     def by_token(self, x: Tensor, modulation: Modulation, mask: Tensor) -> Tensor:
-        """The same on (T·B, W), by plain products with the batch innermost, and with no dropout."""
+        """The same on (T·B, W), by plain products with the batch innermost."""
         length = len(mask)
         qkv = linear(self.qkv.weight, self.attention_input(x, modulation))
         q, k, v = qkv.view(3, self.heads, -1, length, 1, len(x) // length).unbind()
         scores = (q * k.transpose(2, 3)).sum(1, keepdim=True)
         weights = mask[..., None].add(scores, alpha=q.shape[1] ** -0.5).softmax(3)
+        weights = F.dropout(weights, self.dropout, self.training)
         attended = (weights * v.transpose(2, 3)).sum(3)
         return self.finish(x, attended.view(-1, len(x)).T, modulation)
 
@@ -109,25 +110,24 @@ class FastPredictor(Predictor):
     def states(self, z: Tensor, actions: Tensor) -> Tensor:
         return self(z, actions)
 
-    def forward(self, z: Tensor, actions: Tensor, second_views: int = 0) -> Tensor:
+    def forward(self, z: Tensor, actions: Tensor, second_views: int = 0, back: int = 1) -> Tensor:
         batch, length, _ = z.shape
         before = torch.cat([z[:, :1], z[:, :-1]], 1) if self.differences else z
         x = self.token(z.contiguous(), before) + self.positions[:length]
         x = torch.cat([x, x[:, length - second_views :]], 1)
 
-        position, rows = view_indices(z, second_views)
+        position, rows = view_indices(z, second_views, back)
         token = torch.arange(len(position), device=z.device)
         attends = (token < position[:, None]) | (token == token[:, None])  # the history, and itself
         mask = attends.float().log()
 
-        blocks = self.blocks
-        by_token = z.is_cpu and len(token) <= FEW_TOKENS and not blocks[0].dropout
+        by_token = z.is_cpu and len(token) <= FEW_TOKENS
         if by_token:
             x, rows = x.transpose(0, 1), rows.transpose(0, 1)
         x, rows, chunks = x.flatten(0, 1), rows.flatten(), actions.flatten(0, 1)
         # With second views each chunk is used twice, so its modulation is computed once.
         condition = self.condition(chunks if second_views else chunks[rows])
-        for block in blocks:
+        for block in self.blocks:
             modulation = block.modulation(condition, rows if second_views else None)
             attend = block.by_token if by_token else block.by_window
             x = attend(x, modulation, mask)

@@ -1,6 +1,7 @@
 """`dwm.losses.sigreg`, in a tenth of its time and memory."""
 
 import math
+from functools import cache
 from typing import Any
 
 import torch
@@ -17,6 +18,12 @@ PHI = [math.exp(-t * t / 2) for t in T]  # the normal's characteristic function
 WEIGHTS = [phi * SPACING * (1 if t == T_MAX else 2) for t, phi in zip(T, PHI, strict=True)]
 
 
+@cache
+def _knots(device: torch.device, dtype: torch.dtype) -> Tensor:
+    """The normal's real and imaginary parts, and the weights. A step then copies none to a GPU."""
+    return torch.tensor([PHI, [0.0] * len(T), WEIGHTS], dtype=dtype, device=device)
+
+
 class _EppsPulley(torch.autograd.Function):
     """The mean over (T, M) of the Epps–Pulley statistic of projections x (T, B, M).
 
@@ -30,9 +37,9 @@ class _EppsPulley(torch.autograd.Function):
         before = torch.stack([torch.ones_like(x), torch.zeros_like(x)])
         twice_cos = 2 * wave[0]
         slope = torch.zeros_like(wave)
-        # `new_tensor` would wait for all the work that a GPU has queued.
-        knots = torch.tensor([PHI, [0.0] * len(T), WEIGHTS], dtype=x.dtype)
-        knots = knots.to(x.device, non_blocking=True)
+        # A compiled graph keeps its own constants, and warns of a cache.
+        knots_on = _knots.__wrapped__ if torch.compiler.is_compiling() else _knots
+        knots = knots_on(x.device, x.dtype)
         normal = knots[:2].T.reshape(-1, 2, 1, 1, 1) * x.shape[1]
         errors = []
         for t, weight, target in zip(T, WEIGHTS, normal, strict=True):
