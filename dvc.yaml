@@ -75,7 +75,7 @@ stages:
         - ${output}/data/results/main/dwm@${item}: *in_git
 
   ablation:
-    desc: Table 3, with DWM under other loss weights and LeWM with zero-action data
+    desc: Table 3 and more loss weights for DWM, and LeWM with zero-action data
     cmd: ${dwm} run ablation
     params: &all_settings
       [study, tasks, variants, loss, objectives, model, train, cem, diagnostics, success_head]
@@ -106,6 +106,14 @@ stages:
       - src/dwm/training
     outs:
       - ${output}/data/results/ood: *in_git
+
+  vit:
+    desc: LeWM, DWM and a control with the paper's own kind of model, at several lengths of training
+    cmd: ${dwm} run vit
+    params: *all_settings
+    deps: *episodes_and_code
+    outs:
+      - ${output}/data/results/vit: *in_git
 
   other_methods:
     desc: Compact and any plug-in objective, on every task
@@ -170,6 +178,7 @@ stages:
       - ${output}/data/results/controls
       - ${output}/data/results/ablation
       - ${output}/data/results/ood
+      - ${output}/data/results/vit
       - ${output}/data/results/extensions
       - ${output}/data/results/main
       - ${output}/data/results/other_methods

@@ -58,19 +58,18 @@ def _local(jobs: list["Job"], slots: int | None = None, forced: bool = False) ->
 
 
 def run(args: Namespace) -> None:
-    """Run a stage of dvc.yaml, or one of its jobs, on every core. Finished jobs are reused."""
+    """Run stages of dvc.yaml, or some of their jobs, on every core. Finished jobs are reused."""
     params = settings(args)
     from dwm.pipeline.checks import checked_study
     from dwm.pipeline.recordings import link_inputs
-    from dwm.pipeline.sources import remember_sources
-    from dwm.pipeline.stages import run_stage
+    from dwm.pipeline.stages import run_stages
 
     study = checked_study(params)
-    remember_sources(study.jobs.values(), Path(params.output))
-    if args.name == "collect":
+    # DVC puts dvc.yaml's path before a stage's name when it runs from another folder.
+    names = [name.rpartition("dvc.yaml:")[2] for name in args.names]
+    if "collect" in names:
         link_inputs(study.jobs.values())
-    name = args.name.rpartition("dvc.yaml:")[2]  # as DVC names a stage from another folder
-    run_stage(study, name, Path(params.output), _local)
+    run_stages(study, names, Path(params.output), _local)
 
 
 def repro(args: Namespace) -> None:
@@ -107,8 +106,8 @@ def repro(args: Namespace) -> None:
     from dwm.evaluation.parts import describe_study
     from dwm.pipeline.checks import checked_study
     from dwm.pipeline.cluster import Cluster
-    from dwm.pipeline.sources import refuse_namesake, remember_sources
-    from dwm.pipeline.stages import run_stage
+    from dwm.pipeline.sources import refuse_namesake
+    from dwm.pipeline.stages import run_stages
 
     study, root = checked_study(params), Path(params.output)
     cluster: Cluster | None = None
@@ -128,11 +127,10 @@ def repro(args: Namespace) -> None:
     else:
         _drop_cut_locks()
         link_inputs(study.jobs.values())
-    remember_sources(study.jobs.values(), root)
     forced = (args.only or study.tasks) if args.force else ()
     anew = [job for task in forced for job in study.jobs.values() if job.task == task]
-    run_stage(
-        study, "index", root, lambda jobs: cluster or _local(jobs, args.jobs, args.force), anew
+    run_stages(
+        study, ["index"], root, lambda jobs: cluster or _local(jobs, args.jobs, args.force), anew
     )
     if args.task:
         for stage in (paper.stats, paper.figures, paper.tables):
@@ -234,7 +232,7 @@ def add_commands(commands: Any) -> None:
     )
     add_settings(parser)
     parser = command(commands, "run", run)
-    parser.add_argument("name", help="such as dwm@pusht_w, or train@pusht_w-dwm-1")
+    parser.add_argument("names", nargs="+", help="such as dwm@pusht_w, or train@pusht_w-dwm-1")
     add_settings(parser)
 
     add_settings(command(commands, "dry-run", dry_run))

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from dwm.config.documents import override, read_document
+from dwm.config.encoders import refuse_inherited_width, refuse_kept_sizes
 from dwm.config.external import LIKE, external_task, source_of
 from dwm.config.params import Params, TaskParams
 from dwm.config.scales import SCALES, scale_document
@@ -54,13 +55,16 @@ def _complete_tasks(document: Document) -> None:
     ):
         return  # the schema will say what is wrong
     _name_tasks(study, tasks)
+    scale = document.get("scale")
+    packaged = scale_document(scale if scale in SCALES else "cpu")["tasks"]
     for name in dict.fromkeys(map(str, [*study["tasks"], *tasks])):
         if not isinstance(tasks.get(name, {}), dict):
             raise DwmError(f"tasks.{name}: should be a mapping, not {tasks[name]!r}")
         defined = name in BUILT_IN or (PLUGINS / f"{name}.py").is_file()
         if not defined and _is_external(tasks.get(name)):
-            like = tasks.get(LIKE) or scale_document(document.get("scale", "cpu"))["tasks"][LIKE]
+            like = tasks.get(LIKE) or packaged[LIKE]
             like = TaskParams.parse(like, f"tasks.{LIKE}").model_dump()
+            refuse_inherited_width(like["encoder"], tasks[name].get("encoder"), f"tasks.{name}")
             batch_size = Train.parse(document.get("train"), "train").batch_size
             tasks[name] = external_task(tasks[name], like, batch_size, name in study["tasks"])
             continue
@@ -68,6 +72,9 @@ def _complete_tasks(document: Document) -> None:
         if path is None:
             if name not in tasks:
                 raise DwmError(f"tasks.{name}: is missing")
+            if name in packaged:
+                own_encoder = tasks[name].get("encoder")
+                refuse_kept_sizes(packaged[name]["encoder"], own_encoder, f"tasks.{name}")
             continue
         kind = load_plugin(path, Task)  # type: ignore[type-abstract]
         if kind.like not in tasks:
@@ -78,7 +85,10 @@ def _complete_tasks(document: Document) -> None:
                 raise DwmError(f"{path}: {kind.__name__} lacks the class attribute {attribute}")
         tolerance = {"tolerance": kind.tolerance}
         own = merge({"paper": tolerance, "strict": tolerance}, kind.settings)
-        tasks[name] = merge(merge(inherited, own), tasks.get(name, {}))
+        own = merge(own, tasks.get(name, {}))
+        if isinstance(inherited.get("encoder"), dict):
+            refuse_inherited_width(inherited["encoder"], own.get("encoder"), f"tasks.{name}")
+        tasks[name] = merge(inherited, own)
 
 
 def _complete_methods(document: Document) -> None:

@@ -6,9 +6,10 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import Field, model_validator
 
 from dwm.adaptation.settings import Adapt
+from dwm.config.encoders import refuse_inherited_width
 from dwm.config.variants import paper_weights
 from dwm.core.controls import CONTROLS
-from dwm.core.documents import Document, merge
+from dwm.core.documents import Document, leaves, merge
 from dwm.core.errors import DwmError
 from dwm.core.schema import Distinct, Settings, unknown
 from dwm.core.settings import (
@@ -34,7 +35,10 @@ KEPT_NAMES = {
     "task": ("variants", "format", "format_version"),
     "shift": ("pooled", "training"),
 }
-EXPERIMENTS = ("ablation", "zero_action", "search", "regime", "parts", "clutter", "camera", "adapt")
+EXPERIMENTS = (
+    *("ablation", "zero_action", "weights", "vit", "search", "regime"),
+    *("parts", "clutter", "camera", "adapt"),
+)
 
 
 class Study(Settings):
@@ -44,6 +48,7 @@ class Study(Settings):
     adapt: Adapt | None = None
     cameras: list[Name] = []  # the methods that also plan on large frames
     experiments: list[Name] | None = None  # or else all
+    most_variant_updates: Count | None = None  # so that a small scale shrinks the long ones too
     # Not a key of params.yaml: how it writes those tasks that it gives by label, path or id.
     spellings: dict[str, str] = Field({}, exclude=True)
 
@@ -96,7 +101,7 @@ class Variant(Settings):
 
     @model_validator(mode="after")
     def _own_experiment(self) -> Self:
-        if self.experiment in ("main", "ood"):
+        if self.experiment in ("main", "ood", "stale"):
             raise ValueError(f"experiment: {self.experiment!r} is kept for the main runs")
         return self
 
@@ -199,6 +204,7 @@ class Params(Settings):
         document: Document = self.model_dump()
         shared = [k for k in document if k not in ("scale", "output", "study", "variants")]
         allowed = list(dict.fromkeys([*shared, *TaskParams.model_fields]))
+        changes: Document = {}
         for key, value in overrides.items():
             path = key.split(".")
             if path[0] not in allowed:
@@ -206,8 +212,11 @@ class Params(Settings):
             above = ["tasks", task] if path[0] in TaskParams.model_fields else []
             for part in reversed(above + path):
                 value = {part: value}
-            document = merge(document, value)
-        return self.parse(document, where)
+            changes = merge(changes, value)
+        if ("tasks", task, "encoder", "kind") in dict(leaves(changes)):
+            given = changes["tasks"][task]["encoder"]
+            refuse_inherited_width(document["tasks"][task]["encoder"], given, where)
+        return self.parse(merge(document, changes), where)
 
     def cem_of(self, task: str) -> Cem:
         return Cem.parse(dict(self.cem) | self.tasks[task].cem, f"tasks.{task}.cem")

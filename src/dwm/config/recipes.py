@@ -70,6 +70,9 @@ def recipe(params: Params, task: str, method: str, seed: int, variant: str = "")
     )  # the bodies give way to it
     if own.encoder.kind == "keypoints":
         raise DwmError(f"tasks.{task}.encoder.kind: keypoints cannot be trained; take moments")
+    updates = own.updates
+    if variant and updates and params.study.most_variant_updates:
+        updates = min(updates, params.study.most_variant_updates)
     return Recipe(
         task=task_component(params, task),
         objective=objective,
@@ -79,7 +82,7 @@ def recipe(params: Params, task: str, method: str, seed: int, variant: str = "")
         epochs=own.epochs,
         seed=seed,
         zero_action=params.variants[variant].zero_action if variant else 0.0,
-        updates=own.updates,
+        updates=updates,
         keeps_range=cem.within_data,
         cem=cem,
     )

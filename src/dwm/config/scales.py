@@ -16,6 +16,7 @@ from dwm.core.schema import unknown
 
 SCALES = ("smoke", "cpu", "paper")
 NARROWED = [("study", key) for key in ("methods", "seeds", "experiments")]  # by `paper` alone
+OPTIONAL = [("objectives", "compact"), ("study", "adapt")]
 FOLDER = Path(__file__).parent / "scale_files"
 _read_once = cache(read_document)
 
@@ -63,7 +64,7 @@ def switch_scale(path: Path, scale: str) -> list[str]:
         if key[:2] in NARROWED:
             if "paper" not in (current, scale):
                 continue
-        elif key[0] in ("objectives", "study") and not any(k[:3] == key[:3] for k in now):
+        elif key[:2] in OPTIONAL and not any(k[:3] == key[:3] for k in now):
             continue  # this file leaves that part to the packaged scale, or does without it
         if key in now and now[key] not in (before.get(key), target.get(key)):
             replaced.append(f"{'.'.join(key)} was {now[key]}")

@@ -32,6 +32,12 @@ def _labelled(values: object, where: str) -> list[tuple[str, object]]:
 
 
 def _with_value(variant: Document, key: str, value: object, where: str) -> Document:
+    if key.startswith("together."):
+        if not isinstance(value, dict):
+            raise DwmError(f"{where}.grid.{key}: each value should be a mapping, not {value!r}")
+        for own_key, own_value in value.items():
+            variant = _with_value(variant, str(own_key), own_value, where)
+        return variant
     if key in OWN_KEYS:
         return variant | {key: value}
     if key.startswith("loss."):

@@ -13,15 +13,21 @@ from dwm.training.checkpoint import Checkpoint
 
 
 def camera(
-    out: Path, episodes: Store, model: Checkpoint, planning: Planning, faults: list[str]
+    out: Path,
+    episodes: Store,
+    model: Checkpoint,
+    planning: Planning,
+    faults: list[str],
+    repair: bool = True,
 ) -> None:
     (trial,) = planning.trials
     test = Evaluation.of(trial, episodes)
     agent = planning.planner(model, episodes).agent(test.task)
-    if "states" in test.task.capabilities:  # the model knows its background exactly
+    if repair and "states" in test.task.capabilities:  # the model knows its background exactly
         agent = with_repair(agent, model.model)
     metrics: Metrics = {"camera_cases": len(test.cases)}
     for fault in faults:
         planned = test.run(with_fault(agent, fault), {"method": fault}, planner_seeds=1)
-        metrics[f"camera_{fault}"] = 100 * fmean(row["success"] for row, _ in planned)
+        name = f"camera_{fault}" if repair else f"camera_{fault}_unrepaired"
+        metrics[name] = 100 * fmean(row["success"] for row, _ in planned)
     write_metrics(out, model, planning.variant, {"": metrics})

@@ -1,6 +1,7 @@
 """The code behind a job: its module, all that it imports, and the packages below."""
 
 import ast
+import contextlib
 import hashlib
 import json
 import re
@@ -8,7 +9,7 @@ import sys
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cache
-from importlib.metadata import packages_distributions, version
+from importlib.metadata import PackageNotFoundError, packages_distributions, version
 from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
@@ -167,7 +168,12 @@ def fingerprint(names: Iterable[str]) -> dict[str, str]:
 
 @cache
 def versions() -> dict[str, str]:
-    return {name: version(name).partition("+")[0] for name in PACKAGES}
+    """Of those that are installed: a task needs only its own simulator."""
+    found = {}
+    for name in PACKAGES:
+        with contextlib.suppress(PackageNotFoundError):
+            found[name] = version(name).partition("+")[0]
+    return found
 
 
 def packages() -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from copy import copy
 
+from dwm.analysis.reference import W_TASKS
 from dwm.config.recipes import recipe
 from dwm.config.variants import paper_weights
 from dwm.core.settings import Loss
@@ -12,7 +13,9 @@ from dwm.jobs.camera import camera
 from dwm.jobs.diagnose import diagnose
 from dwm.jobs.ood import ood
 from dwm.jobs.plan import Planning, plan
+from dwm.jobs.probe import probe
 from dwm.jobs.share import share
+from dwm.jobs.stale import stale
 from dwm.jobs.train import train
 from dwm.pipeline.jobs import Job
 from dwm.pipeline.task_jobs import TaskJobs
@@ -21,12 +24,13 @@ from dwm.planning.planner import planner_plugins
 from dwm.planning.trials import Trial
 
 PAPERS_METHODS = ("lewm", "dwm")
-TABLE_3 = ("ablation", "zero_action")  # the experiments of the stage `ablation`
+STAGES = {"ablation": "ablation", "zero_action": "ablation", "weights": "ablation", "vit": "vit"}
+STALE_CASES = 256  # the first of a protocol's, with one planner seed
 CAMERA_CASES = 256  # the first of the strict ones; a variant gets half as many
 
 
 def stage_of_variant(experiment: str) -> str:
-    return "ablation" if experiment in TABLE_3 else "extensions"
+    return STAGES.get(experiment, "extensions")
 
 
 class RunJobs:
@@ -91,6 +95,18 @@ class RunJobs:
         )
         return usual and not objective.plugin
 
+    @property
+    def _is_papers_on_w_task(self) -> bool:
+        return self.method in PAPERS_METHODS and self.task.name in W_TASKS
+
+    @property
+    def _has_probes(self) -> bool:
+        """The first seed of DWM does, on a task with a world effect."""
+        if self.variant and self.stage != "vit":
+            return False
+        separates = self.method == "dwm" and not self.recipe.objective.options.get("same_action")
+        return separates and self.first and self._is_papers_on_w_task
+
     def jobs(self) -> Iterator[Job]:
         task, stage = self.task, self.stage
         sizes, variant = self.params.diagnostics, task.variant
@@ -103,8 +119,13 @@ class RunJobs:
             yield self._job("replan", stage, plan, planning=shared)
         horizon = task.cem.horizon
         yield self._job("diagnose", stage, diagnose, sizes=sizes, horizon=horizon, variant=variant)
-        if task.plans and self._audited:
+        if task.plans and (self._audited or stage == "vit"):
             yield self._job("audit", stage, audit, windows=sizes.windows, variant=variant)
+        if task.plans and self.recipe.train.schedule == "epoch":
+            yield self._stale()
+        if self._has_probes:
+            later = stage if self.variant else "extensions"
+            yield self._job("probe", later, probe, windows=sizes.windows, variant=variant)
         if task.plans and self._has_cameras:
             yield from self._cameras()
         if self.variant:
@@ -117,6 +138,14 @@ class RunJobs:
             yield self._job("share", "extensions", share, windows=sizes.windows)
         yield from self._adaptations()
 
+    def _stale(self) -> Job:
+        trials = []
+        for trial in self.task.trials("stale"):
+            cases = min(trial.protocol.cases, STALE_CASES)
+            trials.append(trial.but(protocol=trial.protocol.but(cases=cases, planner_seeds=1)))
+        planning, windows = self._planning(trials), self.params.diagnostics.windows
+        return self._job("stale", self.stage, stale, planning=planning, windows=windows)
+
     def _cameras(self) -> Iterator[Job]:
         strict = self.task.settings.strict
         cases = min(strict.cases, CAMERA_CASES // 2 if self.variant else CAMERA_CASES)
@@ -124,6 +153,9 @@ class RunJobs:
         planning = self._planning([trial])
         if self._audited:
             yield self._job("faults", "extensions", camera, planning=planning, faults=list(FAULTS))
+            if self.first and not self.variant and self._is_papers_on_w_task:
+                dimmer = {"planning": planning, "faults": ["dim"], "repair": False}
+                yield self._job("unrepaired", "extensions", camera, "", **dimmer)
         # These need large frames, which are slow to draw.
         if self.variant:
             wanted = self.variant.experiment == "camera"

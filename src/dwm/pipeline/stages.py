@@ -11,6 +11,7 @@ from dwm.pipeline.committed import keep, needed_whole
 from dwm.pipeline.index import write_index
 from dwm.pipeline.jobs import Job
 from dwm.pipeline.runner import Runner, Workers
+from dwm.pipeline.sources import remember_sources
 from dwm.pipeline.study import Study
 
 
@@ -23,24 +24,28 @@ def _remove_drafts(root: Path) -> None:
         remove_abandoned_drafts(root / folder)
 
 
-def run_stage(
-    study: Study, name: str, root: Path, workers: Workers, anew: Sequence[Job] = ()
+def run_stages(
+    study: Study, names: Sequence[str], root: Path, workers: Workers, anew: Sequence[Job] = ()
 ) -> None:
-    """`name` is of a stage, or of single jobs. `index` brings all stages up to date, in one pool.
+    """In one pool. A name is of a stage, or of single jobs; `index` brings all stages up to date.
 
     The jobs `anew` go first, and no stored result stands in for them.
     """
     for task in study.params.study.spellings.values():
         if ".." in Path(f"@{task}").parts:  # its stage's folder would lie outside data/results
             raise DwmError(f"study.tasks: give {task} as an absolute path")
-    if name == "index":
+    for name in names:
+        if name not in study.stages and not study.select(name):
+            raise DwmError(f"the study has no stage or job {name!r}; `dwm dry-run` lists the jobs")
+    if "index" in names:
         jobs, stages = list(study.jobs.values()), [s for s in study.stages if s != "index"]
     else:
-        jobs, stages = study.select(name), [name] if name in study.stages else []
-    if not (jobs or stages):
-        raise DwmError(f"the study has no stage or job {name!r}; `dwm dry-run` lists the jobs")
-    whole = needed_whole(study, root) if stages else jobs
+        jobs = list(dict.fromkeys(job for name in names for job in study.select(name)))
+        stages = [name for name in study.stages if name in names]
+    single = [job for job in jobs if job.stage not in (*stages, *names)]
+    whole = [*single, *(needed_whole(study, root) if stages else ())]
 
+    remember_sources(study.jobs.values(), root)
     with locked(root):
         _remove_drafts(root)
         fresh = Runner(root, study, trusting=False)
@@ -50,7 +55,7 @@ def run_stage(
         runner.run(jobs, workers, [job for job in whole if job in jobs])
         for stage in stages:
             keep(study, stage, runner.found, root)
-        if name == "index":
+        if "index" in names:
             write_index(study, root)
         if anew:
             remove(fresh.cache.scratch)  # the usual cache has its results by now

@@ -65,7 +65,7 @@ class Study:
         }
         spelled = [study.spellings.get(task, task) for task in study.tasks]
         main = [f"{method}@{task}" for method in PAPERS_METHODS for task in spelled]
-        later = ["ablation", "ood", "other_methods", "extensions", "index"]
+        later = ["ablation", "ood", "vit", "other_methods", "extensions", "index"]
         self.stages = ["collect", "controls", *main, *later]
 
         jobs = [job for task in self.tasks.values() for job in _main_jobs(task)]

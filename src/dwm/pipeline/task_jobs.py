@@ -22,7 +22,8 @@ from dwm.tasks.check import check_task
 from dwm.tasks.registry import BUILT_IN, build_environment
 from dwm.training.recipe import Recipe
 
-STRICT_ONLY = ("search", "regime", "parts", "clutter", "camera", "planner", "adapt")  # experiments
+# The experiments that run the strict protocol alone.
+STRICT_ONLY = ("search", "regime", "weights", "parts", "clutter", "camera", "planner", "adapt")
 
 
 class TaskJobs:

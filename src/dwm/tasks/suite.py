@@ -1,14 +1,20 @@
-"""Stepping a model of the DeepMind Control Suite, with no GL context and no episode limit."""
+"""Stepping a model of the DeepMind Control Suite, with no GL context and no episode limit.
+
+MuJoCo is imported at the first simulation, so a study of other tasks runs where it is absent.
+"""
 
 import threading
 from functools import lru_cache
 from importlib.resources import files
+from typing import TYPE_CHECKING
 
-import mujoco
 import numpy as np
 
 from dwm.core.errors import DwmError
 from dwm.tasks.base import Step
+
+if TYPE_CHECKING:
+    from mujoco import MjModel
 
 ACTION_REPEAT = 2
 CONTROL_TIMESTEP = 0.02
@@ -17,13 +23,17 @@ CONTROL_TIMESTEP = 0.02
 class _Scratch(threading.local):
     """MuJoCo's working memory, which is slow to make. Each thread has its own."""
 
-    def __init__(self, model: mujoco.MjModel) -> None:
+    def __init__(self, model: "MjModel") -> None:
+        import mujoco
+
         data = mujoco.MjData(model)
         self.parts = data, data.qpos, data.qvel, data.ctrl, memoryview(data.warning.number)
 
 
 @lru_cache(maxsize=64)
-def _physics(domain: str, gravity: tuple[float, float, float]) -> tuple[mujoco.MjModel, _Scratch]:
+def _physics(domain: str, gravity: tuple[float, float, float]) -> tuple["MjModel", _Scratch]:
+    import mujoco
+
     # Read as a file: importing the suite would choose a GL backend for the whole process.
     model = mujoco.MjModel.from_xml_path(str(files("dm_control") / "suite" / f"{domain}.xml"))
     model.opt.gravity[:] = gravity
@@ -34,6 +44,8 @@ def _physics(domain: str, gravity: tuple[float, float, float]) -> tuple[mujoco.M
 
 def simulate(domain: str, gravity: tuple[float, float, float], state: np.ndarray) -> Step:
     """A simulation from `state`, (qpos, qvel). It keeps nothing in the scratch between steps."""
+    import mujoco
+
     model, scratch = _physics(domain, gravity)
     substeps = ACTION_REPEAT * round(CONTROL_TIMESTEP / model.opt.timestep)
     state, n, mj_step = np.array(state), model.nq, mujoco.mj_step

@@ -165,6 +165,57 @@ variants:
     name: wc{lambda_wc}_orth{lambda_orth}
   zero_action: {experiment: zero_action, task: pusht_w, method: lewm, seeds: [0], zero_action: 0.3}
 
+  # The paper's own kind of model, made smaller. `same` is DWM with nothing to separate.
+  vit:
+    experiment: vit
+    loss: paper
+    seeds: [0, 1, 2]
+    overrides:
+      encoder: {kind: vit, image_size: 32, latent: 64, width: 64, patch: 8, depth: 1, heads: 8}
+      model: {head_hidden: 512, dropout: 0.1}
+      train: {lr: 0.003, warmup: 0.01, schedule: epoch}
+      loss: {directions: 128}
+    # `epochs` is the paper's, and sets only how often the rate falls. Means take a task's first rung.
+    grid:
+      - together.rung:
+          pusht_w_4k: {task: pusht_w, epochs: 5, updates: 4000}
+          reacher_w_4k: {task: reacher_w, epochs: 20, updates: 4000}
+          tworoom_w_4k: {task: tworoom_w, epochs: 100, updates: 4000}
+          pusht_w_1k: {task: pusht_w, epochs: 5, updates: 1000}
+        together.method:
+          lewm: {method: lewm}
+          dwm: {method: dwm}
+          same: {method: dwm, objectives.dwm.same_action: true}
+      - together.rung:
+          pusht_w_20k: {task: pusht_w, epochs: 5, updates: 20000, seeds: [0]}
+          tworoom_w_unheld:
+            {task: tworoom_w, epochs: 100, updates: 4000, seeds: [0], data.hold: 1,
+             paper.simulator_cases: 2, strict.simulator_cases: 16}
+        method: [lewm, dwm]
+    name: 'vit_{rung}_{method}'
+
+  stronger:
+    experiment: weights
+    method: dwm
+    seeds: [0]
+    loss: paper
+    grid:
+      task: [pusht_w, reacher_w, tworoom_w]
+      together.times:
+        x3: {loss.lambda_wc: 0.9, loss.lambda_orth: 1.5, seeds: [0, 1, 2]}
+        x10: {loss.lambda_wc: 3.0, loss.lambda_orth: 5.0}
+    name: '{task}_weights_{times}'
+  tworoom_w_table3:
+    experiment: weights
+    task: tworoom_w
+    method: dwm
+    seeds: [0]
+    loss: paper
+    grid:
+      - {loss.lambda_wc: [0.0, 0.1, 0.2], loss.lambda_orth: [0.5]}
+      - {loss.lambda_wc: [0.3], loss.lambda_orth: [0.0, 0.1]}
+    name: '{task}_wc{lambda_wc}_orth{lambda_orth}'
+
   search:
     experiment: search
     task: reacher_w
@@ -192,13 +243,6 @@ variants:
     seeds: [0]
     loss: paper
     overrides: {objectives.dwm.every_position: true}
-  small_vit:
-    experiment: regime
-    seeds: [0]
-    loss: paper
-    overrides: {encoder: {kind: vit, patch: 8, depth: 1, heads: 2, background: true}}
-    grid: {task: [pusht_w, reacher_w], method: [lewm, dwm]}
-    name: '{task}_vit_{method}'
 
   parts:
     experiment: parts
