@@ -16,7 +16,7 @@ from dwm.config.load import load_params
 from dwm.config.recipes import task_component
 from dwm.data.collect import collect
 from dwm.data.store import Store
-from dwm.diagnostics import loss_terms, readout
+from dwm.diagnostics import loss_terms, readout, world_head
 from dwm.report import figures
 
 ROOT = Path(__file__).parents[1]
@@ -31,6 +31,7 @@ ROUGH = {
     (fit_bodies, "UPDATES"): 30,
     (readout, "EPISODES"): 60,
     (loss_terms, "BATCHES"): 2,
+    (world_head, "PASSES"): 3,
     (figures, "DPI"): 50,
     (figures, "STYLE"): figures.STYLE | {"pdf.fonttype": 3},
 }

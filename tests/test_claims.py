@@ -65,7 +65,8 @@ def said(claim, protocol="paper"):
     [
         (40, 60, 0, "supported"),
         (60, 40, 0, "contradicted"),
-        (50, 51, 0, "inconclusive"),
+        (50, 51, 0, "contradicted"),
+        (40, 46, 0, "contradicted"),
         (95, 100, 0, "untestable here"),
         (40, 60, 60, "untestable here"),
     ],
@@ -76,10 +77,24 @@ def test_a_gain(lewm, dwm, control, expected):
     assert {verdict_of(claim, "paper") for claim in found.values()} == {"not run"}
 
 
-def test_support_must_survive_the_number_of_claims_and_contradiction_need_not():
-    gain, loss = (claims(trial("pusht_w", 50, dwm))["pusht_w"] for dwm in (53, 47))
-    assert gain["findings"][0]["ours"]["low"] > 0
-    assert (said(gain), said(loss)) == (("inconclusive", 3), ("contradicted", -3))
+def test_a_gain_is_held_to_the_papers_and_both_verdicts_allow_for_the_number_of_claims():
+    def judged(dwm):
+        claim = claims(trial("ball_in_cup", 50, dwm))["ball_in_cup"]  # the paper's gain is 6
+        return verdict_of(claim, "paper"), claim["findings"][0]["ours"]
+
+    (at_50, _), (at_53, small), (at_58, _) = map(judged, (50, 53, 58))
+    assert small["low"] > 0 and small["high"] < 6
+    assert (at_50, at_53, at_58) == ("contradicted", "inconclusive", "supported")
+
+
+def test_z_action_is_not_called_stable_where_it_is_the_whole_prediction():
+    def judged(world_norm):
+        metrics = [("pusht_w", "dwm", "g90_0", "cosine", [0.98, 0.982, 0.978])]
+        metrics += [("pusht_w", "dwm", "", "world_norm", [world_norm] * 3)]
+        metrics += [("pusht_w", "dwm", "", "pred_norm", [10] * 3)]
+        return verdict_of(claims(metrics=metrics)["stability"], "paper")
+
+    assert (judged(1), judged(8)) == ("untestable here", "supported")
 
 
 def test_each_protocol_has_its_own_verdict_and_one_seed_makes_it_provisional():
@@ -105,10 +120,10 @@ def test_a_verdict_of_several_parts_is_provisional_if_it_needs_a_single_seed(par
 
 
 def test_the_mean_gain_and_no_loss_on_flat_tasks():
-    rows = trial("pusht_w", 30, 60) + trial("reacher_w", 50, 50) + trial("tworoom_w", 50, 44)
+    rows = trial("pusht_w", 30, 75) + trial("reacher_w", 50, 50) + trial("tworoom_w", 50, 44)
     rows += trial("pusht", 50, 50) + trial("reacher", 50, 51)
     found = claims(rows)
-    assert said(found["mean"]) == ("supported", 8)
+    assert said(found["mean"]) == ("supported", 13)
     assert found["mean"]["findings"][0]["reference"] == pytest.approx(13.1, abs=0.05)
     assert said(found["flat"]) == ("supported", 0, 1)
     assert said(claims(rows + trial("tworoom", 70, 50))["flat"]) == ("contradicted", 0, 1, -20)

@@ -10,7 +10,7 @@ from PIL import Image
 from dwm.analysis.results import Results
 
 pytestmark = pytest.mark.pipeline
-USE_DWMS_LOSS = {"dwm@tworoom_w", "ablation", "other_methods", "extensions", "index"}
+USE_DWMS_LOSS = {"vit", "dwm@tworoom_w", "ablation", "other_methods", "extensions", "index"}
 
 
 def stages(output):
@@ -23,7 +23,7 @@ def project(tmp_path_factory):
     folder = tmp_path_factory.mktemp("dvc")
     origin = smoke_project(folder / "origin", "study.tasks=[tworoom_w]", "study.seeds=[0]")
     run_study(origin)
-    assert len(stages(shell(origin, "dvc repro"))) == 13
+    assert len(stages(shell(origin, "dvc repro"))) == 14
     shell(origin, "git add -A && git commit -qm results && git clone -q . ../clone")
     return folder / "clone"
 

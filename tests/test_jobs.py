@@ -132,6 +132,8 @@ def test_the_planner_changes_no_training():
     assert kinds(changed(keys(), keys("cem.samples=32"))) == {
         "shortcuts",
         "faults",
+        "unrepaired",
+        "stale",
         "plan",
         "replan",
         "ood",

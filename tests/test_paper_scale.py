@@ -1,13 +1,15 @@
 """The `paper` scale against §5.1 and Appendix A."""
 
 import os
+import subprocess
+import sys
 import time
 from dataclasses import replace
 
 import numpy as np
 import pytest
 import torch
-from helpers import dwm
+from helpers import ENV, ROOT, dwm, ran
 
 from dwm.config.load import load_params
 from dwm.config.recipes import recipe
@@ -24,6 +26,7 @@ from dwm.planning.planner import Planner
 from dwm.planning.trials import Evaluation
 from dwm.tasks.registry import make_task
 from dwm.tasks.render import render
+from dwm.training.batches import noise
 from dwm.training.checkpoint import Checkpoint
 from dwm.training.learner import Learner
 
@@ -190,6 +193,59 @@ def test_the_papers_model_takes_an_optimiser_step_and_plans():
     planner = Planner(run.model, PAPER.cem.but(samples=8, elites=2, iterations=2))
     plan = planner.solve(z[:, :3], torch.rand(1, 2, 10), z[:, 3]).mean
     assert plan.shape == (1, 5, 10) and plan.abs().max() <= 1
+
+
+def test_the_model_and_its_losses_compile_as_one_graph(smoke):
+    planned = recipe(smoke, "pusht_w", "dwm", 0)
+    vit = planned.encoder.but(kind="vit", patch=8, heads=2, depth=1)
+    run = Checkpoint.untrained(planned.but(encoder=vit, model=planned.model.but(depth=1)))
+    batch = run.model, *noise(run, 4)[:2]
+    compiled = torch.compile(run.objective, backend="eager", fullgraph=True)
+    found = []
+    for objective in (run.objective, compiled):
+        torch.manual_seed(0)
+        found.append({name: term.value for name, term in objective(*batch).items()})
+    torch.testing.assert_close(*found, atol=1e-3, rtol=1e-3)
+
+
+def test_a_compiled_update_takes_each_rate_from_one_tensor(smoke, monkeypatch):
+    monkeypatch.setattr(torch.nn.Module, "compile", lambda self: None)
+    planned = recipe(smoke, "tworoom_w", "lewm", 0)
+    plain, compiled = (
+        Learner(Checkpoint.untrained(planned.but(train=planned.train.but(compile=flag))))
+        for flag in (False, True)
+    )
+    rate, batch = compiled.optimiser.param_groups[0]["lr"], noise(plain.run, 4)[:2]
+    for learner in (plain, compiled):
+        torch.manual_seed(0)
+        learner.step(*batch, 0.25)
+    assert rate is compiled.optimiser.param_groups[0]["lr"] and rate == 0.25
+    torch.testing.assert_close(plain.parameters, compiled.parameters)
+
+
+WITHOUT_OTHER_SIMULATORS = """
+import importlib.metadata, sys
+
+absent = {"av", "dm_control", "minari", "mujoco", "dvc", "lance", "typst"}
+sys.modules.update(dict.fromkeys(absent))
+installed = importlib.metadata.version
+importlib.metadata.version = lambda name: installed("no-such-package" if name in absent else name)
+from dwm.cli.main import main
+
+main()
+"""
+
+
+def test_the_papers_pusht_command_waits_for_no_control_and_needs_no_other_simulator(tmp_path):
+    arguments = ["run", "lewm@pusht_w", "dwm@pusht_w", "--scale=smoke", "-Sstudy.seeds=[0]"]
+    arguments += ["-Strain.schedule=epoch", f"-Soutput={tmp_path}"]
+    command = [sys.executable, "-c", WITHOUT_OTHER_SIMULATORS, *arguments]
+    done = subprocess.run(command, env=ENV, cwd=ROOT, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    kinds = ("train", "plan", "diagnose", "audit", "stale")
+    jobs = {f"{kind}@pusht_w-{method}-0" for kind in kinds for method in ("lewm", "dwm")}
+    assert ran(done.stdout) == {"collect@pusht_w", *jobs}
+    assert {folder.name for folder in tmp_path.glob("data/results/main/*/*/")} == jobs
 
 
 def test_a_run_that_cannot_fit_is_refused_with_the_reason():

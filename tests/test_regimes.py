@@ -75,7 +75,7 @@ def test_a_verdict_is_the_main_studys_and_names_a_regime_that_decides_otherwise(
     claims = {claim["key"]: claim for claim in judged_claims(results, planning)}
     assert claims["pusht_w"]["verdicts"]["strict"] == "supported"
     assert {key: notes for key, c in claims.items() if (notes := regime_notes(c))} == {
-        "pusht_w": ["contradicted with latent 8 on PushT-W"],
+        "pusht_w": ["contradicted with latent 8 on PushT-W, residual heads on PushT-W"],
         "one_step": ["contradicted with residual heads on PushT-W"],
     }
 

@@ -120,7 +120,7 @@ def test_the_papers_scale_asks_for_gpus_by_itself(scripts, tmp_path, monkeypatch
     def stop(study, name, root, workers, anew):
         raise DwmError(f"gpus: {workers([]).gpus}")
 
-    monkeypatch.setattr(stages, "run_stage", stop)
+    monkeypatch.setattr(stages, "run_stages", stop)
     with pytest.raises(SystemExit, match=f"gpus: {gpus}"):
         dwm(tmp_path, "repro", "--task=tworoom", "--cluster=slurm", *arguments)
 

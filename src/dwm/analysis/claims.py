@@ -1,6 +1,5 @@
 """Each claim of the paper, and what would show it: by the paper's measure, and by a strict one."""
 
-import math
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
@@ -11,10 +10,20 @@ from dwm.analysis.evidence import Evidence, Finding, Range
 from dwm.analysis.reference import FLAT_TASKS, OOD_TASK, POOLED_SHIFTS, W_TASKS
 from dwm.analysis.statistics import independent_mean, independent_sum, seed_interval
 from dwm.analysis.success import POOLED, rate
-from dwm.analysis.verdicts import IGNORES, MARGIN, STABLE, UNTESTABLE, at_ceiling, beats, verdict
+from dwm.analysis.verdicts import (
+    IGNORES,
+    MARGIN,
+    OWN_PART,
+    STABLE,
+    UNTESTABLE,
+    at_ceiling,
+    beats,
+    verdict,
+    verdict_on_gain,
+)
 from dwm.core.names import PROTOCOLS, label
 
-GAIN, SAME = (0.0, math.inf), (-MARGIN, MARGIN)
+SAME = (-MARGIN, MARGIN)
 TEST = ("offset", "budget", "tolerance", "judged", "goals")  # what sets a protocol's difficulty
 DWM, LEWM = {"method": "dwm"}, {"method": "lewm"}
 Findings = Iterator[Finding]
@@ -45,16 +54,17 @@ def drop(e: Evidence) -> Findings:
         ours = independent_sum([rate(pair[0], e.level), rate(pair[1], e.level).scaled(-1)]).within(
             -100, 100
         )
-        found = verdict(ours, *GAIN) if fair and telling and e.valid(pair[1]) else UNTESTABLE
         reference = paper.SUCCESS["pusht"]["lewm"] - paper.SUCCESS["pusht_w"]["lewm"]
+        can_tell = fair and telling and e.valid(pair[1])
+        found = verdict_on_gain(ours, reference) if can_tell else UNTESTABLE
         seeds = min(rows.train_seed.nunique() for rows in pair)
         yield Finding("paper", "", "points", reference, ours, found, seeds, tasks)
 
 
-def gain(task: str, e: Evidence, claimed: Range = GAIN, part: str = "") -> Findings:
+def gain(task: str, e: Evidence, within: Range | None = None, part: str = "") -> Findings:
     theirs = paper.SUCCESS.get(task, {})
     reference = theirs["dwm"] - theirs["lewm"] if "dwm" in theirs else None
-    return e.contrast(task, DWM, LEWM, claimed, reference, part)
+    return e.contrast(task, DWM, LEWM, reference, part, within)
 
 
 for _task in W_TASKS:
@@ -69,8 +79,8 @@ def mean_gain(e: Evidence) -> Findings:
         if len(parts) == len(W_TASKS):
             ours = independent_mean([f.ours for f in parts])
             telling = all(f.verdict != UNTESTABLE for f in parts)
-            found = verdict(ours, *GAIN) if telling else UNTESTABLE
             theirs = fmean(f.reference or 0 for f in parts)
+            found = verdict_on_gain(ours, theirs) if telling else UNTESTABLE
             seeds = min(f.train_seeds for f in parts)
             yield Finding(protocol, "", "points", theirs, ours, found, seeds, W_TASKS)
 
@@ -85,7 +95,7 @@ def zero_action(e: Evidence) -> Findings:
     reference = paper.ABLATION[0, 0, 0.3] - paper.SUCCESS["pusht_w"]["lewm"]
     for name in e.variants("zero_action"):
         mixed = LEWM | {"experiment": "zero_action", "variant": name}
-        yield from e.contrast("pusht_w", mixed, LEWM, SAME, reference)
+        yield from e.contrast("pusht_w", mixed, LEWM, reference, within=SAME)
 
 
 @claim(
@@ -136,17 +146,20 @@ claim("rollout", "DWM has lower Rollout@20 error", ERRORS, "diagnose")(partial(e
 )
 def stability(e: Evidence) -> Findings:
     metrics = e.results.metrics(OOD_TASK, "dwm", shift=list(POOLED_SHIFTS))
+    sizes = e.metrics(OOD_TASK, "dwm").mean()
+    is_whole = sizes.get("world_norm", 0) < OWN_PART * sizes.get("pred_norm", 0)
     for protocol, metric in zip(PROTOCOLS, ("cosine", "centred_cosine"), strict=True):
         if metric in metrics:
             ours = seed_interval(metrics[metric].to_numpy(), e.level)
-            theirs, found = paper.OOD_STABILITY.get(metric), verdict(ours, STABLE)
+            theirs = paper.OOD_STABILITY.get(metric)
+            found = UNTESTABLE if is_whole else verdict(ours, STABLE)
             yield Finding(protocol, "", "cosine", theirs, ours, found, len(metrics), (OOD_TASK,))
 
 
 @claim("ood", "DWM plans better under new gravity", stage="ood")
 def ood(e: Evidence) -> Findings:
     pooled, theirs = {"experiment": "ood", "shift": POOLED}, paper.OOD_SUCCESS
-    return e.contrast(OOD_TASK, DWM | pooled, LEWM | pooled, GAIN, theirs["dwm"] - theirs["lewm"])
+    return e.contrast(OOD_TASK, DWM | pooled, LEWM | pooled, theirs["dwm"] - theirs["lewm"])
 
 
 @claim("both_losses", "Both losses are needed", "DWM's gain, in points")
@@ -158,7 +171,7 @@ def both_losses(e: Evidence) -> Findings:
             reference = paper.SUCCESS["pusht_w"]["dwm"] - theirs if theirs else None
             part = f"over no {'contrastive' if weights[0] == 0 else 'orthogonality'} loss"
             without = {"experiment": "ablation", "variant": name}
-            yield from e.contrast("pusht_w", DWM, without, GAIN, reference, part)
+            yield from e.contrast("pusht_w", DWM, without, reference, part)
 
 
 claim("ball_in_cup", "DWM plans better on Ball-in-Cup")(partial(gain, "ball_in_cup"))

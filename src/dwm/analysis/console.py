@@ -9,8 +9,8 @@ from typing import Any
 import pandas as pd
 
 from dwm.analysis.health import one_step_error
-from dwm.analysis.numbers import Numbers, dagger_note
-from dwm.analysis.records import read_table, select
+from dwm.analysis.numbers import Numbers, control_label, dagger_note
+from dwm.analysis.records import MAIN, read_table, select
 from dwm.analysis.results import Results, with_starts
 from dwm.analysis.success import difference
 from dwm.core.controls import SHOWN_CONTROLS
@@ -56,9 +56,9 @@ def summary(root: Path) -> str:
     success, shares = {}, {}
     everyone = (*numbers.players, *SHOWN_CONTROLS)
     for task, protocol, who in product(numbers.tasks, PROTOCOLS, everyone):
-        cell = numbers.cell(task, protocol, who)
+        cell = numbers.control(MAIN | {"task": task, "protocol": protocol}, who)
         if cell:
-            name = label(who) + numbers.mark(task, who)
+            name = label(control_label(who)) + numbers.mark(task, who)
             success[label(task), protocol, name] = _success(numbers, main, cell)
     for task, method in product(numbers.tasks, numbers.methods):
         measured = numbers.diagnostics(task, method)

@@ -13,7 +13,7 @@ from dwm.analysis.results import Results
 from dwm.analysis.statistics import LEVEL, Interval, ratio_interval
 from dwm.analysis.success import difference
 from dwm.analysis.validity import NO_MODEL, Validity
-from dwm.analysis.verdicts import UNTESTABLE, testable, verdict
+from dwm.analysis.verdicts import UNTESTABLE, testable, verdict, verdict_on_gain
 from dwm.core.names import PROTOCOLS, label
 
 Range = tuple[float, float]
@@ -73,9 +73,18 @@ class Evidence:
         return {name: self.study["variants"][name] for name in variants_of(self.study, experiment)}
 
     def contrast(
-        self, task: str, a: dict, b: dict, claimed: Range, theirs: float | None, part: str = ""
+        self,
+        task: str,
+        a: dict,
+        b: dict,
+        theirs: float | None,
+        part: str = "",
+        within: Range | None = None,
     ) -> Iterator[Finding]:
-        """Of the success of two sets of rows, under each protocol."""
+        """Of the success of two sets of rows, under each protocol.
+
+        The claim is that their difference lies `within` a range, or else that it is `theirs`.
+        """
         variant = (a | b).get("variant", "")
         for protocol in PROTOCOLS:
             pair = [self.rows(task=task, protocol=protocol, **which) for which in (a, b)]
@@ -83,7 +92,8 @@ class Evidence:
                 ours = difference(pair[0], pair[1], level=self.level)
                 seeds = min(rows.train_seed.nunique() for rows in pair)
                 telling = self.valid(pair[0]) and testable(pair, self.controls(pair[0]))
-                said = verdict(ours, *claimed) if telling else UNTESTABLE
+                said = verdict(ours, *within) if within else verdict_on_gain(ours, theirs)
+                said = said if telling else UNTESTABLE
                 yield Finding(protocol, part, "points", theirs, ours, said, seeds, (task,), variant)
 
     def ratio(

@@ -31,13 +31,12 @@ def judged_claims(results: Results, planning: pd.DataFrame) -> list[dict[str, An
     """Verdicts are the main study's. `regimes` lists those that decide a part of it otherwise."""
 
     def judged(find: Callable, regime: Regime | None = None) -> list[Finding]:
-        """With support only where it holds at Bonferroni's level for the number of claims too."""
+        """With 95% intervals, and the verdicts of those that allow for the number of claims."""
         findings = list(find(Evidence(results, planning, regime)))
-        if all(finding.verdict != SUPPORTED for finding in findings):
+        if all(finding.verdict not in (SUPPORTED, CONTRADICTED) for finding in findings):
             return findings
         cautious = find(Evidence(results, planning, regime, LEVEL / len(CLAIMS)))
-        pairs = zip(findings, cautious, strict=True)
-        return [replace(f, verdict=c.verdict) if f.verdict == SUPPORTED else f for f, c in pairs]
+        return [replace(f, verdict=c.verdict) for f, c in zip(findings, cautious, strict=True)]
 
     entries = []
     for key, (words, find) in CLAIMS.items():

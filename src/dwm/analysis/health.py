@@ -11,7 +11,7 @@ from dwm.core.records import over_no_change
 
 MIN_VARIANCE, MIN_RANK, MIN_R2, HOLDS_R2 = 0.01, 1.5, 0.5, 0.9
 ROLLOUT = ["horizon_mean_mse", "horizon_mean_still_mse"]
-CAMERA_FAULTS = ("noise", "dim", "resize", "webcam")
+CAMERA_FAULTS = ("noise", "dim", "dim_unrepaired", "resize", "webcam")
 MODEL = ["task", "method", "variant", "train_seed"]
 RULE = (
     f"A model is collapsed if its latent's variance is below {MIN_VARIANCE} or its effective rank "

@@ -12,6 +12,7 @@ import pandas as pd
 from dwm.analysis import health, validity, verdicts
 from dwm.analysis import reference as paper
 from dwm.analysis.adaptation import COSTLY, against_baseline, recoveries, won_back
+from dwm.analysis.chance import false_gains
 from dwm.analysis.clutter import through_clutter
 from dwm.analysis.findings import judged_claims
 from dwm.analysis.means import ablations, method_means
@@ -22,7 +23,9 @@ from dwm.analysis.runs import Entry, diagnostics, runs
 from dwm.analysis.statistics import holm
 from dwm.analysis.success import cells, comparison, with_pooled_shifts
 from dwm.analysis.tolerance import tolerance_curves
-from dwm.core.controls import CONTROLS
+from dwm.analysis.vit import stale_errors, vit_means, vit_rungs
+from dwm.analysis.weights import weight_gains
+from dwm.core.controls import CONTROLS, REFLEXES
 from dwm.core.files import read_json, write_json
 from dwm.core.layout import NUMBERS
 from dwm.core.names import BASELINE, label
@@ -93,6 +96,11 @@ def write_numbers(root: Path) -> None:
         "cameras": health.cameras(healths),
         "validity": validity.validities(study, planning),
         "regimes": regime_gains(study, planning),
+        "vit": vit_rungs(results, planning),
+        "vit_means": vit_means(study, planning),
+        "stale": stale_errors(results),
+        "weights": weight_gains(study, planning),
+        "chance": false_gains(study, planning),
         "tolerance": tolerance_curves(study, planning),
         "curves": _curves(results),
         "standings": method_means(study, planning),
@@ -110,6 +118,11 @@ def dagger_note(texts: Iterable[str]) -> str:
     """What `Numbers.mark` means, if one of these texts has it."""
     meaning = " † marks a model that is collapsed, is useless, or misses a quantity."
     return meaning if any("†" in text for text in texts) else ""
+
+
+def control_label(name: str) -> str:
+    """Of a control that `Numbers.control` has looked up."""
+    return "best reflex" if name == "reflex" else name
 
 
 class Numbers:
@@ -149,6 +162,12 @@ class Numbers:
         return self.find(
             "cells", MAIN | values | {"task": task, "protocol": protocol, "method": method}
         )
+
+    def control(self, test: Entry, name: str) -> Entry | None:
+        """A control's cell, with the other keys of `test`. `reflex` stands for the best one."""
+        names = REFLEXES if name == "reflex" else [name]
+        found = [self.find("cells", test | {"method": own}) for own in names]
+        return max(filter(None, found), key=lambda cell: cell["value"], default=None)
 
     def comparison(self, task: str, protocol: str, method: str) -> Entry | None:
         return self.find(

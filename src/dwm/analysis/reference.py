@@ -4,6 +4,7 @@ W_TASKS = ("pusht_w", "reacher_w", "tworoom_w")
 FLAT_TASKS = ("pusht", "reacher", "tworoom")
 NO_WORLD_EFFECT = (*FLAT_TASKS, "ball_in_cup")  # of their own making
 OOD_TASK, POOLED_SHIFTS = "pusht_w", ("g90_0", "g0_45")
+CASES = 50  # of each task
 
 
 def _pair(lewm: float, dwm: float) -> dict[str, float]:

@@ -17,14 +17,19 @@ MARGIN = 5.0  # points within which two success rates count as the same
 CEILING = 95.0
 IGNORES = 0.1  # a head ignores the action if it varies less than this share of the other's variance
 STABLE = 0.9  # cosine
+OWN_PART = 0.5  # of the prediction's norm; with a smaller z_world, z_action is just the prediction
 
 RULES = (
-    "A claim names a range for a quantity. It is contradicted if the 95% interval lies wholly "
-    "outside that range. It is supported if the interval lies inside, even when Bonferroni's "
-    "correction widens it for the number of claims, and inconclusive otherwise. A gain's range is "
-    f"above 0; that of no difference is ±{MARGIN:g} points. A success rate is untestable here if "
+    "Each verdict takes the interval that Bonferroni's correction gives for the number of claims; "
+    "the table shows the 95% one. A claimed gain is contradicted if the interval lies wholly below "
+    "the paper's gain, and supported if it lies above 0 and reaches that gain. So a contradicted "
+    "gain need not be a loss. Any other claim names a range, which for no difference is "
+    f"±{MARGIN:g} points: it is supported if the interval lies inside, and contradicted if it lies "
+    "wholly outside. The rest is inconclusive. A success rate is untestable here if "
     f"no model beats every rule that has none, if all score {CEILING:g}% or more, or if its test "
-    f"is not valid. {validity.RULE} A claim with several parts is contradicted if one is, and "
+    f"is not valid. {validity.RULE} The stability of z_action is untestable if z_world has under "
+    f"{OWN_PART:g} of the prediction's norm, since z_action is then the prediction itself. "
+    "A claim with several parts is contradicted if one is, and "
     "supported if all that can be tested are. A verdict that rests on one training seed is "
     "provisional. Verdicts are the main study's; a regime is named where it supports or "
     "contradicts a part that the main study does not."
@@ -38,6 +43,13 @@ def verdict(interval: Interval, low: float = -math.inf, high: float = math.inf) 
     if low < interval.low and interval.high < high:
         return SUPPORTED
     return CONTRADICTED if interval.high < low or interval.low > high else INCONCLUSIVE
+
+
+def verdict_on_gain(interval: Interval, claimed: float | None) -> str:
+    """Where the paper gives no figure, the claim is of any gain at all."""
+    if interval.high < (claimed or 0):
+        return CONTRADICTED
+    return verdict(interval, 0)
 
 
 def at_ceiling(models: Iterable[pd.DataFrame]) -> bool:

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from dwm.analysis import reference as paper
-from dwm.analysis.numbers import Entry, Numbers
+from dwm.analysis.numbers import Entry, Numbers, control_label
 from dwm.analysis.success import POOLED
 from dwm.core.controls import SHOWN_CONTROLS
 from dwm.core.names import label
@@ -36,7 +36,7 @@ def _group(axes: Axes, numbers: Numbers, place: int, test: Entry, players: list[
             if test["protocol"] == "paper" and method in theirs:
                 axes.plot(x + 0.27 * width, theirs[method], zorder=5, **REFERENCE)
     for control, style in SHOWN_CONTROLS.items():
-        if cell := numbers.find("cells", test | {"method": control}):
+        if cell := numbers.control(test, control):
             reach = [place - 0.45, place + 0.45]
             axes.plot(reach, [cell["value"]] * 2, lw=0.9, zorder=3, clip_on=False, **style)
 
@@ -49,7 +49,7 @@ def _bars(numbers: Numbers, protocol: str, panels: dict[str, dict], players: lis
         if any(groups.values())
     }
     key: dict[str, Any] = {m: {"color": colour_of(numbers, m), "lw": 6} for m in players}
-    key |= {name: style | {"lw": 0.9} for name, style in SHOWN_CONTROLS.items()}
+    key |= {control_label(name): style | {"lw": 0.9} for name, style in SHOWN_CONTROLS.items()}
     note = "n = cases × training seeds. Thin lines: 95% intervals over both."
     if protocol == "paper":
         key["paper (reference)"] = REFERENCE

@@ -7,10 +7,10 @@ from typing import Any
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullFormatter
 
-from dwm.analysis.numbers import Numbers
-from dwm.core.controls import SHOWN_CONTROLS
+from dwm.analysis.numbers import Entry, Numbers
+from dwm.analysis.validity import NO_MODEL
 from dwm.core.names import label
-from dwm.report.style import colour_of, page
+from dwm.report.style import BEST_RULE, RULE_LINE, colour_of, page
 from dwm.report.words import shift_label
 
 TERMS = {"pred": ("-", "prediction"), "wc": ("--", "contrastive"), "orth": (":", "orthogonality")}
@@ -18,18 +18,17 @@ MARKS: dict[str, dict[str, Any]] = {
     "strict": {"color": "#dddddd", "lw": 3.0},
     "paper": {"color": "#7755aa", "lw": 0.6},
 }
-WAYS = {"auto": ("-", "o"), "tune": ("-.", "D"), "push": ("--", "s"), "world": (":", "^")}
+WAYS = ("auto", "world", "tune", "push")  # a method is drawn with the first of these that it ran
 KINDS = {"clips": "Idle clips", "episodes": "Episodes"}
 MOST_TASKS, COLUMNS = 4, 5
 
 
-def _styles(numbers: Numbers, controls: bool) -> dict[str, Any]:
-    models = {name: {"color": colour_of(numbers, name), "lw": 1.2} for name in numbers.players}
-    return models | {k: v | {"lw": 0.6} for k, v in SHOWN_CONTROLS.items() if controls}
+def _styles(numbers: Numbers) -> dict[str, Any]:
+    return {name: {"color": colour_of(numbers, name), "lw": 1.2} for name in numbers.players}
 
 
 def training(numbers: Numbers) -> Figure:
-    styles, tasks = _styles(numbers, False), (numbers.w_tasks or numbers.tasks)[:MOST_TASKS]
+    styles, tasks = _styles(numbers), (numbers.w_tasks or numbers.tasks)[:MOST_TASKS]
     terms = {name: {"color": "gray", "ls": dashes, "lw": 1} for dashes, name in TERMS.values()}
     figure = page(numbers, 2.0, "The first training seed.", styles | terms)
     row = figure.subplots(1, len(tasks), sharey=True, squeeze=False)[0]
@@ -45,7 +44,7 @@ def training(numbers: Numbers) -> Figure:
 
 
 def tolerance(numbers: Numbers) -> Figure:
-    curves, styles = numbers.all("tolerance"), _styles(numbers, True)
+    curves, styles = numbers.all("tolerance"), _styles(numbers) | {BEST_RULE: RULE_LINE}
     rows, key = math.ceil(len(curves) / MOST_TASKS), {f"{k} tolerance": v for k, v in MARKS.items()}
     note = (
         "The strict protocol's episodes, of all training seeds. Its cases are those that idling, "
@@ -59,6 +58,8 @@ def tolerance(numbers: Numbers) -> Figure:
             axes.axvline(numbers.params["tasks"][task][protocol]["tolerance"], zorder=0, **style)
         for method, success in curve["success"].items():
             axes.plot(tolerances, success, **styles[method])
+        if curve["best_rule"]:
+            axes.plot(tolerances, curve["best_rule"], **RULE_LINE)
         axes.set(xscale="log", xlim=(tolerances[0], tolerances[-1]), ylim=(-2, 102))
         axes.set_xticks(tolerances[::16], [f"{t:g}" for t in tolerances[::16]])
         axes.minorticks_off()
@@ -70,25 +71,32 @@ def tolerance(numbers: Numbers) -> Figure:
     return figure
 
 
+def _way(entry: Entry) -> str:
+    ran = {result["way"] for result in entry["adapted"]}
+    return next((way for way in WAYS if way in ran), "")
+
+
 def adaptation(numbers: Numbers) -> Figure:
-    shifts = list(dict.fromkeys((e["task"], e["shift"]) for e in numbers.all("recoveries")))
+    entries, styles = numbers.all("recoveries"), _styles(numbers)
+    shifts = list(dict.fromkeys((e["task"], e["shift"]) for e in entries))
     bands, columns = math.ceil(len(shifts) / COLUMNS), min(len(shifts), COLUMNS)
-    ways = {k: {"ls": dashes, "marker": marker, "ms": 2.3} for k, (dashes, marker) in WAYS.items()}
-    styles, key = _styles(numbers, True), {k: v | {"c": "gray", "lw": 1} for k, v in ways.items()}
+    key = {f"{label(e['method'])}, {_way(e)}": styles[e["method"]] for e in entries}
     note = "Strict protocol. Arrowheads: each model before the shift." if shifts else "Not run."
-    figure = page(numbers, 0.9 + 2.9 * bands, note, styles | key)
+    figure = page(numbers, 0.9 + 2.9 * bands, note, key | {BEST_RULE: RULE_LINE})
     for (place, (task, shift)), (row, kind) in product(enumerate(shifts), enumerate(KINDS)):
         band, column = divmod(place, COLUMNS)
         axes = figure.add_subplot(2 * bands, columns, (2 * band + row) * columns + column + 1)
         counts = [0, *(count for which, count in numbers.amounts if which == kind)]
-        for entry, way in product(numbers.all("recoveries", task=task, shift=shift), ways):
-            own = {r["count"]: r for r in entry["adapted"] if (r["way"], r["kind"]) == (way, kind)}
+        for entry in numbers.all("recoveries", task=task, shift=shift):
+            style, wanted = styles[entry["method"]], (_way(entry), kind)
+            own = {r["count"]: r for r in entry["adapted"] if (r["way"], r["kind"]) == wanted}
             rates = [entry["shifted"], *(own[count]["success"] for count in sorted(own))]
-            axes.plot(rates if own else [], **styles[entry["method"]] | ways[way])
-            axes.plot(len(counts) - 0.55, entry["before"], "<", ms=3.5, **styles[entry["method"]])
-        for control in SHOWN_CONTROLS:
-            if cell := numbers.cell(task, "strict", control, experiment="adapt", shift=shift):
-                axes.axhline(cell["value"], alpha=0.7, zorder=0, **styles[control])
+            axes.plot(rates, "o-", ms=2.3, **style)
+            axes.plot(len(counts) - 0.55, entry["before"], "<", ms=3.5, **style)
+        test = {"experiment": "adapt", "shift": shift}
+        rules = [numbers.cell(task, "strict", name, **test) for name in NO_MODEL]
+        if any(rules):
+            axes.axhline(max(cell["value"] for cell in rules if cell), zorder=0, **RULE_LINE)
         title = f"{label(task)}{numbers.mark(task)}\n{shift_label(numbers, task, shift, True)}"
         axes.set(ylim=(-3, 103), xlim=(-0.25, len(counts) - 0.4), xlabel=KINDS[kind])
         axes.set(title="" if row else title, ylabel="" if column else "Success (%)")

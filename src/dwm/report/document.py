@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Iterator
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from dwm.analysis.numbers import Numbers
@@ -44,14 +44,17 @@ def write_report(root: Path) -> None:
     numbers = Numbers(root)
     try:
         pdf, findings = typeset("article.typ", _files(root, numbers), "<finding>")
+        shown = table(numbers, "headline")
+        shown = replace(shown, caption=shown.caption.removesuffix(f" {numbers.scale_note}"))
     except RuntimeError as error:  # Typst's
         if not str(error).startswith("assertion failed"):
             raise
         why = str(error).removeprefix("assertion failed").lstrip(": ")
         print(f"The report has figures and tables alone. Its text needs {why}.", file=sys.stderr)
         pdf, findings = typeset("results.typ", _files(root, numbers), "<finding>")
+        shown = table(numbers, "planning_strict")
     bullets = "".join(f"- {for_markdown(finding)}\n" for finding in findings)
-    text = f"{bullets}\n{table(numbers, 'planning_strict').markdown()}"
+    text = f"{bullets}\n{shown.markdown()}"
     write_bytes(root / "paper/report.pdf", pdf)
     write_text(root / "paper/headline.md", text)
     _renew_readme(root / "README.md", text)

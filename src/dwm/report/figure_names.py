@@ -2,6 +2,6 @@
 
 FIGURES = (
     *("figure1", "figure2", "figure3", "figure3_strict", "figure4", "figure4_strict"),
-    *("adaptation", "curves", "regime", "sweep", "tasks", "tolerance"),
+    *("adaptation", "curves", "regime", "sweep", "tasks", "tolerance", "vit", "world_effect"),
 )
 FIGURE_FILES = {f"{name}.{suffix}" for name in FIGURES for suffix in ("pdf", "png")}

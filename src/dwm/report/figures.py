@@ -18,6 +18,7 @@ from dwm.report.diagram import figure2
 from dwm.report.figure_names import FIGURE_FILES
 from dwm.report.regime_figure import regime_figure
 from dwm.report.style import STYLE, set_note
+from dwm.report.vit_figure import vit_figure
 
 DPI = 200
 
@@ -46,6 +47,7 @@ def write_figures(root: Path) -> None:
             figures |= {
                 "curves": curves.training(numbers),
                 "adaptation": curves.adaptation(numbers),
+                "vit": vit_figure(numbers),
             }
             figures |= showcase_figures.figures(numbers, root / SHOWCASE)
         for name, figure in figures.items():

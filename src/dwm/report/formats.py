@@ -40,6 +40,7 @@ NAMED: dict[str, Callable[[Any], str]] = {
     "change": lambda ratio: number(ratio - 1, "+.0%"),
     "p": lambda p: "<0.001" if p < 0.001 else number(p, ".3f"),
     "flag": lambda flag: flag or DASH,
+    "yes": lambda flag: "yes" if flag else "no",
     "star": lambda seeds: "*" if seeds == 1 else "",
     "pairs": lambda found: ", ".join(f"{k} {number(v, '.3f')}" for k, v in found.items()),
     "loss": lambda loss: ", ".join(
@@ -52,7 +53,7 @@ NAMED: dict[str, Callable[[Any], str]] = {
 
 def shown(value: Any, spec: str = "") -> str:
     """By one of the `NAMED` formats, or else by a number's, which serves an interval too."""
-    if value is None or value is False or value == []:
+    if value is None or value == [] or (value is False and spec != "yes"):
         return DASH
     if spec in NAMED:
         return NAMED[spec](value)

@@ -25,7 +25,7 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
-from dwm.analysis.numbers import KEYS, Entry, Numbers, dagger_note
+from dwm.analysis.numbers import KEYS, Entry, Numbers, control_label, dagger_note
 from dwm.analysis.records import MAIN
 from dwm.core.controls import CONTROLS, REFLEXES, SHOWN_CONTROLS
 from dwm.core.files import atomic_folder
@@ -51,6 +51,9 @@ def _group(numbers: Numbers, name: Any) -> list[Any]:
 class Fields(Formatter):
     def __init__(self, numbers: Numbers, keys: Entry) -> None:
         self.numbers, self.keys = numbers, keys
+        if "control" in keys:
+            cell = numbers.control(keys, keys["control"])
+            self.keys = keys | {"method": cell["method"] if cell else keys["control"]}
 
     def find(self, field: str) -> Any:
         path, *others = re.split(r"[\[,]", field.removesuffix("]"))
@@ -99,6 +102,9 @@ def _columns(numbers: Numbers, declared: Entry) -> Iterator[tuple[str, list[str]
             yield from (
                 (f"{n} {kind}", lines, {"kind": kind, "count": n}) for kind, n in numbers.amounts
             )
+        elif header == "$controls":
+            for who in SHOWN_CONTROLS:
+                yield control_label(who).capitalize(), lines, {"control": who}
         elif header.startswith("$"):
             for who in _group(numbers, header):
                 name = shown(who, "words").capitalize() if who in CONTROLS else label(who)

@@ -126,8 +126,8 @@ table5:
 planning_strict: &planning
   title: Planning, strict protocol
   caption: >-
-    Success in percent, with 95% intervals over cases and training seeds. The blind and simulator controls run on the
-    first of the cases, as many as the last column says.
+    Success in percent, with 95% intervals over cases and training seeds. The best reflex is the best of five on these
+    cases. The blind and simulator controls run on the first of the cases, as many as the last column says.
   rows: cells
   where: &main_models {experiment: main, method: $players}
   by: [task]
@@ -137,7 +137,7 @@ planning_strict: &planning
     Cases: "{cases}"
     $players: "{cells:success}{mark}"
     $controls: *level
-    Of: "{cells.cases[simulator]}"
+    Their cases: "{cells.cases[simulator]}"
 
 planning_paper: {<<: *planning, title: "Planning, paper protocol", with: {protocol: paper}}
 
@@ -244,6 +244,154 @@ protocols:
     Cases × seeds: "{row.cases} × {params.tasks.$task.$protocol.planner_seeds}"
     Simulator cases: "{cells.cases[simulator]}"
     CEM: "{cem}"
+
+# The paper's own kind of model
+
+vit: &vit
+  title: A learned ViT, strict protocol
+  caption: >-
+    Success in percent, and paired differences in points, with 95% intervals over cases and training seeds. The control
+    is DWM whose second view keeps its own action. A rung learns if LeWM is 15 points above the best rule with no model.
+    A rung with unheld actions has cases of its own.
+  rows: vit
+  where: {protocol: strict, task: $tasks}
+  sort: [task, change, updates]
+  labels: 2
+  columns: &vit_columns
+    Task: "{task:label}"
+    Training: "{row.name}{row.train_seeds:star}"
+    Best rule: "{row.rule:.1f}"
+    Learns: "{row.learns:yes}"
+    LeWM: "{row.success.lewm.value:.1f}"
+    DWM: "{row.success.dwm.value:.1f}"
+    Control: "{row.success.same.value:.1f}"
+    DWM − LeWM: "{row.gain:+.1f}"
+    DWM − control: "{row.separation:+.1f}"
+
+headline:
+  title: Goals reached
+  caption: >-
+    In percent, on {params.tasks.pusht_w.strict.cases} cases that doing nothing fails. Brackets hold 95% intervals.
+  rows: vit
+  where: {protocol: strict, task: $tasks}
+  has: first
+  labels: 2
+  columns:
+    Task: ["{task:label}", ""]
+    Encoder: [small and hand-designed, a learned ViT]
+    LeWM: ["{cells.value[lewm]:.1f}", "{row.success.lewm.value:.1f}"]
+    DWM: ["{cells.value[dwm]:.1f}", "{row.success.dwm.value:.1f}"]
+    DWM's gain: ["{comparisons.gain[dwm]:+.1f}", "{row.gain:+.1f}"]
+    Best rule with no model: "{row.rule:.1f}"
+
+vit_paper: {<<: *vit, title: "A learned ViT, paper protocol", where: {protocol: paper, task: $tasks}}
+
+vit_table1:
+  title: Table 1, with a learned ViT
+  caption: Response of each head to other current actions, with the history fixed. Ratios are world over pred.
+  rows: runs
+  where: &vit_runs {task: $tasks, experiment: vit}
+  labels: 2
+  columns:
+    Task: "{task:label}"
+    Model: *model
+    Pred var: "{pred_variance}"
+    World var: "{world_variance}"
+    Var ratio: "{world_variance/pred_variance}"
+    Spread ratio: "{world_spread/pred_spread}"
+    Var ratio, unit vectors: "{world_unit_variance/pred_unit_variance}"
+    World norm: "{world_norm}"
+    Pred norm: "{pred_norm}"
+
+vit_table2:
+  title: Table 2, with a learned ViT
+  caption: >-
+    Prediction error, as a mean over training seeds: latent MSE, that over the MSE of predicting no change, and the
+    physical error in the task's unit. The health table has each model's probes.
+  rows: runs
+  where: *vit_runs
+  labels: 2
+  columns:
+    Task: "{task:label} ({study.tasks.$task.unit})"
+    Model: *model
+    One step: "{one_step_mse}"
+    Rollout@20: "{rollout20_mse}"
+    One step / no change: "{one_step_mse/one_step_still_mse}"
+    Rollout@20 / no change: "{rollout20_mse/rollout20_still_mse}"
+    One step, physical: "{one_step_pose_error}"
+    Rollout@20, physical: "{rollout20_pose_error}"
+
+stale:
+  title: Stale BatchNorm statistics
+  caption: >-
+    Each model with its statistics estimated again, and with those that its training left. Stale success is of the first
+    256 strict cases, and of the paper protocol's with one planner seed.
+  rows: stale
+  where: {task: $tasks}
+  labels: 2
+  columns:
+    Task: "{task:label}"
+    Model: "{model}{row.train_seeds:star}"
+    One-step MSE: "{one_step_mse}"
+    Stale, least: "{row.least}"
+    Stale, greatest: "{row.most}"
+    Strict, %: "{fresh[protocol=strict]:.1f}"
+    Strict, stale: "{cells.value[experiment=stale]:.1f}"
+    Paper protocol, %: "{fresh[protocol=paper]:.1f}"
+    Paper protocol, stale: "{cells.value[experiment=stale,protocol=paper]:.1f}"
+
+# Whether the tests could have seen an effect
+
+weights:
+  title: Other loss weights
+  caption: >-
+    DWM's strict success, and its gain over LeWM on the same seeds. A gradient is the norm of a weighted term's on the
+    world model after training, over that of L_pred.
+  rows: weights
+  sort: [task, lambda_wc, lambda_orth]
+  columns:
+    Task: "{task:label}{row.train_seeds:star}{mark}"
+    λ_wc: "{row.lambda_wc:g}"
+    λ_orth: "{row.lambda_orth:g}"
+    Gradient, L_wc: "{gradient_wc/gradient_pred:.2f}"
+    Gradient, L_orth: "{gradient_orth/gradient_pred:.2f}"
+    Success, %: "{row.success:success}"
+    Gain, points: "{row.gain:+.1f}"
+
+world_head:
+  title: What the world head holds
+  caption: >-
+    MSE to the encoded frame that the simulator reaches under the null action, over that of predicting no change; first
+    training seed. An MLP is fitted to those frames on training windows. The positive control has the world head's shape
+    and input, and is trained on them too.
+  rows: diagnostics
+  where: {task: $tasks}
+  has: probe_zero_mse
+  labels: 2
+  columns:
+    Task: "{task:label}"
+    Model: "{model}"
+    Zero vector: "{probe_zero_mse/probe_present_mse:.2f}"
+    z_world: "{probe_world_mse/probe_present_mse:.2f}"
+    MLP on z_world: "{probe_world_mlp_mse/probe_present_mse:.2f}"
+    MLP on z: "{probe_present_mlp_mse/probe_present_mse:.2f}"
+    Positive control: "{probe_state_mlp_mse/probe_present_mse:.2f}"
+    Pred head, null action: "{probe_pred_mse/probe_present_mse:.2f}"
+
+chance:
+  title: The paper's gain by chance
+  caption: >-
+    Each simulated study sets two of our trainings of one method against each other, on 50 cases of each W task, so its
+    true gain is 0. The last two columns give the percentage of studies that show the paper's mean gain or more.
+  rows: chance
+  labels: 2
+  columns:
+    Trainings: "{source}"
+    Protocol: "{protocol}"
+    Studies: "{row.studies:,}"
+    Deviation of the mean gain: "{row.deviation:.1f}"
+    On the mean: "{row.on_the_mean:.2f}"
+    On some task: "{row.on_some_task:.1f}"
 
 # Variants
 
@@ -409,7 +557,8 @@ camera:
   caption: >-
     Success in percent on the first of the strict cases, and the share of it that is kept: with pixel noise of σ = 2;
     with frames 5% dimmer; with 224² frames that are resized; and with those frames also moved, blurred, tinted and
-    saved as JPEG. The last two have the first seed alone. The goal image has the fault too.
+    saved as JPEG. The last three columns have the first seed alone, and the goal image has the fault too. A denoiser
+    of ours repairs each frame before LeWM or DWM sees it, so what they keep is mostly its doing.{repair}
   rows: cameras
   labels: 2
   columns:
@@ -419,6 +568,7 @@ camera:
     Clean: "{row.clean:.1f}"
     Noise: "{row.kept.noise:.0%}"
     Dimmer: "{row.kept.dim:.0%}"
+    Dimmer, no repair: "{row.kept.dim_unrepaired:.0%}"
     Resized: "{row.kept.resize:.0%}"
     Webcam: "{row.kept.webcam:.0%}"
 
@@ -471,7 +621,8 @@ parts:
   title: What each part is worth
   caption: >-
     Strict success in percent when one part is taken out or swapped, and the change in points, paired by case and seed.
-    A row with clutter is set against the whole method in that clutter. The transformer is slower, so it has fewer
+    A row with clutter is set against the whole method in that clutter. With no anchor, or with moments in place of
+    the bodies, the loss changes too: to LeWM's, with an inverse-dynamics term. The transformer is slower, so it has fewer
     updates and CEM samples. No ablation was tuned.
   rows: parts
   labels: 2

@@ -2,15 +2,18 @@
 
 from collections.abc import Callable
 
-from dwm.analysis.numbers import Entry, Numbers
+from dwm.analysis.numbers import Entry, Numbers, control_label
+from dwm.analysis.records import MAIN
 from dwm.analysis.regimes import changes_of, in_words
 from dwm.analysis.success import POOLED
+from dwm.analysis.vit import MODELS
 from dwm.core.controls import SHOWN_CONTROLS
 from dwm.core.documents import leaves
 from dwm.core.names import label
 from dwm.report.formats import DASH, listing, number, shown
 
 SPECS = {"points": "+.1f", "ratio": ".3g", "cosine": ".4f"}
+SOURCES = {"main": "main study", "vit": "ViT", "stale": "ViT, stale statistics"}
 PARTS = "; "  # between the parts of one claim
 
 
@@ -36,10 +39,22 @@ def regime_label(numbers: Numbers, regime: Entry) -> str:
     return regime["name"] + shown(regime["train_seeds"], "star") + max(marks)
 
 
+def _in_vit(numbers: Numbers, variant: str) -> tuple[str, str] | None:
+    """The names of its model and of its rung, if it is a run of the `vit` experiment."""
+    for rung in numbers.all("vit"):
+        for model, name in rung["variants"].items():
+            if name == variant:
+                return MODELS.get(model, label(model)), rung["name"]
+    return None
+
+
 def _model(numbers: Numbers, keys: Entry) -> str:
     """A variant is told by how it differs from its method's main run."""
     if not keys["variant"]:
         return label(keys["method"])
+    names = _in_vit(numbers, keys["variant"])
+    if names:
+        return "{}, ViT, {}".format(*names)
     planned, main = (
         numbers.params["variants"][keys["variant"]],
         numbers.study["methods"][keys["method"]],
@@ -48,6 +63,13 @@ def _model(numbers: Numbers, keys: Entry) -> str:
     idle = f"{planned['zero_action']:.0%} idle windows" if planned["zero_action"] else ""
     words = list(filter(None, [in_words(changes_of(planned)), shown(loss, "loss"), idle]))
     return ", ".join([label(keys["method"]), *(words or [planned["experiment"]])])
+
+
+def _fresh(numbers: Numbers, keys: Entry) -> float | None:
+    """A run's success in its own experiment."""
+    experiment = numbers.params["variants"].get(keys["variant"], MAIN)["experiment"]
+    cell = numbers.find("cells", keys | {"experiment": experiment})
+    return cell["value"] if cell else None
 
 
 def _changes(numbers: Numbers, keys: Entry) -> str:
@@ -72,9 +94,23 @@ def _audited(numbers: Numbers, keys: Entry) -> str:
 
 
 def _controls(numbers: Numbers, keys: Entry) -> str:
-    cells = (numbers.cell(keys["task"], keys["protocol"], name) for name in SHOWN_CONTROLS)
-    levels = ["{method} {value:.1f}% (n = {cases})".format(**cell) for cell in cells if cell]
+    test = MAIN | {"task": keys["task"], "protocol": keys["protocol"]}
+    cells = {control_label(name): numbers.control(test, name) for name in SHOWN_CONTROLS}
+    levels = [f"{name} {c['value']:.1f}% (n = {c['cases']})" for name, c in cells.items() if c]
     return f"Controls: {', '.join(levels)}." if levels else f"{label(keys['task'])} was not run."
+
+
+def _repair(numbers: Numbers, keys: Entry) -> str:
+    """What the repair of frames is worth, for the first model that was tried without it."""
+    for record in numbers.all("health"):
+        camera = record["camera"] or {}
+        if camera.get("dim_unrepaired") is not None:
+            return (
+                f" Through the dimmer camera, {label(record['method'])}'s first seed solves "
+                f"{camera['dim']:.0f}% of {label(record['task'])} with that repair, and "
+                f"{camera['dim_unrepaired']:.0f}% without."
+            )
+    return ""
 
 
 def _rollout(numbers: Numbers, keys: Entry) -> str:
@@ -137,14 +173,17 @@ def regime_notes(claim: Entry) -> list[str]:
     return [f"{verdict} with {', '.join(where)}" for verdict, where in places.items()]
 
 
-WORDS: dict[str, Callable[[Numbers, Entry], str]] = {
+WORDS: dict[str, Callable[[Numbers, Entry], str | float | None]] = {
     **{f.__name__[1:]: f for f in (_model, _changes, _sample, _audited, _controls, _rollout)},
     **{f.__name__[1:]: f for f in (_episodes, _goals, _cem, _theirs, _ours)},
+    "fresh": _fresh,
+    "repair": _repair,
     "mark": lambda n, k: n.mark(k["task"], k["method"], k["variant"]),
     "any_mark": lambda n, k: n.mark(k["task"]),
     "cases": lambda n, k: str(n.find("cells", k | {"method": k["row"]["method"]})["cases"]),
     "physics": lambda n, k: shift_label(n, k["task"], k["shift"]),
     "named_physics": lambda n, k: shift_label(n, k["task"], k["shift"], named=True),
+    "source": lambda n, k: SOURCES[k["experiment"]],
     "regime": lambda n, k: regime_label(n, k["row"]),
     "planner": lambda n, k: ", the study's planner" if k["experiment"] == "planner" else "",
     "verdict": lambda n, k: verdict_of(k["row"], k["protocol"]),

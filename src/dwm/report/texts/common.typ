@@ -16,9 +16,9 @@
   show "'s": "’s"
   show regex("\\w+-W\\b"): box
   show figure: set block(above: 1.2em, below: 1.2em)
-  show figure.where(kind: table): set figure.caption(position: top)
+  show figure.where(kind: table).or(figure.where(kind: "added table")): set figure.caption(position: top)
   show figure.caption: it => block(width: 100%, sticky: it.position == top, align(left, text(size: 8.5pt)[
-    *#it.supplement #context it.counter.display().* #it.body
+    *#it.supplement #context it.counter.display(it.numbering).* #it.body
   ]))
   align(center)[
     #text(size: 17pt, weight: "bold", title) \
@@ -42,6 +42,9 @@
 #let cell(task, method, protocol: "strict") = one(
   "cells", task: task, method: method, protocol: protocol, experiment: "main",
 )
+#let reflex(task, protocol: "strict") = all("cells", task: task, protocol: protocol, experiment: "main").filter(
+  c => c.method.starts-with("reflex"),
+).sorted(key: c => c.value).last()
 #let diagnosed(task, method) = one("diagnostics", task: task, method: method, variant: "", shift: "")
 #let finding(key, protocol: "strict") = one("claims", key: key).findings.filter(f => f.protocol == protocol)
 
@@ -52,6 +55,7 @@
   (if x < 0 and int(whole) > 0 { "−" } else if sign { "+" } else { "" }) + size
 }
 #let percent(x, digits: 1) = fixed(if type(x) == dictionary { x.value } else { x }, digits: digits) + "%"
+#let grouped(x) = fixed(x, digits: 0).clusters().rev().chunks(3).map(array.join).join(",").rev()
 #let share(x) = percent(100 * x, digits: 0)
 #let points(gain) = {
   let (value, low, high) = (gain.value, gain.low, gain.high).map(fixed.with(sign: true))
@@ -66,14 +70,22 @@
 } else if it.has("body") { plain(it.body) } else if it.func() == smartquote { "'" } else { " " }
 #let found(body) = list.item[#body#metadata(plain(body).trim()) <finding>]
 
-// Figures and tables. `of` names what one regenerates.
+// Figures and tables. One that regenerates the paper's has its number, as `of`. Ours are A1, A2 and so on.
 
-#let source(of) = emph(if of == none [Not in the paper.] else [Regenerates the paper's #of.])
+#let source(of) = emph(if of == none [Our addition.] else [Regenerates the paper's.])
+#let numbered(kind, name, of) = if of == none {
+  (kind: "added " + lower(name), supplement: name, numbering: n => "A" + str(n))
+} else {
+  (kind: kind, numbering: _ => str(of))
+}
 
 #let pictured(name, caption, of: none, width: 100%, placement: none) = [
-  #figure(image(name + ".pdf", width: width), caption: [#caption #source(of)], placement: placement, gap: 0.3em)
+  #figure(image(name + ".pdf", width: width), caption: [#caption #source(of)], placement: placement, gap: 0.3em, ..numbered(image, "Figure", of))
   #label("fig:" + name)
 ]
+
+// A table that the report leaves to the folder beside it.
+#let linked(name) = link("tables/" + name + ".md", raw("tables/" + name + ".md"))
 
 #let ruled(header, rows, labels: 1, size: 8pt, ..more) = {
   let shade = (supported: rgb("#cfe8f7"), contradicted: rgb("#fbdcc4"))
@@ -91,11 +103,11 @@
   )
 }
 
-#let tabled(name, title: none, of: none, only: auto, placement: none, ..more) = {
+#let tabled(name, title: none, of: none, only: auto, where: row => true, placement: none, ..more) = {
   let t = numbers.tables.at(name)
   let kept = if only == auto { range(t.columns.len()) } else { only.map(c => t.columns.position(h => h == c)) }
-  let (header, ..rows) = (t.columns, ..t.rows).map(row => kept.map(i => row.at(i)))
+  let (header, ..rows) = (t.columns, ..t.rows.filter(where)).map(row => kept.map(i => row.at(i)))
   let caption = [#if of == none [#if title == none { t.title } else { title }. ]#t.caption.replace(numbers.note, "")#source(of)]
   let body = if rows.len() == 0 [Not part of this run.] else { ruled(header, rows, labels: t.labels, ..more) }
-  [#figure(body, kind: table, caption: caption, placement: placement)#label("tab:" + name)]
+  [#figure(body, caption: caption, placement: placement, ..numbered(table, "Table", of))#label("tab:" + name)]
 }

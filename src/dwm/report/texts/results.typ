@@ -9,7 +9,7 @@
 
 #let papers(name) = {
   let number = name.match(regex("^(figure|table)(\\d)$"))
-  if number != none { (figure: "Figure ", table: "Table ").at(number.captures.first()) + number.captures.last() }
+  if number != none { number.captures.last() }
 }
 #for name in numbers.figures { pictured(name, raw("figures/" + name + ".pdf") + [.], of: papers(name)) }
 
