@@ -102,7 +102,7 @@ def test_means_and_ablations():
 @pytest.mark.pipeline
 def test_a_smoke_study_runs_compact_its_parts_and_adaptation(tmp_path):
     folder, document = smoke_project(tmp_path), scale_document("smoke")
-    (folder / "params.yaml").write_text(dump(document))
+    (folder / "params.yaml").write_text(dump(document | {"variants": {}}))
     own = "{task: tworoom_w, method: compact, experiment: "
     floor = "options.textured_floor: true"
     variants = {

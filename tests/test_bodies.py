@@ -125,7 +125,7 @@ def test_a_moved_frame_has_its_centre_moved_as_far():
 @pytest.mark.parametrize(
     ("assignment", "bodies"),
     [
-        ("tasks.pusht.encoder.kind=conv", 4),
+        ("tasks.pusht.encoder={kind: conv, image_size: 32, latent: 8, width: 8}", 4),
         ("objectives.compact.overrides.encoder.moments=4", 0),
         (
             "tasks.pusht.encoder={kind: timm, name: resnet18, image_size: 32, latent: 8, width: 8}",

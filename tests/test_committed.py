@@ -50,6 +50,7 @@ def test_every_success_rate_follows_from_planning_csv():
         first = [
             success for seed, success in zip(seeds, successes, strict=True) if seed == seeds[0]
         ]
+        assert seeds[0] in ("", "0")
         assert cell["value"] == pytest.approx(100 * sum(successes) / len(successes), abs=1e-3)
         assert cell["first_seed"]["value"] == pytest.approx(100 * sum(first) / len(first), abs=1e-3)
 

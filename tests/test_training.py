@@ -165,5 +165,5 @@ def test_the_stale_statistics_are_those_of_a_training_that_keeps_them(smoke, sto
     monkeypatch.setattr("dwm.training.loop.ends_stale", lambda *_: False)
     kept, stale = train(planned, store)[0].arrays(), fresh.as_training_left_it().arrays()
     differing = {name for name, values in fresh.arrays().items() if (values != kept[name]).any()}
-    assert {name.rpartition(".")[2] for name in differing} > {"running_mean", "running_var"}
-    assert all((kept[name] == stale[name]).all() for name in kept if "num_batches" not in name)
+    assert {name.rpartition(".")[2] for name in differing} == {"running_mean", "running_var"}
+    assert all((kept[name] == stale[name]).all() for name in kept)

@@ -1,7 +1,6 @@
 """The study's jobs, from params.yaml, and the stage of dvc.yaml that runs each."""
 
 from collections.abc import Iterator
-from itertools import zip_longest
 
 from dwm.config.params import Params
 from dwm.core.layout import SHOWCASE
@@ -32,8 +31,8 @@ def _main_jobs(task: TaskJobs) -> Iterator[Job]:
         if "states" not in task.capabilities:  # someone else's environment may have no cases
             for run in runs:
                 run.training.after = controls
-        for of_each_seed in zip_longest(*(run.jobs() for run in runs)):
-            yield from filter(None, of_each_seed)
+        for run in runs:  # seed by seed, since a z-test takes the seed whose rows come first
+            yield from run.jobs()
 
 
 def _variant_jobs(main: TaskJobs, own: TaskJobs) -> Iterator[Job]:
