@@ -190,7 +190,7 @@ variants:
           pusht_w_20k: {task: pusht_w, epochs: 5, updates: 20000, seeds: [0]}
           tworoom_w_unheld: {task: tworoom_w, epochs: 100, updates: 4000, seeds: [0], data.hold: 1, paper.simulator_cases: 2, strict.simulator_cases: 16}
         method: [lewm, dwm]
-    name: 'vit_{rung}_{method}'
+    name: vit_{rung}_{method}
 
   stronger:
     experiment: weights
