@@ -21,8 +21,8 @@ from dwm.report import figures
 
 ROOT = Path(__file__).parents[1]
 LONG = re.compile(
-    "benchmark|committed|golden|gymnasium|install|jobs|learned|paper|parts|policy|record|seams|"
-    "settings|training"
+    "benchmark|committed|golden|gymnasium|install|jobs|learned|paper|parts|policy|record|robot|"
+    "seams|settings|training"
 )
 torch.set_num_threads(1)
 

@@ -28,7 +28,7 @@ TARGETS = {"act": lambda x, rng: x + rng.uniform(-0.05, 0.05, 2), "move": lambda
 def intake(smoke):
     def of(path, **options):
         with Recording(External(recording=str(path), **options)) as opened:
-            return Intake(opened, smoke.tasks["reacher"].data, 15)
+            return Intake(opened, smoke.tasks["reacher"].data, 3, 5)
 
     return of
 
@@ -429,7 +429,7 @@ def test_minaris_actions_are_joined_or_refused_by_their_space(tmp_path):
 
 
 def test_targets_are_held_dimension_by_dimension(tmp_path, intake):
-    found = episodes([40] * 8, **TARGETS)
+    found = episodes([40] * 8, lambda x, rng: rng.uniform(0.2, 0.8, 2), lambda x, a: a)
     whole, rng = joined(found), np.random.default_rng(1)
     gripper, steps = np.arange(320) // 7 % 2, rng.uniform(-1, 1, 320)
     state = np.c_[steps.cumsum() - steps, whole["places"][:, ::-1], rng.normal(size=320)]

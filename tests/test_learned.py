@@ -33,7 +33,7 @@ ACTIONS = {
 
 
 def inspected(folder, *arguments):
-    lines = dwm(folder, "inspect", *arguments, "--scale=smoke").splitlines()[:-1]
+    lines = dwm(folder, "inspect", *arguments, "--scale=smoke").split("\n\n")[0].splitlines()
     return dict(re.match(r"((?:warning: )?[^:]+): +(.*)", line).groups() for line in lines)
 
 
@@ -45,8 +45,9 @@ def test_inspect_says_what_there_is_and_draws_it(tmp_path):
         "observation.images.wrist; --camera takes observation.images.f"
     )
     assert said["null action"] == "hold the position, as read from 'observation.state'"
-    assert re.fullmatch(r"action: 0\.1\d* to 0\.\d+, 0\.1\d* to 0\.\d+", said["actions"])
-    assert Image.open(tmp_path / "inspect.png").height > 300 and not (tmp_path / "runs").exists()
+    assert re.fullmatch(r"action: 2 numbers, from 0\.1\d* to 0\.\d+", said["actions"])
+    assert Image.open(tmp_path / "inspect.png").height > 300
+    assert not (tmp_path / "runs/manual/data").exists()
 
 
 @pytest.mark.parametrize("kind", ["steps", "targets", "near targets"])

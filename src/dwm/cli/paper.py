@@ -129,7 +129,9 @@ def add_commands(commands: Any) -> None:
     )
     parser.add_argument("--side-by-side", action="store_true", help="every method, on this case")
     parser.add_argument("--case", type=int, default=0, help="or a recording's held-out episode")
-    parser.add_argument("--start", type=int, default=0, help="the step, in a held-out episode")
+    parser.add_argument(
+        "--start", type=int, help="the row of a held-out episode (default: where it first moves)"
+    )
     parser.add_argument("--protocol", choices=("paper", "strict"), default="strict")
     parser.add_argument("--train-seed", type=int, help="default: the first")
     parser.add_argument("--planner-seed", type=int, default=0)

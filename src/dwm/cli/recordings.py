@@ -5,7 +5,7 @@ from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from dwm.cli.options import add_settings, add_task, command, named, settings
+from dwm.cli.options import add_output, add_settings, add_task, command, named, settings
 from dwm.core.errors import DwmError
 from dwm.core.ownership import picture_path, refuse_foreign
 
@@ -27,25 +27,33 @@ def inspect(args: Namespace) -> None:
 
     from dwm.config.recipes import task_component
     from dwm.core.files import write_bytes
+    from dwm.core.layout import SCRATCH
+    from dwm.external.decoded import DecodedVideos
+    from dwm.external.dimensions import dimensions_table
     from dwm.external.intake import Intake, worded
     from dwm.external.recording import Recording, Stretch
     from dwm.tasks.registry import build_environment
     from dwm.viewing.film import strip
 
     threadpool_limits(1)  # the fits are too small to share out
-    (name,), model = params.study.tasks, params.model
+    (name,) = params.study.tasks
+    model = params.model_of(name)
     task, own = build_environment(task_component(params, name)), params.tasks[name]
     if not getattr(task, "recording", None):
         raise DwmError(f"{name} is not a recording")
     proprio = [key for key in own.encoder.proprio if isinstance(key, str)]
-    with Recording(task, proprio, quick=True) as recording:
-        intake = Intake(recording, own.data, model.history * model.stride)
+    decoded = DecodedVideos(args.output / SCRATCH)
+    with Recording(task, proprio, decoded_videos=decoded, quick=True) as recording:
+        intake = Intake(recording, own.data, model.history, model.stride)
         used = list(intake.splits)[:: 1 + (len(intake.splits) - 1) // RANGE_EPISODES]
-        actions = np.concatenate([recording.read(s, None)["actions"][:-1] for s in used])
-        notes = intake.notes(actions.min(0), actions.max(0))
+        actions = [recording.read(stretch, None)["actions"][:-1] for stretch in used]
+        ends = np.concatenate(actions).min(0), np.concatenate(actions).max(0)
+        notes = intake.notes(*ends)
         if len(used) < len(intake.splits):
-            notes["actions"] += f", in {len(used)} of the episodes"
-        print(worded({"name": name} | notes))
+            notes["actions"] += f". Ranges are of {len(used)} of the episodes"
+        print(worded({"name": name} | notes), end="\n\n")
+        names = recording.names.get(recording.action or "", [])
+        print(dimensions_table(actions, names, intake.nulls(*ends)), end="\n\n")
         episode, first, end = used[0]
         steps = np.unique(np.linspace(first, end - 1, SHOWN).astype(int))
 
@@ -54,6 +62,7 @@ def inspect(args: Namespace) -> None:
             return torch.from_numpy(np.concatenate(list(read)))
 
         rows = {f"the model's {own.encoder.image_size}²": frames(own.encoder.image_size)}
+        recording.decoded_videos = None  # no training needs the large frames
         for camera in recording.cameras[:4]:
             recording.camera = camera
             with contextlib.suppress(DwmError):  # one that is not used may not have been fetched
@@ -102,12 +111,12 @@ def report(args: Namespace) -> None:
 
 def rollout(args: Namespace, path: Path) -> None:
     from dwm.core.settings import ROLLOUT
-    from dwm.viewing.film import animate, strip
+    from dwm.viewing.film import strip
     from dwm.viewing.rollouts import save_either
 
     learned = _learned(args, args.method, args.train_seed)
-    rows, titles = learned.film(args.case, args.start, ROLLOUT)
-    save_either(path, lambda: animate(rows, titles, 500), lambda: strip(rows, titles))
+    which = args.case, args.start, ROLLOUT
+    save_either(path, lambda: learned.animation(*which), lambda: strip(*learned.film(*which)))
     print(f"Held-out episode {args.case}, beside the nearest training frames to what is imagined.")
     print(f"wrote {path}")
 
@@ -117,3 +126,4 @@ def add_commands(commands: Any) -> None:
     add_task(parser, "a recording: a file, a folder, a glob, or several")
     parser.add_argument("--to", type=Path, help="a .png file (default: inspect.png)")
     add_settings(parser)
+    add_output(parser, "runs/manual")

@@ -52,10 +52,15 @@ def body_colours(clips: Tensor, most: int, rng: np.random.Generator) -> Tensor:
     return torch.stack(colours)
 
 
+def floor_of(clips: Tensor, colours: Tensor) -> Tensor:
+    """What is behind the bodies: each pixel when it is least like any of them."""
+    apart = torch.cdist(clips.reshape(-1, 3), colours).amin(-1).view(*clips.shape[:-1], 1)
+    return clips.take_along_dim(apart.argmax(1, keepdim=True), 1).expand_as(clips)
+
+
 def covers(clips: Tensor, colours: Tensor) -> tuple[Tensor, Tensor]:
     """Each body's cover (N, T, H, W, K), or NaN if in doubt; and where anything happens."""
-    apart = torch.cdist(clips.reshape(-1, 3), colours).amin(-1).view(*clips.shape[:-1], 1)
-    floor = clips.take_along_dim(apart.argmax(1, keepdim=True), 1).expand_as(clips)
+    floor = floor_of(clips, colours)
     moved = (clips - floor).norm(dim=-1) > STILL
     seen, floor = clips[moved], floor[moved]
     cover, cosine = _toward(colours, floor, seen)

@@ -60,6 +60,12 @@ def moved(frames: Tensor, by: np.ndarray) -> Tensor:
     return frames
 
 
+def sample_clips(windows: Windows, size: int, count: int, rng: np.random.Generator) -> Tensor:
+    """Float (N, T, SIDE, SIDE, 3), as colours.py takes them."""
+    seen = [resized(windows.frames(i, size)[0]) for i in windows.sample(rng, count)[:, None]]
+    return torch.stack(seen).movedim(2, -1).contiguous()
+
+
 def _fit_cover(
     cover: Cover, frames: Tensor, labels: Tensor, busy: Tensor, rng: np.random.Generator
 ) -> None:
@@ -99,8 +105,7 @@ class BodyFeatures(FrameCache):
         bodies, episodes, size = model.encoder, windows.episodes, model.image_size
         assert isinstance(bodies, Bodies)
         augments = "augmentation" not in bodies.without
-        seen = [resized(windows.frames(i, size)[0]) for i in windows.sample(rng, CLIPS)[:, None]]
-        clips = torch.stack(seen).movedim(2, -1).contiguous()
+        clips = sample_clips(windows, size, CLIPS, rng)
         labels, busy = covers(clips, body_colours(clips[:COLOUR_CLIPS], len(bodies.reach), rng))
         frames = clips.flatten(0, 1).movedim(-1, 1)
         _fit_cover(bodies.cover, augmented(frames, rng) if augments else frames, labels, busy, rng)

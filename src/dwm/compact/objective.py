@@ -1,5 +1,6 @@
 """Compact: prediction along long windows, in a latent that stays near the bodies' poses.
 
+With principal components it is trained on its own rollouts.
 With any other encoder it has LeWM's loss, and a latent from whose steps the actions can be read.
 Its encoder, predictor, refit and planner are settings, under `objectives.compact.overrides`.
 """
@@ -10,12 +11,22 @@ from pydantic import NonNegativeFloat, PositiveInt
 from torch import nn
 
 from dwm.compact.bodies import Bodies
+from dwm.compact.components import Components
 from dwm.core.schema import Settings
+from dwm.core.settings import Size
 from dwm.model.fast.linear import Linear
 from dwm.model.fast.sigreg import sigreg
 from dwm.model.predictor import DIFFERENCE_GAIN
 from dwm.model.world_model import Architecture, WorldModel
 from dwm.objectives.base import Forward, Objective, Term
+
+
+class ComponentsOptions(Settings):
+    """In place of Compact's other settings, where its latent is principal components."""
+
+    latent: Size = 64
+    frames_ahead: PositiveInt = 3
+    weight_decay: NonNegativeFloat = 0.3  # a robot's episodes are few, and easily learned by heart
 
 
 class CompactOptions(Settings):
@@ -24,6 +35,7 @@ class CompactOptions(Settings):
     inverse: NonNegativeFloat
     frames_ahead: PositiveInt
     anchor: NonNegativeFloat = 0.0
+    components: ComponentsOptions = ComponentsOptions()
 
 
 class Compact(Objective):
@@ -40,8 +52,19 @@ class Compact(Objective):
             Linear(width, architecture.chunk),
         )
 
+    def _rollout_terms(self, model: WorldModel, batch: Forward) -> dict[str, Term]:
+        """A fixed latent cannot collapse. The part of it that proprioception gives can."""
+        options = self.options
+        terms = {"pred": Term(1.0, (batch.unroll(model) - batch.z_future).norm(dim=-1).mean())}
+        if model.proprio is not None:
+            z_proprio = batch.z[..., model.encoder.size :]
+            terms["sigreg"] = Term(options.sigreg, sigreg(z_proprio, options.directions))
+        return terms
+
     def terms(self, model: WorldModel, batch: Forward) -> dict[str, Term]:
         options = self.options
+        if isinstance(model.encoder, Components):
+            return self._rollout_terms(model, batch)
         z = torch.cat([batch.z[:, :-1], batch.z_future], 1)
         z_hat = model.along(z[:, :-1], batch.chunks)
         if options.anchor and isinstance(model.encoder, Bodies):

@@ -1,19 +1,22 @@
 """The settings of a recording or a Gymnasium environment, where params.yaml gives few or none."""
 
 import contextlib
+import statistics
 from pathlib import Path
 
 from dwm.config.documents import read_document
 from dwm.core.documents import Document, merge
 from dwm.core.errors import DwmError
 from dwm.core.names import GYMNASIUM_ID, is_recording
-from dwm.core.settings import PAST_STEPS, WINDOW_STEPS
+from dwm.core.settings import HISTORY, PAST_STEPS, STRIDE, WINDOW_STEPS
 from dwm.external.environment import External
 from dwm.tasks.registry import SOURCES
 
 LIKE = "reacher"
 MOST_EPISODES, MOST_HELD_OUT = 2000, 300  # of an environment, whose frames are slow to draw
 TOLERANCE = 0.2  # where no environment is at hand to say
+STEP_SECONDS = 1 / 3  # in which a robot moves enough to be seen
+LEAST_STEPS = 2 * HISTORY  # in an episode of the median length
 
 
 def source_of(text: str) -> Document:
@@ -43,6 +46,22 @@ def _tolerance(task: Document) -> float:
         if reach:
             return float(f"{reach / 2:.2g}")
     return TOLERANCE
+
+
+def stride_by_rate(options: Document) -> int | None:
+    """The rows in a step of a recording that has a rate, unless cases are planned with it."""
+    from dwm.external.sources import parts, reading  # the readers are slow to import
+
+    with contextlib.suppress(DwmError):  # later checks name what is wrong
+        source = External.parse(options)
+        if source.recording and not source.environment:
+            path, kind = parts(source.recording)[0]
+            with reading(path), kind(path, source.columns) as reader:
+                fps = source.fps or reader.fps
+                if fps:
+                    room = int(statistics.median(reader.lengths())) // LEAST_STEPS
+                    return max(1, min(round(fps * STEP_SECONDS), max(room, STRIDE)))
+    return None
 
 
 def external_task(entry: Document, like: Document, batch_size: int, used: bool) -> Document:

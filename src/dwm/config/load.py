@@ -5,7 +5,7 @@ from pathlib import Path
 
 from dwm.config.documents import override, read_document
 from dwm.config.encoders import refuse_inherited_width, refuse_kept_sizes
-from dwm.config.external import LIKE, external_task, source_of
+from dwm.config.external import LIKE, external_task, source_of, stride_by_rate
 from dwm.config.params import Params, TaskParams
 from dwm.config.scales import SCALES, scale_document
 from dwm.config.variants import expanded
@@ -15,7 +15,7 @@ from dwm.core.files import as_path
 from dwm.core.names import task_name
 from dwm.core.plugins import PLUGINS, load_plugin, plugin_file
 from dwm.core.schema import unknown
-from dwm.core.settings import Train
+from dwm.core.settings import STRIDE, Model, Train
 from dwm.tasks.base import Task
 from dwm.tasks.registry import BUILT_IN, SOURCES
 
@@ -47,7 +47,18 @@ def _is_external(entry: object) -> bool:
     return any(isinstance(d, dict) and key in d for d in (entry, options) for key in SOURCES)
 
 
-def _complete_tasks(document: Document) -> None:
+def _time_recordings(document: Document, overrides: Sequence[str]) -> None:
+    """A recording's rate chooses its stride, unless the user has chosen one."""
+    model = Model.parse(document.get("model"), "model")
+    if model.stride != STRIDE or any(text.startswith("model.stride=") for text in overrides):
+        return
+    for name in document["study"]["tasks"]:
+        task = document["tasks"].get(str(name))
+        if _is_external(task) and task.get("stride") is None:
+            task["stride"] = stride_by_rate(task["options"])
+
+
+def _complete_tasks(document: Document, overrides: Sequence[str]) -> None:
     """A plug-in's settings are those of the task it is `like`, then its own, then params.yaml's."""
     study, tasks = document.get("study"), document.get("tasks")
     if not (
@@ -89,6 +100,7 @@ def _complete_tasks(document: Document) -> None:
         if isinstance(inherited.get("encoder"), dict):
             refuse_inherited_width(inherited["encoder"], own.get("encoder"), f"tasks.{name}")
         tasks[name] = merge(inherited, own)
+    _time_recordings(document, overrides)
 
 
 def _complete_methods(document: Document) -> None:
@@ -120,6 +132,6 @@ def load_params(
         override(document, assignment)
     if isinstance(document.get("variants"), dict):
         document["variants"] = expanded(document["variants"])
-    _complete_tasks(document)
+    _complete_tasks(document, overrides)
     _complete_methods(document)
     return Params.parse(document)

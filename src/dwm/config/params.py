@@ -9,7 +9,7 @@ from dwm.adaptation.settings import Adapt
 from dwm.config.encoders import refuse_inherited_width
 from dwm.config.variants import paper_weights
 from dwm.core.controls import CONTROLS
-from dwm.core.documents import Document, leaves, merge
+from dwm.core.documents import Document, merge
 from dwm.core.errors import DwmError
 from dwm.core.schema import Distinct, Settings, unknown
 from dwm.core.settings import (
@@ -67,6 +67,7 @@ class TaskParams(Settings):
     cem: dict[str, Any] = {}
     shifts: dict[Name, dict[str, Any]] = {}
     updates: Count | None = None
+    stride: Count | None = None  # in place of model.stride
     most_seeds: Count | None = None
     audited_seeds: Count | None = None  # if set, no variant is audited
     # In place of strict.simulator_cases. It is not in the models' keys, so it plans none again.
@@ -213,10 +214,13 @@ class Params(Settings):
             for part in reversed(above + path):
                 value = {part: value}
             changes = merge(changes, value)
-        if ("tasks", task, "encoder", "kind") in dict(leaves(changes)):
-            given = changes["tasks"][task]["encoder"]
-            refuse_inherited_width(document["tasks"][task]["encoder"], given, where)
+        given = changes.get("tasks", {}).get(task, {}).get("encoder")
+        refuse_inherited_width(document["tasks"][task]["encoder"], given, where)
         return self.parse(merge(document, changes), where)
+
+    def model_of(self, task: str) -> Model:
+        stride = self.tasks[task].stride or self.model.stride
+        return Model.parse(dict(self.model) | {"stride": stride}, f"tasks.{task}")
 
     def cem_of(self, task: str) -> Cem:
         return Cem.parse(dict(self.cem) | self.tasks[task].cem, f"tasks.{task}.cem")

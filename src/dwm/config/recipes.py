@@ -77,7 +77,7 @@ def recipe(params: Params, task: str, method: str, seed: int, variant: str = "")
         task=task_component(params, task),
         objective=objective,
         encoder=own.encoder.but(bodies=0) if chosen else own.encoder,
-        model=params.model,
+        model=params.model_of(task),
         train=params.train,
         epochs=own.epochs,
         seed=seed,

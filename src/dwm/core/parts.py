@@ -9,6 +9,8 @@ from typing import Any
 PARTS = {
     "bodies": "dwm.compact.bodies:Bodies",
     "body_features": "dwm.compact.fit_bodies:BodyFeatures",
+    "choose_latent": "dwm.compact.choice:choose_latent",
+    "components": "dwm.compact.components:Components",
     "with_moments": "dwm.compact.moments:WithMoments",
     "perceptron": "dwm.compact.perceptron:Perceptron",
     "soap": "dwm.compact.soap:Soap",
@@ -16,6 +18,8 @@ PARTS = {
     "backbone": "dwm.model.backbones:BackboneEncoder",
     "adapted_model": "dwm.adaptation.model:AdaptedModel",
     "external_task": "dwm.external.environment:External",
+    "on_changes": "dwm.external.changes:OnChanges",
+    "ramps": "dwm.external.changes:Ramps",
     "keypoints": "dwm.upgrade.keypoints:KeypointEncoder",
 }
 

@@ -46,7 +46,7 @@ class Data(Settings):
 
 
 OUR_ENCODERS = ("vit", "conv", "moments", "keypoints")  # only stored models have the last
-ENCODERS = (*OUR_ENCODERS, "timm")
+ENCODERS = (*OUR_ENCODERS, "components", "timm")
 PREDICTORS = ("transformer", "mlp")
 
 
@@ -68,7 +68,7 @@ class Encoder(Settings):
     # replace `kind`, and the parts of that encoder to leave out.
     moments: Annotated[int, Field(ge=0, le=256)] = 0
     bodies: Annotated[int, Field(ge=0, le=64)] = 0
-    without: list[Literal["correction", "heaviest", "augmentation"]] = []
+    without: list[Literal["correction", "heaviest", "augmentation", "components"]] = []
 
     @property
     def part(self) -> str | None:
@@ -77,14 +77,14 @@ class Encoder(Settings):
             return "bodies"
         if self.moments:
             return "with_moments"
-        if self.kind == "keypoints":
-            return "keypoints"
+        if self.kind in ("components", "keypoints"):
+            return self.kind
         return None if self.kind in OUR_ENCODERS else "backbone"
 
     @property
     def keeps_features(self) -> bool:
         """Whether a training can do with a frozen backbone's features, in place of the frames."""
-        return bool(self.bodies) or (self.frozen and not self.moments)
+        return self.part in ("bodies", "components") or (self.frozen and not self.moments)
 
     @validator(mode="after")
     def _divisible(self) -> Self:

@@ -117,6 +117,8 @@ class Store:
         self.stored_frames: dict[str, Any] = manifest.get("footage", {})  # how they were made
         self._sums: dict[str, str] = manifest["sha256"]
         self.holds = "held.npy" in self._sums  # whether doing nothing is to hold a position
+        self.relative: list[int] = self.stored_frames.get("relative", [])  # see external/changes.py
+        self.fps: float | None = self.stored_frames.get("fps")
         self._checked: set[str] = set()
         self.identity = sha256(self.folder / "manifest.json")  # which has every file's checksum
 

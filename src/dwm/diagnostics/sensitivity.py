@@ -24,7 +24,9 @@ def action_sensitivity(run: Checkpoint, sample: Sample, alternatives: int) -> Me
     pred, world = [], []  # each head's output, under each other action
     for _ in range(alternatives):
         actions = sample.actions.clone()
-        actions[:, -1] = actions[torch.from_numpy(rng.permutation(len(actions))), -1]
+        others = torch.from_numpy(rng.permutation(len(actions)))
+        # Targets count from the null action, or another window's would be a jump.
+        actions[:, -1] = actions[others, -1] + (sample.null - sample.null[others])
         pred.append(run.model.predict(sample.history, actions)[:, -1])
         if run.has_world_head:
             world.append(run.split(sample.history, actions)[0])

@@ -117,6 +117,11 @@ class Policy:
         model, seen = self.model, list(self._history())
         size = model.architecture.action_dim
         null = self.task.idle_action(size)
+        if model.architecture.relative and not seen:
+            raise DwmError(
+                "this model moves targets on from where they are: after reset, call "
+                "observe(frame, action) with the present ones"
+            )
         if self.holds:  # 0 would be a violent move, and the position may not be known
             null = seen[0][2] if seen else model.action_mean[:size].cpu().numpy()
         first_frame, first_proprio = seen[0][:2] if seen else now

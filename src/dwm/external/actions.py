@@ -5,13 +5,11 @@ from itertools import pairwise
 import numpy as np
 
 from dwm.core.errors import DwmError
-from dwm.external.catalogue import Stretch
 from dwm.external.hold import find_hold
 from dwm.external.survey import MOSTLY, Survey
 
 MOST_CHOICES = 32
 UNLIKE = 8  # times as large
-MOST_ROWS = 2000  # of an episode, for the size of its actions
 ADVICE = "train on them apart, or set options.allow=[unlike_actions]"
 
 
@@ -58,11 +56,9 @@ def check_files_are_alike(survey: Survey) -> None:
     paths = [str(recording.path_of(episode)) for episode in survey.episodes]
     if len(set(paths)) < len(paths) or "unlike_actions" in recording.task.allow:
         return
-    for episode, path in zip(survey.episodes, paths, strict=True):
-        stretch = Stretch(episode, 0, min(int(recording.lengths[episode]), MOST_ROWS))
-        actions = recording.read(stretch, None)["actions"]
-        if actions.any():
-            sizes.append((float(np.abs(actions).max()), path))
+    for table, path in zip(survey.tables, paths, strict=True):
+        if table["actions"].any():
+            sizes.append((float(np.abs(table["actions"]).max()), path))
     for small, large in pairwise(sorted(sizes)[1:]):  # one episode may have been all but idle
         _check_sizes(small, large)
 

@@ -2,20 +2,24 @@
 
 import math
 from dataclasses import dataclass
+from itertools import groupby
+from statistics import fmean
 from typing import NamedTuple, Self
 
 import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
 
-from dwm.core.seeds import rng_for
 from dwm.data.store import Store
 from dwm.diagnostics.ridge import Ridge, rows_of
 from dwm.diagnostics.sample import Sample, draw_sample, longest_rollout
+from dwm.external.rivals import FEATURES, known_before, recorded_wins
 from dwm.training.checkpoint import Checkpoint
 
-WINDOWS, FITTED, FEATURES = 500, 1500, 256
-MOST_AHEAD, PLAN, RIVALS = 8, 5, 32  # chunks of a rollout and of a plan; other episodes' plans
+WINDOWS = {"train": 3000, "validation": 1000}
+MOST_AHEAD = 8  # chunks
+LEAST_RANK = 0.6  # where people repeat a task, even another episode's actions tell its stage
+MOST_ERROR = 0.5  # of no change's; with more, a model has learned only a little
 
 
 class Estimate(NamedTuple):
@@ -32,45 +36,17 @@ class Estimate(NamedTuple):
         return cls(float(value), *np.quantile(ratios, [0.025, 0.975]).tolist())
 
 
-def _above(sample: Sample, costs: np.ndarray) -> Estimate:
-    """How often the first of each window's plans costs less than another. A tie counts half."""
-    wins = (np.sign(costs[:, 1:] - costs[:, :1]).mean(1) + 1) / 2
-    return Estimate.of(sample, wins, np.ones_like(wins))
-
-
-def _ranks(run: Checkpoint, training: Sample, sample: Sample) -> list[Estimate]:
-    """By the model's cost; and by likeness to the usual actions, which needs no world model."""
-    last = run.model.history - 1
-
-    def plan(of: Sample) -> torch.Tensor:
-        """Targets count from the position, or any other episode's would be a jump."""
-        return of.actions[:, last : last + PLAN] - of.null[:, None]
-
-    def known(of: Sample) -> torch.Tensor:
-        return torch.cat(
-            [of.history.flatten(1), (of.actions[:, :last] - of.null[:, None]).flatten(1)], 1
-        )
-
-    drawn = rng_for("rivals").integers(len(training.index), size=(len(sample.index), RIVALS))
-    plans = torch.cat([plan(sample)[:, None], plan(training)[torch.from_numpy(drawn)]], 1)
-    ends = run.model.rollout(
-        sample.history, sample.actions[:, :last], plans + sample.null[:, None, None]
-    )[:, :, -1]
-    costs = (ends - sample.z[:, None, last + plans.shape[2]]).square().sum(-1)
-    scored = rows_of((plan(training) / run.model.action_std).flatten(1))
-    usual = Ridge(known(training), scored, FEATURES, validated=True)(known(sample))
-    offered = rows_of((plans / run.model.action_std).flatten(2)).reshape(len(usual), RIVALS + 1, -1)
-    return [_above(sample, c) for c in (rows_of(costs), np.square(offered - usual[:, None]).sum(2))]
-
-
 @dataclass(frozen=True)
 class Assessment:
-    steps: list[int]  # ahead, of each error
+    """Each list has an entry for each horizon."""
+
+    steps: list[int]  # ahead
+    fps: float | None
     error: list[Estimate]  # over that of no change
-    blind_error: list[Estimate]  # of a regression from the same latents, with no actions
-    gain: Estimate  # the model's error over that regression's, one chunk ahead
-    rank: Estimate
-    blind_rank: Estimate
+    blind_error: list[Estimate]  # of a regression from the same history, with no later action
+    gain: list[Estimate]  # the model's error over that regression's
+    rank: Estimate  # how often the recorded plan comes before its rival
+    blind_rank: Estimate  # and by habit
     windows: int
     episodes: int
 
@@ -78,46 +54,81 @@ class Assessment:
     @torch.no_grad()
     @threadpool_limits.wrap(1)  # as in a job, so that its numbers repeat
     def of(cls, run: Checkpoint, store: Store) -> Self:
-        model, splits = run.model, {"train": FITTED, "validation": WINDOWS}
-        longest = min(longest_rollout(store, run.recipe.model, split) for split in splits)
+        model = run.model
+        longest = min(longest_rollout(store, run.recipe.model, split) for split in WINDOWS)
         ahead = min(MOST_AHEAD, math.ceil(longest / 2))  # which leaves an episode many windows
         training, sample = (
-            draw_sample(run, store, n, s, ahead, ordered=True) for s, n in splits.items()
+            draw_sample(run, store, count, split, ahead, ordered=True)
+            for split, count in WINDOWS.items()
         )
         fitted, moved = (s.z[:, model.history :] - s.history[:, -1:] for s in (training, sample))
-        blind = Ridge(training.history.flatten(1), rows_of(fitted.flatten(1)), FEATURES, True)
+        blind = Ridge(known_before(training), rows_of(fitted.flatten(1)), FEATURES, validated=True)
         guesses = (
             model.imagine(sample.history, sample.actions) - sample.history[:, -1:],
-            model.tensor(blind(sample.history.flatten(1))).view_as(moved),
+            model.tensor(blind(known_before(sample))).view_as(moved),
             0,
         )
         own, without, still = (rows_of((g - moved).square().mean(-1)).T for g in guesses)
-        rank, blind_rank = _ranks(run, training, sample)
+        wins, by_habit = recorded_wins(model, training, sample)
+
+        def ratios(parts: np.ndarray, wholes: np.ndarray) -> list[Estimate]:
+            return [Estimate.of(sample, *pair) for pair in zip(parts, wholes, strict=True)]
+
         return cls(
-            [model.stride * (h + 1) for h in range(ahead)],
-            [Estimate.of(sample, *pair) for pair in zip(own, still, strict=True)],
-            [Estimate.of(sample, *pair) for pair in zip(without, still, strict=True)],
-            Estimate.of(sample, own[0], without[0]),
-            rank,
-            blind_rank,
+            steps=[model.stride * (h + 1) for h in range(ahead)],
+            fps=store.fps,
+            error=ratios(own, still),
+            blind_error=ratios(without, still),
+            gain=ratios(own, without),
+            rank=Estimate.of(sample, wins, np.ones_like(wins)),
+            blind_rank=Estimate.of(sample, by_habit, np.ones_like(wins)),
             windows=len(sample.index),
             episodes=len(set(sample.windows.locate(sample.index)[0])),
         )
 
     @property
+    def unit(self) -> str:
+        return "s" if self.fps else "steps"
+
+    @property
+    def horizons(self) -> list[float]:
+        return [round(steps / self.fps, 2) if self.fps else steps for steps in self.steps]
+
+    @property
+    def clear(self) -> list[int]:
+        """The longest run of horizons at which it clearly beats no change and the regression."""
+
+        def is_clear(h: int) -> bool:
+            return self.error[h].high < 1 and self.gain[h].high < 1
+
+        runs = [list(run) for yes, run in groupby(range(len(self.steps)), is_clear) if yes]
+        return max(runs, key=len, default=[])
+
+    @property
+    def quoted(self) -> int:
+        """The horizon whose errors are given in words: a second, or else one step."""
+        return int(np.abs(np.array(self.steps) - (self.fps or 0)).argmin())
+
+    @property
     def verdict(self) -> str:
-        if self.error[0].high >= 1:
+        clear = self.clear
+        if all(error.high >= 1 for error in self.error):
             return "predicts no better than no change"
-        if self.gain.high >= 1 or self.rank.low <= max(self.blind_rank.value, 0.5):
+        if not clear or self.rank.low <= LEAST_RANK:
             return "predicts motion, but nothing shows that it knows what actions do"
-        if self.error[0].value >= 0.5:
-            return "has learned a little of what actions do"
-        return "has learned what actions do"
+        first, last = self.horizons[clear[0]], self.horizons[clear[-1]]
+        span = f"from {first:g} to {last:g}" if last > first else f"{last:g}"
+        error = fmean(self.error[h].value for h in clear)
+        is_little = 2 * len(clear) < len(self.steps) or error >= MOST_ERROR
+        learned = "a little of what actions do" if is_little else "what actions do"
+        return f"has learned {learned}, {span} {self.unit} ahead"
 
     def line(self, name: str) -> str:
-        own, blind = self.error[0].value, self.blind_error[0].value
+        own, blind = self.error[self.quoted].value, self.blind_error[self.quoted].value
         return (
-            f"{name} {self.verdict}. On held-out episodes its error is {own:.2g} of no change's "
-            f"({blind:.2g} with the action ignored), and it ranks the recorded actions above "
-            f"others {self.rank.value:.0%} of the time ({self.blind_rank.value:.0%} by habit)."
+            f"{name} {self.verdict}. On held-out episodes its error "
+            f"{self.horizons[self.quoted]:g} {self.unit} ahead is {own:.2g} of no change's "
+            f"({blind:.2g} with the actions ignored). It ranks the recorded plan above the most "
+            f"similar episode's {self.rank.value:.0%} of the time "
+            f"({self.blind_rank.value:.0%} by habit)."
         )

@@ -21,10 +21,12 @@ from dwm.data.readers.base import (
     within_limits,
 )
 from dwm.external.agreement import Roles, match
+from dwm.external.decoded import DecodedVideos
 from dwm.external.environment import External
 from dwm.external.images import Layout, Span, decoded, to_frame
 from dwm.external.levels import Levels, kind_of
 from dwm.external.readers.arrays import legible, other_files
+from dwm.external.readers.video import Video
 from dwm.external.sources import parts, reading
 
 ROWS_AT_ONCE, NUMBERS_AT_ONCE = 128, 2**26
@@ -72,8 +74,15 @@ def _moved(rows: range, by: int) -> range:
 class Catalogue(ExitStack):
     """One of its files is open at a time. The first settles which columns are used."""
 
-    def __init__(self, task: External, proprio: Sequence[str] = (), acted: bool = True) -> None:
+    def __init__(
+        self,
+        task: External,
+        proprio: Sequence[str] = (),
+        acted: bool = True,
+        decoded_videos: DecodedVideos | None = None,
+    ) -> None:
         super().__init__()
+        self.decoded_videos = decoded_videos
         self.task, self.proprio, self.parts = task, list(proprio), parts(task.recording or [])
         self.lag = task.camera_lag or 0
         if task.pixel_range and task.pixel_range[0] >= task.pixel_range[1]:
@@ -98,7 +107,7 @@ class Catalogue(ExitStack):
         first = next(iter(self._roles.values()))
         self.camera, self.cameras = first.camera, first.cameras
         self.action, self.state, self.markers = first.action, first.state, first.markers
-        self.names = first.names
+        self.names, self.fps = first.names, task.fps or first.fps
         used = {self.camera, self.action, self.state, *proprio, *self.markers}
         self.ignored = [name for name in first.columns if name not in used]
 
@@ -135,6 +144,8 @@ class Catalogue(ExitStack):
     @property
     def layout(self) -> Layout:
         """That of the first frames that were read."""
+        if not self._layouts:  # they had all been decoded before
+            next(self.pictures(int(self.lengths.argmax()), range(1)))
         return next(iter(self._layouts.values()))
 
     def path_of(self, episode: int) -> Path:
@@ -219,6 +230,23 @@ class Catalogue(ExitStack):
             self._layouts[key] = Layout.of(run, self.task.pixel_range or found)
         return self._layouts[key]
 
+    def pictures(self, episode: int, rows: range) -> Iterator[np.ndarray]:
+        """uint8 (H, W, 1 or 3), at the size that they were recorded at."""
+        for image in self._images(episode, rows):
+            yield self._layout(episode, image).rgb(image)
+
+    def _frames(self, episode: int, rows: range, size: int) -> np.ndarray:
+        late = max(self.lag, 0)
+
+        def decode(stored: range) -> np.ndarray:
+            pictures = self.pictures(episode, _moved(stored, -late))
+            return np.array([to_frame(picture, size) for picture in pictures])
+
+        camera, stored = self._column(episode, self._camera_of(episode)), _moved(rows, late)
+        if self.decoded_videos and isinstance(camera, Video):
+            return self.decoded_videos.frames(camera, stored, decode, (size, self.task.pixel_range))
+        return decode(stored)
+
     def _table(self, episode: int, name: str, rows: range, fewer: int = 0) -> np.ndarray:
         table = _numbers(self._column(episode, name, fewer), name, _moved(rows, max(-self.lag, 0)))
         order = self._roles[self.places[episode].part].orders.get(name)
@@ -238,8 +266,7 @@ class Catalogue(ExitStack):
         action = self._roles[self.places[episode].part].action
         block = {"states": np.zeros((len(rows), 0), np.float32)}
         if size:
-            pictures = (self._layout(episode, i).rgb(i) for i in self._images(episode, rows))
-            block["frames"] = np.array([to_frame(picture, size) for picture in pictures])
+            block["frames"] = self._frames(episode, rows, size)
         if action:
             block["actions"] = self._actions(stretch, action, rows)
         if self.state:

@@ -18,6 +18,7 @@ from dwm.data.frames import ARRAYS, SPLITS
 from dwm.data.store import ArrayWriter, write_manifest
 from dwm.external.catalogue import Block, Stretch
 from dwm.external.checks import check_environment, check_reset
+from dwm.external.decoded import DecodedVideos
 from dwm.external.environment import External
 from dwm.external.hold import Hold
 from dwm.external.images import to_frame
@@ -129,9 +130,14 @@ def collect(
     with ArrayWriter(out) as writer:
         writer.append({f"{split}.episodes": np.empty((0, 4), np.int64) for split in SPLITS})
         if source.recording:
-            with Recording(source, proprio) as recording:
-                intake = Intake(recording, data, history * stride)
+            decoded = DecodedVideos(out.parents[1])  # a job works in SCRATCH/resume/NAME
+            with Recording(source, proprio, decoded_videos=decoded) as recording:
+                intake = Intake(recording, data, history, stride)
                 made["notes"] = _read_episodes(intake, task.name, image_size, writer)
+            if recording.fps:
+                made["fps"] = recording.fps
+            if intake.hold and intake.hold.relative.any():
+                made["relative"] = np.flatnonzero(intake.hold.relative).tolist()
             if intake.delay > 0:
                 made["delay"] = intake.delay
         else:

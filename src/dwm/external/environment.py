@@ -46,6 +46,7 @@ class External(Environment):
     recording: str | Annotated[list[str], Field(min_length=1)] | None = None
     columns: Columns = Columns()
     action_row: Literal["same", "next"] | None = None  # by default, that of the format
+    fps: Annotated[float, Field(gt=0, le=3000)] | None = None  # by default, as the format says
     camera_lag: int | None = None  # rows by which the frames are late
     pixel_range: Vector | None = None  # black and white; by default, as the frames show
     allow: list[Allowance] = []

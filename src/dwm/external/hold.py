@@ -1,31 +1,65 @@
 """Which of an action's dimensions are targets for a position, and what doing nothing is then."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
 
 from dwm.core.errors import DwmError
 from dwm.diagnostics.ridge import Ridge
-from dwm.external.catalogue import Block
+from dwm.external.catalogue import Block, joined
 from dwm.external.survey import MOST_STATE, Survey, View
+
+SMALL_STEP = 0.2  # of a dimension's deviation, as a mean over the rows
+FOLLOWED = 0.5  # of a target's variance, at most, is that of its gap to the position
+SPEED = re.compile(r"vel(ocity)?(?![a-z])|speed", re.IGNORECASE)
+AT_REST = 0.2  # of the rows, in which a speed is 0
 
 
 class Hold(NamedTuple):
     by: str
     place: View  # where the thing that each dimension commands is, in the action's units
     targets: np.ndarray  # the dimensions that are held there
-    kept: np.ndarray  # those that keep their last value, as a gripper's switch does; the rest are 0
+    kept: np.ndarray  # those that keep their last value; the rest are 0
+    relative: np.ndarray  # the kept ones that move in small steps, whose change a model is given
 
     def at(self, block: Block, last_actions: np.ndarray) -> np.ndarray:
         others = np.where(self.kept, last_actions, 0)
         return np.where(self.targets, self.place(block), others).astype(np.float32)
 
+    def by_dimension(self) -> list[str]:
+        return np.select(
+            [self.targets, self.kept], ["the position", "its last value"], "0"
+        ).tolist()
+
     def __str__(self) -> str:
-        text = f"hold the position, as read from {self.by}"
-        for rule, which in (("its last value", self.kept), ("0", ~self.targets & ~self.kept)):
+        if self.targets.any():
+            text = f"hold the position, as read from {self.by}"
+            others = {"its last value": self.kept}
+        else:
+            text, others = "hold the last target", {}
+        for rule, which in (others | {"0": ~self.targets & ~self.kept}).items():
             if which.any():
                 text += f"; {rule} in dimension {', '.join(map(str, np.flatnonzero(which)))}"
         return text
+
+
+def _in_small_steps(survey: Survey) -> np.ndarray:
+    """Whether each dimension changes little in a row, as a person's or a smooth policy's does."""
+    steps = np.concatenate([np.diff(table["actions"], axis=0) for table in survey.tables])
+    deviation = joined(survey.tables)["actions"].std(0, np.float64)
+    return np.abs(steps).sum(0) <= len(steps) * SMALL_STEP * deviation
+
+
+def _speeds(survey: Survey) -> np.ndarray:
+    """A state may follow a speed too. It is called one, or it goes both ways and rests at 0."""
+    actions = joined(survey.tables)["actions"]
+    rests = (actions == 0).mean(0) > AT_REST
+    found = rests & (actions.min(0) < 0) & (actions.max(0) > 0)
+    names = survey.recording.names.get(survey.recording.action or "", [])
+    if len(names) == len(found):
+        found |= [bool(SPEED.search(name)) for name in names]
+    return found
 
 
 def _correlations(a: np.ndarray, b: np.ndarray) -> np.ndarray:
@@ -49,13 +83,32 @@ def _hold(
     survey: Survey, by: str, place: View, targets: np.ndarray, moves: np.ndarray
 ) -> Hold | None:
     """Beside targets, a switch keeps its value. So does all that `moves` do not show to be a
-    step, where most are targets."""
+    step, where most are targets.
+
+    A target that moves in small steps keeps its value too. A real joint rests some way from its
+    target, under its weight or against what it grips, so to command its place would move it.
+    """
+    speeds, smooth = _speeds(survey), _in_small_steps(survey)
+    targets = targets & ~speeds
     if not targets.any():
         return None
     is_switch = np.array([len(np.unique(values)) <= 2 for values in survey.taken.T])
     is_step = np.abs(_correlations(survey.actions[survey.t], moves)).max(1) > 0.7
     mostly = targets[survey.varies].mean() >= 0.5
-    return Hold(by, place, targets, ~targets & ~is_step & (is_switch | mostly))
+    kept = np.where(targets, smooth, ~is_step & ~speeds & (is_switch | mostly))
+    return Hold(by, place, targets & ~kept, kept, relative=kept & smooth)
+
+
+def _followed(survey: Survey, places: np.ndarray) -> np.ndarray:
+    """Whether one of these numbers of the state stays near each dimension, but for an offset.
+
+    That shows a target in small steps, whose pull in one row is lost in a real joint's friction.
+    """
+    whole = joined(survey.tables)
+    actions, states = whole["actions"].astype(float), whole["states"][:, places].astype(float)
+    together = (actions - actions.mean(0)).T @ states / len(actions)
+    gaps = actions.var(0)[:, None] + states.var(0) - 2 * together  # their variances
+    return gaps.min(1, initial=np.inf) < FOLLOWED * actions.var(0)
 
 
 def _from_state(survey: Survey) -> Hold | None:
@@ -71,7 +124,8 @@ def _from_state(survey: Survey) -> Hold | None:
         pulls[i, places] = [_pull(action[:, i], states[t, j], moved[:, j]) for j in places]
     order = pulls.argmax(1)
     by = repr(survey.recording.state)
-    return _hold(survey, by, lambda block: block["states"][:, order], pulls.max(1) > 0, moved)
+    targets = (pulls.max(1) > 0) | (_in_small_steps(survey) & _followed(survey, places))
+    return _hold(survey, by, lambda block: block["states"][:, order], targets, moved)
 
 
 def _from_frames(survey: Survey, view: View) -> Hold | None:
@@ -97,14 +151,37 @@ def _from_frames(survey: Survey, view: View) -> Hold | None:
     return _hold(survey, "the frames", place, targets, step)
 
 
+def _from_stillness(survey: Survey) -> Hold | None:
+    """Where the picture rests, a target stops changing, but a speed or a step is 0."""
+    x, t = survey.views[1](survey.all), survey.t
+    motion = np.square(x[t + 1] - x[t - 1]).sum(1)
+    rests = motion <= np.quantile(motion, 0.25)
+    smooth = survey.varies & _in_small_steps(survey)
+    action = survey.actions[t]
+    steps = (action - survey.actions[t - 1])[:, smooth] / survey.taken[:, smooth].std(0)
+    change = np.square(steps).sum(1)
+    if np.median(change[rests]) >= 0.75 * np.median(change[motion >= np.quantile(motion, 0.75)]):
+        return None
+    stays = np.square(action[rests]).mean(0) > np.square(action).mean(0) / 2
+    targets = smooth & stays
+    if targets[survey.varies].mean() < 0.5:
+        return None
+    return _hold(survey, "the frames", lambda block: block["actions"], targets, x[t + 1] - x[t])
+
+
 def find_hold(survey: Survey, asked: bool = False) -> Hold | None:
     """If it is `asked` for, or if some of the action's dimensions are targets for a position."""
     hold = _from_state(survey) if survey.telling else None
+    smooth = _in_small_steps(survey)
     if asked and hold is None and survey.all["states"].shape == survey.actions.shape:
-        every = np.ones(survey.actions.shape[1], bool)
-        return Hold(repr(survey.recording.state), lambda block: block["states"], every, ~every)
+        by = repr(survey.recording.state)
+        return Hold(by, lambda block: block["states"], ~smooth, smooth, smooth)
+    if asked and hold is None and smooth.all():
+        return Hold("", lambda block: block["actions"], ~smooth, smooth, smooth)
     for view in survey.views if survey.telling else ():
         hold = hold or _from_frames(survey, view)
+    if hold is None and survey.telling:
+        hold = _from_stillness(survey)
     if asked and hold is None:
         raise DwmError(
             "options.null_action is hold, but the frames do not show where the actions aim; "

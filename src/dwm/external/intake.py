@@ -59,9 +59,10 @@ def _sets(recording: Recording) -> list[np.ndarray]:
 
 
 class Intake:
-    def __init__(self, recording: Recording, data: Data, window: int) -> None:
-        self.recording, self.window, task = recording, window, recording.task
-        self.splits = split(recording, data, window)
+    def __init__(self, recording: Recording, data: Data, history: int, stride: int) -> None:
+        self.recording, task = recording, recording.task
+        self.stride, self.window = stride, history * stride
+        self.splits = split(recording, data, self.window)
         survey = Survey(recording, np.flatnonzero(recording.lengths))
         size = survey.actions.shape[1]
         if task.environment and task.action_dim != size:
@@ -113,15 +114,32 @@ class Intake:
             text += f"; --camera takes {', '.join(others)} too"
         return text
 
+    def _step(self) -> str:
+        text, fps = f"{self.stride} {'row' if self.stride == 1 else 'rows'}", self.recording.fps
+        if fps:
+            return f"{text}, which is {self.stride / fps:.2g} s at {fps:g} fps"
+        return f"{text}; it has no rate, which options.fps can give"
+
+    def _actions(self, low: np.ndarray, high: np.ndarray) -> str:
+        text = (
+            f"{self.recording.action}: {len(low)} numbers, from {low.min():.3g} to {high.max():.3g}"
+        )
+        if self.hold and self.hold.relative.any():
+            text += f". A model is given the change in {self.hold.relative.sum()} of them"
+        return text
+
+    def _null(self, low: np.ndarray, high: np.ndarray) -> np.ndarray:
+        """Where it is no `hold`. By default, a constant dimension keeps its value."""
+        return np.where((self.recording.task.null_action is None) & (low == high), low, self.null)
+
+    def nulls(self, low: np.ndarray, high: np.ndarray) -> list[str]:
+        """What doing nothing is in each dimension, in words."""
+        return self.hold.by_dimension() if self.hold else [f"{x:g}" for x in self._null(low, high)]
+
     def notes(self, low: np.ndarray, high: np.ndarray) -> dict[str, str]:
         """Given the least and the greatest of the actions. A warning's topic begins so."""
-        recording = self.recording
-        null = np.where((recording.task.null_action is None) & (low == high), low, self.null)
+        recording, null = self.recording, self._null(low, high)
         formats = (t if n == 1 else f"{t} ({n} of them)" for t, n in recording.titles.items())
-        ranges = (
-            f"always {a:.3g}" if a == b else f"{a:.3g} to {b:.3g}"
-            for a, b in zip(low, high, strict=True)
-        )
         rows = " or ".join(ROWS[row] for row in sorted(recording.action_rows))
         ignored = [name for name in recording.ignored if name not in recording.cameras]
         notes = {
@@ -129,9 +147,10 @@ class Intake:
             "episodes": self._episodes(),
             **recording.notes,
             "camera": self._camera(),
-            "actions": f"{recording.action}: {', '.join(ranges)}",
+            "step": self._step(),
+            "actions": self._actions(low, high),
             "action row": f"the action that leads on from a frame is in {rows}",
-            "null action": str(self.hold or ", ".join(f"{value:g}" for value in null)),
+            "null action": str(self.hold or ", ".join(self.nulls(low, high))),
             "state": recording.state or "none",
             "ignored": ", ".join(ignored) or "nothing",
         }

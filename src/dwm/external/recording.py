@@ -9,6 +9,7 @@ from dwm.core.errors import DwmError
 from dwm.core.progress import progress
 from dwm.data.readers.base import Unusable
 from dwm.external.catalogue import Catalogue, Stretch
+from dwm.external.decoded import DecodedVideos
 from dwm.external.environment import External
 from dwm.external.frozen import Frozen
 from dwm.external.jumps import why_not_one_episode
@@ -27,9 +28,14 @@ class Recording(Catalogue):
     """If `quick`, the frames of a large one are checked only here and there."""
 
     def __init__(
-        self, task: External, proprio: Sequence[str] = (), acted: bool = True, quick: bool = False
+        self,
+        task: External,
+        proprio: Sequence[str] = (),
+        acted: bool = True,
+        decoded_videos: DecodedVideos | None = None,
+        quick: bool = False,
     ) -> None:
-        super().__init__(task, proprio, acted)
+        super().__init__(task, proprio, acted, decoded_videos)
         self.notes: dict[str, str] = {}  # on what was checked and left out
         self._faults: dict[int, str] = {}
         try:

@@ -1,12 +1,14 @@
 """The files and folders that a recording's path, glob or list stands for, and who reads each."""
 
 import glob
+import os
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from dwm.core.errors import DwmError
+from dwm.core.names import real_paths
 from dwm.core.plugins import PLUGINS, load_plugin
 from dwm.data.readers.base import Reader, by_number, present
 from dwm.external.readers.arrays import other_files
@@ -74,6 +76,10 @@ def parts(recording: str | list[str]) -> list[Part]:
             )
         found |= {part[0].resolve(): part for part in inside}
     return list(found.values())
+
+
+def is_there(recording: str | list[str]) -> bool:
+    return any(os.path.exists(path) or glob.glob(path) for path in real_paths(recording))
 
 
 def _files(path: Path) -> list[Path]:

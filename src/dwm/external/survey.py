@@ -13,6 +13,7 @@ from dwm.external.recording import Recording
 from dwm.external.sketch import SIZE, Sketch
 
 STRETCHES, ROWS, ALL_ROWS = 32, 32, 1024  # of the sample; few episodes give more rows each
+TABLE_ROWS = 2000  # of an episode, where no frame need be read
 LEAST_ROWS = 40  # for any finding
 SHIFTS = [shift for shift in range(-15, 6) if shift]
 MOST_DIMENSIONS = 32  # of the action, for its timing
@@ -67,6 +68,13 @@ class Survey:
             lambda block: sketch.centres(block["frames"]),
             lambda block: sketch.thumbnails(block["frames"]),
         ]
+
+    @cached_property
+    def tables(self) -> list[Block]:
+        """The episodes' actions and states from their start, without the last row."""
+        ends = self.recording.lengths.clip(max=TABLE_ROWS)
+        read = (self.recording.read(Stretch(e, 0, int(ends[e])), None) for e in self.episodes)
+        return [{key: values[:-1] for key, values in block.items()} for block in read]
 
     def _has_action(self, shift: int) -> np.ndarray:
         """Which of the rows `t` have one so many rows on."""

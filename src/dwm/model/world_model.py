@@ -29,6 +29,7 @@ class Architecture(Settings):
     action_dim: int
     proprio_dim: int = 0
     keeps_range: bool = False  # of the training actions, for `cem.within_data`
+    relative: list[int] = []  # dimensions of the action that the predictor sees as their change
 
     @property
     def chunk(self) -> int:
@@ -84,6 +85,8 @@ class WorldModel(nn.Module):
                 Head(architecture.proprio_dim, model.head_hidden, proprio_width),
             )
         self.predictor = predictor_class(model.predictor)(model, encoder.latent, architecture.chunk)
+        if architecture.relative:
+            self.predictor = load_part("on_changes")(self.predictor, architecture)
         self.pred_head = Readout(architecture)
 
         self.register_buffer("action_mean", torch.zeros(architecture.chunk))

@@ -7,6 +7,7 @@ from typing import Any
 from filelock import FileLock
 from pydantic_core import to_jsonable_python
 
+from dwm.compact.choice import with_components
 from dwm.config.recipes import with_every_option
 from dwm.core.arrays import read_arrays
 from dwm.core.documents import leaves
@@ -37,15 +38,18 @@ def _made_with(job: Job, folder: Path) -> dict[str, Any]:
 
 def _compare(job: Job, folder: Path, asked_for: list[str]) -> None:
     """Other physics, an edited plug-in, or another value of a key set by name, is an error."""
-    made = dict(leaves(to_jsonable_python(_made_with(job, folder))))
-    asked = dict(leaves(to_jsonable_python(job.settings)))
+    then, now = _made_with(job, folder), job.settings
+    is_compact = job.kind == "train" and then["recipe"].objective.name == "compact"
+    if is_compact and then["recipe"].encoder.part == "components":  # as its training may choose
+        now = {"recipe": with_components(now["recipe"])}
+    made, asked = (dict(leaves(to_jsonable_python(settings))) for settings in (then, now))
     named = {key.rpartition(".")[2] for key in asked_for}
     for key in sorted(made.keys() | asked.keys()):
         if made.get(key) == asked.get(key):
             continue
-        was, now = made.get(key, "its default"), asked.get(key, "its default")
+        was, wanted = made.get(key, "its default"), asked.get(key, "its default")
         setting = ".".join(key).removeprefix("recipe.")
-        difference = f"{folder} was made with {setting} = {was}, not {now}"
+        difference = f"{folder} was made with {setting} = {was}, not {wanted}"
         if "task" in key or named.intersection(key):
             raise DwmError(
                 f"{difference}; pass the same settings to both, or run `dwm {job.kind}` again"

@@ -1,7 +1,5 @@
 """Which recording or environment the episodes under an output root were made from."""
 
-import glob
-import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -11,7 +9,7 @@ from dwm.core.files import read_json, write_json
 from dwm.core.layout import SCRATCH
 from dwm.core.names import real_paths
 from dwm.data.store import Store
-from dwm.external.sources import files
+from dwm.external.sources import files, is_there
 from dwm.pipeline.cache import provenance_of
 from dwm.pipeline.jobs import Job
 from dwm.pipeline.recordings import checksum
@@ -71,7 +69,7 @@ def refuse_changed(root: Path, name: str) -> None:
     if not episodes.exists():  # as in a clone, which has the records alone
         return
     recording = Store(episodes).task.options.get("recording") or []
-    if not any(os.path.exists(path) or glob.glob(path) for path in real_paths(recording)):
+    if not is_there(recording):
         return
     said = f"{', '.join(real_paths(recording))} has changed since its models were trained"
     try:

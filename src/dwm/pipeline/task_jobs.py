@@ -65,7 +65,7 @@ class TaskJobs:
         recording = self.task.recording
         settings |= {
             "image_size": self.settings.encoder.image_size,
-            "stride": self.params.model.stride,
+            "stride": self.params.model_of(self.name).stride,
             "history": self.params.model.history,
             "checksum": checksum(recording) if recording else "",
         }

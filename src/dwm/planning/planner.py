@@ -11,6 +11,7 @@ import torch
 from torch import Tensor
 
 from dwm.core.errors import DwmError
+from dwm.core.parts import load_part
 from dwm.core.plugins import PLUGINS, load_function
 from dwm.core.settings import MOST_SIZE, Cem
 from dwm.model import checks
@@ -99,18 +100,39 @@ class Planner:
         checks.history(model, z, past)
         rngs = rngs or [np.random.default_rng(case) for case in range(len(z))]
         self._check(z, past, z_goal, horizon, len(rngs))
-        file = planner_plugins(settings).get("solve")
-        solver = load_function(file, "solve") if file else cem
-        find = partial(search, limits=self._limits(), stride=model.stride, solver=solver)
         numbers = CPU_NUMBERS_AT_ONCE if z.is_cpu else CUDA_NUMBERS_AT_ONCE
         size = max(1, numbers // (settings.samples * model.architecture.model.width))
         parts = []
         for first in range(0, len(z), size):
             cases = slice(first, first + size)
-            cost = partial(self.cost, z[cases], past[cases], z_goal[cases])
-            mean, deviation = model.action_mean, model.action_std
-            parts.append(find(cost, mean, deviation, horizon, settings, rngs[cases]))
+            parts.append(self._search(z[cases], past[cases], z_goal[cases], horizon, rngs[cases]))
         return Solution(*map(torch.cat, zip(*parts, strict=True)))
+
+    def _search(
+        self,
+        z: Tensor,
+        past: Tensor,
+        z_goal: Tensor,
+        horizon: int,
+        rngs: Sequence[np.random.Generator],
+    ) -> Solution:
+        model, cost = self.model, partial(self.cost, z, past, z_goal)
+        file = planner_plugins(self.settings).get("solve")
+        find = partial(
+            search,
+            horizon=horizon,
+            settings=self.settings,
+            rngs=rngs,
+            stride=model.stride,
+            solver=load_function(file, "solve") if file else cem,
+        )
+        if not model.architecture.relative:
+            return find(cost, model.action_mean, model.action_std, limits=self._limits())
+        ramps = load_part("ramps")(model, past, self._limits())
+        found = find(
+            lambda x: cost(ramps.plans(x)), ramps.mean, ramps.deviation, limits=ramps.limits
+        )
+        return Solution(ramps.plans(found.mean[:, None])[:, 0], found.costs)
 
     @torch.no_grad()
     def decide(self, now: Observation) -> Solution:

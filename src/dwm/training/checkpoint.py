@@ -56,6 +56,7 @@ class Checkpoint:
             action_dim=action_dim,
             proprio_dim=proprio_dim or len(recipe.encoder.proprio),
             keeps_range=recipe.keeps_range,
+            relative=recipe.relative,
         )
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(seed_for("init", recipe.task.name, recipe.seed))
@@ -76,7 +77,7 @@ class Checkpoint:
         """A checkpoint in evaluation mode, with gradients off."""
         header, arrays = read_arrays(as_path(path), "checkpoint")
         recipe = Recipe.parse(header.get("recipe"), f"{path}: recipe")
-        recipe = recipe.but(cem=header.get("cem"), holds=header.get("holds", False))
+        recipe = recipe.but(**{k: header[k] for k in ("cem", "holds", "relative") if k in header})
         action_dim = len(arrays.get("model.action_mean", ())) // recipe.model.stride
         proprio_dim = len(arrays.get("model.proprio.0.weight", ()))
         checkpoint = cls.untrained(recipe, device, action_dim, proprio_dim)
@@ -112,6 +113,7 @@ class Checkpoint:
             "recipe": self.recipe.model_dump(mode="json"),
             "cem": self.recipe.cem.model_dump() if self.recipe.cem else None,
             "holds": self.recipe.holds,
+            "relative": self.recipe.relative,
         }
         stale = {STALE + name: values for name, values in self.stale_statistics.items()}
         write_arrays(as_path(path), "checkpoint", header, self.arrays() | stale)

@@ -31,10 +31,14 @@ def _initialise(model: WorldModel, windows: Windows) -> None:
     mean, deviation = action_statistics(episodes)
     model.action_mean.copy_(model.tensor(mean).repeat(model.stride))
     model.action_std.copy_(model.tensor(deviation).repeat(model.stride))
+    if model.architecture.relative:
+        model.predictor.fit(episodes.action_blocks(), deviation)  # type: ignore[operator]
     if model.action_range is not None:
         model.action_range.copy_(model.tensor(action_range(episodes)))
     places = windows.locate(windows.sample(rng_for("background"), BACKGROUND_FRAMES))
     fit_background(model.encoder, episodes.frames_at(*places, model.image_size, model.device))
+    if model.architecture.encoder.part == "components":
+        model.encoder.fit(windows, rng_for("components"))
     for layer in model.encoder.modules():
         if callable(initialise := getattr(layer, "initialise", None)):  # a `Backbone`'s
             initialise()
@@ -64,7 +68,12 @@ def train(
         raise DwmError(f"{store.folder} holds {store.task.name}, not {task}")
     action_dim = store.split("train").actions_at(0, 0).size
     proprio_dim = store.proprio_size(recipe.encoder.proprio)
-    run = Checkpoint.untrained(recipe.but(holds=store.holds), device, action_dim, proprio_dim)
+    if recipe.objective.name == "compact":
+        recipe = load_part("choose_latent")(recipe, store)
+    # With a history of one frame there is no earlier action for a change to count from.
+    relative = store.relative if recipe.model.history > 1 else []
+    recipe = recipe.but(holds=store.holds, relative=relative)
+    run = Checkpoint.untrained(recipe, device, action_dim, proprio_dim)
     model, learner = run.model, Learner(run)
     batches = Batches(store, recipe, frames_ahead(run, store))
     _initialise(model, batches.windows)

@@ -37,9 +37,10 @@ class Recipe(Settings):
     updates: Count | None = None  # in place of `epochs`
     keeps_range: bool = False  # of the actions, for `cem.within_data`
     adapted: list[Adaptation] = []  # since its training, in this order
-    # These two are not in a job's key, so that another planner trains nothing.
+    # These are not in a job's key, so that another planner trains nothing.
     cem: Cem | None = Field(None, exclude=True)
     holds: bool = Field(False, exclude=True)  # its episodes' actions were targets for a position
+    relative: list[int] = Field([], exclude=True)  # those that it sees as their change
 
     @property
     def plugins(self) -> list[str]:
@@ -58,8 +59,11 @@ class Recipe(Settings):
         sources = [objective_source(self.objective), *self.plugins]
         if self.encoder.kind not in OUR_ENCODERS:
             sources += modules_of_parts("dwm.model")
-        compact_encoder = self.encoder.bodies or self.encoder.moments
+        compact_encoder = self.encoder.part in ("bodies", "components", "with_moments")
         compact_training = self.train.optimiser == "soap" or self.train.refit
-        if compact_encoder or compact_training or self.model.predictor == "mlp":
+        compact_model = self.objective.name == "compact" or self.model.predictor == "mlp"
+        if compact_encoder or compact_training or compact_model:
             sources += modules_of_parts("dwm.compact")
+        if "recording" in self.task.options:
+            sources += modules_of_parts("dwm.external")
         return tuple(sources)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import torch
+from scipy.interpolate import make_interp_spline
 from threadpoolctl import threadpool_limits
 from torch import Tensor
 
@@ -13,6 +14,7 @@ from dwm.analysis.records import read_table
 from dwm.core.errors import DwmError
 from dwm.core.layout import DIAGNOSTICS_FILE, MODEL_FILE, SCRATCH
 from dwm.core.records import made_from
+from dwm.data.frames import FrameEpisodes
 from dwm.data.store import Store
 from dwm.diagnostics.nearest import NearestFrames
 from dwm.diagnostics.null_future import predicted_null_future
@@ -22,10 +24,12 @@ from dwm.external.doubt import doubt
 from dwm.external.world_share import world_share
 from dwm.model.encoding import encode_at, foresee
 from dwm.training.checkpoint import Checkpoint
-from dwm.viewing.film import SIZE, Picture, strip
+from dwm.viewing.film import Picture, strip
+from dwm.viewing.footage import footage
 from dwm.viewing.models import flagged
 
 WINDOWS, CHUNKS = 2000, 6
+MOST_SEARCHED = 1000  # steps of an episode, for its first motion
 
 
 class WorldEffect:
@@ -63,15 +67,27 @@ class WorldEffect:
             "world's share of the motion": doubt(self.share) or round(self.share["world_share"], 3),
         }
 
+    def _first_motion(self, episodes: FrameEpisodes, episode: int) -> int:
+        """The first start after whose history the picture changes half as much as it ever does."""
+        model = self.run.model
+        rows = np.arange(0, episodes.lengths[episode] + 1, model.stride)[model.history - 1 :]
+        frames = episodes.frames_at(episode, rows[:MOST_SEARCHED], model.image_size).float()
+        change = frames.diff(dim=0).square().mean((1, 2, 3)).numpy()
+        return model.stride * int(np.argmax(change >= change.max() / 2))
+
     def film(
-        self, episode: int = 0, start: int = 0, chunks: int = CHUNKS
+        self, episode: int = 0, start: int | None = None, chunks: int = CHUNKS, every: int = 0
     ) -> tuple[list[Tensor], list[str]]:
-        """A held-out episode's frames: true, imagined for its actions, and for the null action."""
+        """A held-out episode's frames: true, imagined for its actions, and for the null action.
+
+        There is one for each step of the model, or for `every` few rows between its latents.
+        """
         model, splits = self.run.model, [self.store.split(s) for s in ("validation", "tuning")]
         held_out = [(episodes, e) for episodes in splits for e in range(len(episodes))]
         if not 0 <= episode < len(held_out):
             raise DwmError(f"the held-out episodes are 0 to {len(held_out) - 1}, not {episode}")
         (episodes, e), last, stride = held_out[episode], model.history - 1, model.stride
+        start = self._first_motion(episodes, e) if start is None else start
         latest = episodes.lengths[e] - model.history * stride
         if not 0 <= start <= latest:
             raise DwmError(f"that episode can be started at steps 0 to {latest}, not {start}")
@@ -81,13 +97,23 @@ class WorldEffect:
         taken = model.tensor(episodes.actions_at(e, np.arange(start, steps[-1]))).view(count, -1)
         null = null_chunks(self.run, self.store, episodes, e, steps[last])
         nulled = torch.cat([taken[:last], null.expand(count - last, -1)])
-        imagined = (self.decoder.decode(foresee(model, z, a), SIZE) for a in (taken, nulled))
-        rows = [episodes.frames_at(e, steps[last:], SIZE), *imagined]
-        return rows, [f"step {step}" for step in steps[last:]]
+
+        rows = np.arange(steps[last], steps[-1] + 1, every or stride)
+        films = [footage(self.store, episodes, np.full_like(rows, e), rows)]
+        for actions in (taken, nulled):
+            imagined = make_interp_spline(steps[last:], foresee(model, z, actions), k=1)(rows)
+            places = self.decoder.path(model.tensor(imagined))
+            films.append(footage(self.store, self.decoder.episodes, *places))
+        fps = self.store.fps
+        return films, [f"{row / fps:.1f} s" if fps else f"step {row}" for row in rows]
+
+    @property
+    def null_name(self) -> str:
+        return "hold" if self.store.holds else "null action"
 
     def frames(self, episode: int = 0) -> Picture:
         rows, titles = self.film(episode)
-        names = ("recorded", f"{self.label},\nits actions", f"{self.label},\nnull action")
+        names = ("recorded", f"{self.label},\nits actions", f"{self.label},\n{self.null_name}")
         return strip(dict(zip(names, rows, strict=True)), titles)
 
     def figure(self) -> Picture:

@@ -55,9 +55,9 @@ def draw_strip(figure: Figure | SubFigure, rows: Rows, titles: Sequence[str]) ->
 
 
 def strip(rows: Rows, titles: Sequence[str]) -> Picture:
-    figure = Picture(
-        (0.4 + 1.35 * min(len(titles), MOST_COLUMNS), 0.3 + 1.35 * len(rows)), layout="constrained"
-    )
+    height, width = next(iter(rows.values())).shape[-2:]
+    size = 0.4 + 1.35 * min(len(titles), MOST_COLUMNS), 0.3 + 1.35 * len(rows) * height / width
+    figure = Picture(size, layout="constrained")
     draw_strip(figure, rows, titles)
     return figure
 
@@ -81,7 +81,8 @@ def animate(rows: Rows, titles: Sequence[str], milliseconds: int) -> Animation:
         )
         draw, width = ImageDraw.Draw(image), image.width / len(rows)
         for i, name in enumerate(rows):
-            draw.text(((i + 0.5) * width, BANNER / 2), name, "black", font, "mm")
+            line = name.replace("\n", " ")
+            draw.text(((i + 0.5) * width, BANNER / 2), line, "black", font, "mm")
         draw.text((image.width / 2, image.height - BANNER / 2), title, "black", font, "mm")
         images.append(image)
     content = io.BytesIO()

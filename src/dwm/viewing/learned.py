@@ -11,7 +11,9 @@ from dwm.core.names import METHOD_LABELS, real_paths
 from dwm.data.store import Store
 from dwm.external.doubt import share_in_words
 from dwm.viewing.effect import CHUNKS, WorldEffect
-from dwm.viewing.film import Picture, Rows, strip
+from dwm.viewing.film import Animation, Picture, Rows, animate, strip
+
+GIF_FPS = 10
 
 
 def trained_root(name: str, recording: str | list[str] | None, output: Path | None) -> Path:
@@ -50,25 +52,33 @@ class Learned:
         self.models = [found[m] for m in dict.fromkeys([*METHOD_LABELS, *found]) if m in found]
 
     def film(
-        self, episode: int = 0, start: int = 0, chunks: int = CHUNKS, null: bool = False
+        self, episode: int = 0, start: int | None = None, chunks: int = CHUNKS, every: int = 0
     ) -> tuple[Rows, list[str]]:
         rows = {}
         for model in self.models:
-            (rows["recorded"], rows[model.label], idle), titles = model.film(episode, start, chunks)
-            rows |= {f"{model.label},\nnull action": idle} if null else {}
+            (rows["recorded"], acted, idle), titles = model.film(episode, start, chunks, every)
+            rows |= {model.label: acted, f"{model.label},\n{model.null_name}": idle}
         return rows, titles
+
+    def animation(self, episode: int, start: int | None, chunks: int) -> Animation:
+        """In real time, where the recording has a rate."""
+        fps = self.models[0].store.fps
+        if not fps:
+            return animate(*self.film(episode, start, chunks), milliseconds=500)
+        every = max(1, round(fps / GIF_FPS))
+        return animate(*self.film(episode, start, chunks, every), round(1000 * every / fps))
 
     def errors(self) -> Picture:
         figure = Picture((min(3 + 2 * len(self.models), 8), 2.3), layout="constrained")
         grid = figure.subplots(1, len(self.models), sharey=True, squeeze=False)[0]
         for model, axes in zip(self.models, grid, strict=True):
             of = model.assessment
-            for name, errors in (("the model", of.error), ("action ignored", of.blind_error)):
+            for name, errors in (("the model", of.error), ("actions ignored", of.blind_error)):
                 value, low, high = zip(*errors, strict=True)
-                axes.plot(of.steps, value, "o-", label=name, markersize=3)
-                axes.fill_between(of.steps, low, high, alpha=0.2, linewidth=0)
+                axes.plot(of.horizons, value, "o-", label=name, markersize=3)
+                axes.fill_between(of.horizons, low, high, alpha=0.2, linewidth=0)
             axes.axhline(1, color="gray", linestyle="--", linewidth=1, label="no change")
-            axes.set(title=model.label, xlabel="steps ahead", xticks=of.steps)
+            axes.set(title=model.label, xlabel="seconds ahead" if of.fps else "steps ahead")
         grid[0].set(ylabel="error / no change's", ylim=(0, min(grid[0].get_ylim()[1], 2.5)))
         figure.legend(*axes.get_legend_handles_labels(), loc="outside right center", frameon=False)
         return figure
@@ -77,6 +87,7 @@ class Learned:
         models = [
             {"label": m.label, "verdict": m.assessment.verdict, "share": m.share}
             | {"share_in_words": share_in_words(m.share), "seed": m.run.recipe.seed}
+            | {"quoted": m.assessment.quoted, "horizons": m.assessment.horizons}
             | asdict(m.assessment)
             for m in self.models
         ]
@@ -85,9 +96,10 @@ class Learned:
             "name": self.name,
             "notes": notes,
             "models": models,
+            "unit": self.models[0].assessment.unit,
             "size": self.models[0].run.model.image_size,
         }
 
     def pictures(self) -> dict[str, bytes]:
-        pictures = {"errors": self.errors(), "frames": strip(*self.film(null=True))}
+        pictures = {"errors": self.errors(), "frames": strip(*self.film())}
         return {name: picture.png(dpi=160, small=False) for name, picture in pictures.items()}

@@ -34,17 +34,17 @@ seen at #found.size², and on one training of each method. Brackets are 95% inte
 #table(
   columns: 5,
   table.hline(),
-  table.header(..("", "Error", "Action ignored", "Recorded actions first", "By habit").map(strong)),
+  table.header(..("", "Error", "Actions ignored", "Recorded plan first", "By habit").map(strong)),
   table.hline(stroke: 0.4pt),
-  ..found.models.map(m => (m.label, ratio(m.error.first()), ratio(m.blind_error.first()), rate(m.rank), rate(m.blind_rank))).flatten(),
+  ..found.models.map(m => (m.label, ratio(m.error.at(m.quoted)), ratio(m.blind_error.at(m.quoted)), rate(m.rank), rate(m.blind_rank))).flatten(),
   table.hline(),
 )
 
-The _error_ is that of the latent #first.steps.first() steps ahead, over that of predicting no change. Each method has
-its own latent, so read it beside _action ignored_: a regression from the same frames' latents, with no actions.
-_Recorded actions first_ is how often the planner's cost puts them above another episode's, for reaching the
-recorded future. A model that ignores the action gets 50%. _Habit_ picks the actions that usually follow such a
-history, and never sees the goal: it is high where the actions follow from the frames.
+The _error_ is that of the latent #first.horizons.at(first.quoted) #found.unit ahead, over that of predicting no change. Each method has
+its own latent, so read it beside _actions ignored_: a regression from the same history, with no later action.
+_Recorded plan first_ is how often the planner's cost puts it above what another episode did from the history that
+looks most alike, for reaching the recorded future. A model that ignores the actions gets 50%. _Habit_ picks the plan that
+usually follows such a history, and never sees the goal.
 
 #align(center, image("errors.png", height: 4.6cm, fit: "contain"))
 
@@ -57,9 +57,9 @@ How much of the latent's motion would have happened had nobody acted. Momentum c
 #block(breakable: false)[
   == Imagined beside true frames
 
-  The first held-out episode. Each model sees it up to the first column, and then gets only actions: the recorded
-  ones, or the null action. What it imagines is shown as the training frame whose latent is nearest, so the first
-  column shows how near such a frame can come.
+  The first held-out episode, from where it first moves. Each model sees it up to the first column, and then gets only
+  actions: the recorded ones, or the null action. What it imagines is shown by the training frames whose latents are
+  nearest, which are of other episodes. The first column shows how near they can come.
 
   #align(center, image("frames.png", height: 0.6cm + 2.3cm * (1 + 2 * calc.min(found.models.len(), 4)), width: 100%, fit: "contain"))
 ]

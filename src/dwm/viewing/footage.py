@@ -1,0 +1,51 @@
+"""The frames of stored episodes at a size that can be watched, from the recording's own files."""
+
+import numpy as np
+import torch
+from PIL import Image, ImageOps
+from torch import Tensor
+
+from dwm.data.frames import SPLITS, FrameEpisodes
+from dwm.data.store import Store
+from dwm.external.catalogue import Catalogue, Stretch
+from dwm.external.environment import External
+from dwm.external.sources import is_there, reading
+from dwm.viewing.film import SIZE
+
+LONG_SIDE = 256
+NEAR = 32  # rows, across which it is quicker to decode on than to seek
+
+
+def _watchable(picture: np.ndarray) -> np.ndarray:
+    image = Image.fromarray(np.broadcast_to(picture, (*picture.shape[:2], 3)))
+    return np.array(ImageOps.contain(image, (LONG_SIDE, LONG_SIDE)))
+
+
+def _first_row(store: Store, episodes: FrameEpisodes, episode: int) -> int:
+    """In the recording's episode. It is 0 unless that was split in time."""
+    tables = np.concatenate([store.split(split).table for split in SPLITS])
+    first, _, _, number = episodes.table[episode]
+    return int(first - tables[tables[:, 3] == number, 0].min())
+
+
+def footage(store: Store, episodes: FrameEpisodes, episode: np.ndarray, row: np.ndarray) -> Tensor:
+    """uint8 (N, 3, H, W). Of an environment, or a recording that is gone, they are the model's."""
+    recording = store.task.options.get("recording")
+    if not (recording and is_there(recording)):
+        return episodes.frames_at(episode, row, SIZE)
+    found = {}
+    with Catalogue(External.parse(store.task.options)) as catalogue:
+        for own in np.unique(episode).tolist():
+            number, first = int(episodes.seeds[own]), _first_row(store, episodes, own)
+            rows = np.unique(row[episode == own])
+            catalogue.find_levels([Stretch(number, first, first + int(rows[-1]) + 1)])
+            for run in np.split(rows, 1 + np.flatnonzero(np.diff(rows) > NEAR)):
+                with reading(catalogue.path_of(number)):
+                    pictures = catalogue.pictures(
+                        number, range(first + run[0], first + run[-1] + 1)
+                    )
+                    for at, picture in enumerate(pictures, run[0]):
+                        if at in run:
+                            found[own, at] = _watchable(picture)
+    frames = np.array([found[place] for place in zip(episode, row, strict=True)])
+    return torch.from_numpy(frames).movedim(-1, 1)
