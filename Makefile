@@ -3,7 +3,7 @@ VENV ?= .venv
 READY := $(VENV)/.ready
 RUN := PATH="$$(cd $(VENV)/bin && pwd):$$PATH" PYTHONPATH=src python -m
 
-.PHONY: repro recompute setup test lint paper stale accept golden bench peer scaling budget gpu notebooks pictures
+.PHONY: repro recompute setup test lint paper stale accept golden bench peer scaling budget robot gpu notebooks pictures
 
 repro: $(READY)  ## Bring the study up to date; TASK=tworoom_w trains one task under runs/
 	$(RUN) dwm repro $(if $(TASK),--task '$(subst ','\'',$(value TASK))') $(ARGS)
@@ -57,6 +57,9 @@ scaling: $(READY)  ## Time and memory with ten times the episodes and the cases
 
 budget: $(READY)  ## Compact's time to train and to plan beside DWM's, and that of an adaptation
 	$(RUN) benchmarks.budget $(ARGS)
+
+robot: $(READY)  ## What each method learns of the recording in ARGS, beside two controls
+	$(RUN) benchmarks.robot $(ARGS)
 
 gpu: $(READY)  ## The tests that need CUDA
 	$(RUN) pytest benchmarks/test_cuda.py $(ARGS)

@@ -1,4 +1,4 @@
-"""What DWM and Compact learn of a robot's recording with no settings, beside two controls.
+"""What each method learns of a robot's recording with no settings, beside two controls.
 
 One is Compact with no future actions. The other gives each episode the actions of another,
 stretched to its length. It exits 1 if a target of docs/own-data.md is missed.
@@ -56,17 +56,18 @@ def without_future_actions(run: Checkpoint, store: Store) -> Assessment:
         return Assessment.of(train(run.recipe, store)[0], store)
 
 
-def measure(recording: str, method: str, root: Path) -> list[str]:
+def measure(recording: str, method: str, root: Path, settings: list[str]) -> list[str]:
     """Returns the targets that were missed."""
     name, missed, began = task_name(recording), [], time.process_time()
-    dwm(["train", recording, "--method", method, "--output", str(root), "--scale", "cpu", "--cpu"])
+    dwm(["train", recording, f"--method={method}", f"--output={root}", "--cpu", *settings])
     seconds = time.process_time() - began
     print(f"That took {seconds:.0f} s of one core, with the reading and the verdict.")
     reproducible()
     store = Store(root / "data/episodes" / name)
     run = Checkpoint.load(root / "data/models" / name / method / "seed0" / MODEL_FILE)
     own = Assessment.of(run, store)
-    if seconds > MOST_SECONDS or not own.verdict.startswith(LEARNED):
+    has_learned = seconds <= MOST_SECONDS and own.verdict.startswith(LEARNED)
+    if method != "lewm" and not has_learned:
         missed.append(f"{label(method)} must learn, within {MOST_SECONDS} s")
 
     if run.recipe.encoder.part == "components":
@@ -90,10 +91,11 @@ def measure(recording: str, method: str, root: Path) -> list[str]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("recording")
-    recording, missed = parser.parse_args().recording, []
-    for method in ("compact", "dwm"):
+    args, settings = parser.parse_known_args()  # the others go to `dwm train`
+    missed = []
+    for method in ("compact", "dwm", "lewm"):
         with tempfile.TemporaryDirectory() as folder:
-            missed += measure(recording, method, Path(folder))
+            missed += measure(args.recording, method, Path(folder), settings)
     if missed:
         sys.exit("Missed: " + "; ".join(missed))
 

@@ -186,7 +186,7 @@ def _table(path, rows):
     parquet.write_table(pa.Table.from_pylist(rows), path)
 
 
-def lerobot(folder, found, version=3, codec="h264", fps=30, names=None):
+def lerobot(folder, found, version=3, codec="h264", fps=30, names=None, ends_early=False):
     """With no `codec` the frames are in the table. The wrist camera sees them upside down.
 
     An episode may list the rows that are `kept` in the table.
@@ -237,7 +237,7 @@ def lerobot(folder, found, version=3, codec="h264", fps=30, names=None):
                 paths[1].format(**place, file_index=n // per, video_key=key), []
             )
             where = {"chunk_index": 0, "file_index": n // per, "from_timestamp": len(before) / fps}
-            where["to_timestamp"] = (len(before) + len(frames)) / fps
+            where["to_timestamp"] = (len(before) + len(frames) - ends_early) / fps
             entry |= {f"videos/{key}/{name}": value for name, value in where.items()}
             before += list(frames)
         tables.setdefault(paths[0].format(**place, file_index=n // 5), []).extend(rows)

@@ -85,8 +85,8 @@ def test_an_offset_flatters_the_cosine_but_not_its_companions():
 def test_z_action_changes_only_if_the_physics_does(smoke, store):
     run = lively(smoke)
     sample = draw_sample(run, store, 30)
-    assert action_stability(run, run.task, sample)["effect_mse"] == 0
-    assert action_stability(run, run.task.but(drift=(-4, 0)), sample)["effect_mse"] > 0
+    found = action_stability(run, {"same": run.task, "new": run.task.but(drift=(-4, 0))}, sample)
+    assert found["same"]["effect_mse"] == 0 < found["new"]["effect_mse"]
 
 
 def test_the_null_future_is_the_drift_from_the_third_frame(smoke, store):

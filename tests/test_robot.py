@@ -165,6 +165,8 @@ def test_dwm_sees_changes_alone_and_plans_on_from_the_last_target(tmp_path):
     plans = Planner(run.model, cem, limits=(-9, 9)).solve(z, actions[:, :-1] + 3, z[:, 0]).mean
     first, last = plans[:, 0, :2], actions[:, -2, -4:-2] + 3
     assert 0 < (first - last).abs().max() < 0.06
+    beyond = Planner(run.model, cem).solve(z, actions[:, :-1] + 3, z[:, 0]).mean[:, 0, :2]
+    assert (beyond <= last).all() and (beyond > last - 0.06).all()
 
 
 def test_a_rollout_is_the_recordings_own_video_from_where_it_moves(trained):
@@ -210,3 +212,12 @@ def test_the_verdict_says_what_the_plot_shows(errors, rank, words):
     ranks = near(rank, 0.5)
     of = Assessment([5, 10, 15, 20], 10, near(*errors), near(*[0.8] * 4), gains, *ranks, 99, 9)
     assert of.verdict == words
+
+
+def test_episodes_may_end_at_their_last_frames_time_unless_one_is_lost(tmp_path):
+    found = recorded.episodes()
+    path = recorded.lerobot(tmp_path / "whole", found, ends_early=True)
+    recorded.assert_recorded(recorded.read(path)[1], found, error=3)
+    found[4] |= {"frames": found[4]["frames"][1:]}
+    with pytest.raises(DwmError, match="cannot be used"):
+        recorded.read(recorded.lerobot(tmp_path / "cut", found, ends_early=True))

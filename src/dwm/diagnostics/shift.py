@@ -4,7 +4,7 @@ import numpy as np
 import torch.nn.functional as F
 from torch import Tensor
 
-from dwm.diagnostics.sample import Metrics, Sample, needs
+from dwm.diagnostics.sample import Metrics, Sample
 from dwm.model.encoding import encode_at
 from dwm.model.fit import mse
 from dwm.tasks.base import Task
@@ -31,6 +31,9 @@ def similarity(a: Tensor, b: Tensor) -> Metrics:
     }
 
 
-@needs("states")
-def action_stability(run: Checkpoint, shifted: Task, sample: Sample) -> Metrics:
-    return similarity(_z_action(run, run.task, sample), _z_action(run, shifted, sample))
+def action_stability(
+    run: Checkpoint, shifts: dict[str, Task], sample: Sample
+) -> dict[str, Metrics]:
+    """Under each of the shifted tasks, by its name."""
+    usual = _z_action(run, run.task, sample)
+    return {name: similarity(usual, _z_action(run, task, sample)) for name, task in shifts.items()}

@@ -98,5 +98,7 @@ class Ramps:
     def plans(self, searched: Tensor) -> Tensor:
         """The actions (B, N, H, 5·A) that these numbers stand for."""
         rows = searched.reshape(*searched.shape[:2], -1, len(self.relative))
-        targets = (self.last[:, None, None] + rows.cumsum(2)).clamp(self.low, self.high)
+        last = self.last[:, None, None]
+        # A target that is beyond its limit goes no further, and does not jump back.
+        targets = (last + rows.cumsum(2)).clamp(self.low.minimum(last), self.high.maximum(last))
         return torch.where(self.relative, targets, rows).reshape(searched.shape)

@@ -13,10 +13,7 @@ from dwm.training.checkpoint import Checkpoint
 def ood(out: Path, episodes: Store, model: Checkpoint, planning: Planning, windows: int) -> None:
     plan(out, episodes, model, planning)
     by_shift = {}
-    if model.has_world_head:
-        sample = draw_sample(model, episodes, windows)
-        shifts = {trial.shift: trial.changes for trial in planning.trials}
-        for shift, changes in shifts.items():
-            shifted = build_environment(episodes.task, **changes)
-            by_shift[shift] = action_stability(model, shifted, sample)
+    if model.has_world_head and "states" in model.task.capabilities:
+        shifts = {t.shift: build_environment(episodes.task, **t.changes) for t in planning.trials}
+        by_shift = action_stability(model, shifts, draw_sample(model, episodes, windows))
     write_metrics(out, model, "", by_shift)

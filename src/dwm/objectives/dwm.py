@@ -14,9 +14,7 @@ class DWMOptions(LeWMOptions):
     lambda_orth: NonNegativeFloat
     temperature: PositiveFloat
     every_position: bool = False  # of the window, and not the last alone
-    same_action: bool = (
-        False  # in both views: a control with the same losses and nothing to separate
-    )
+    same_action: bool = False  # in both views, as a control with nothing to separate
 
 
 class DWM(Objective):

@@ -83,17 +83,17 @@ class RunJobs:
         return most is None or (not self.variant and self.seed in self.study.seeds[:most])
 
     @property
+    def _has_usual_loss(self) -> bool:
+        """An experiment on another needs the paper's tables alone, and none of our additions."""
+        objective = self.recipe.objective
+        weights = paper_weights().items()
+        return not objective.plugin and all(objective.options.get(k, v) == v for k, v in weights)
+
+    @property
     def _has_cameras(self) -> bool:
-        """An experiment on the loss, or on a plug-in's, has no use for them unless it asks."""
         if self.study.experiments is not None:
             return "camera" in self.study.experiments
-        if self.variant or self.method in self.study.cameras:
-            return True
-        objective = self.recipe.objective
-        usual = all(
-            objective.options.get(k, value) == value for k, value in paper_weights().items()
-        )
-        return usual and not objective.plugin
+        return bool(self.variant) or self.method in self.study.cameras or self._has_usual_loss
 
     @property
     def _is_papers_on_w_task(self) -> bool:
@@ -105,7 +105,7 @@ class RunJobs:
         if self.variant and self.stage != "vit":
             return False
         separates = self.method == "dwm" and not self.recipe.objective.options.get("same_action")
-        return separates and self.first and self._is_papers_on_w_task
+        return separates and self.first and self._is_papers_on_w_task and self._has_usual_loss
 
     def jobs(self) -> Iterator[Job]:
         task, stage = self.task, self.stage

@@ -109,6 +109,7 @@ class LeRobot(Reader):
         ]
         self._table = lru_cache(1)(_read_table)
         self._frame_times = lru_cache(1)(frame_times)
+        self._ends_early = cache(self._ends_are_last_frames)
         self._spans = cache(self._spans_by_video)
 
     def _entries(self) -> list[Document]:
@@ -173,11 +174,20 @@ class LeRobot(Reader):
         if isinstance(video, Video):
             self._check_video(self.entries[number], camera, video, "spare_rows" in allow)
 
-    def _span(self, entry: Document, key: str) -> tuple[int, int]:
-        """An episode's first frame in a v3 video, and the one after its last."""
+    def _stated_span(self, entry: Document, key: str) -> tuple[int, int]:
         first = round(self.fps * entry[f"videos/{key}/from_timestamp"])
         end = entry.get(f"videos/{key}/to_timestamp")
         return first, first + entry["length"] if end is None else round(self.fps * end)
+
+    def _ends_are_last_frames(self, key: str) -> bool:
+        """Some converters end every episode at its last frame's time, and not after it."""
+        spans = ((self._stated_span(entry, key), entry["length"]) for entry in self.entries)
+        return all(end - first == length - 1 for (first, end), length in spans)
+
+    def _span(self, entry: Document, key: str) -> tuple[int, int]:
+        """An episode's first frame in a v3 video, and the one after its last."""
+        first, end = self._stated_span(entry, key)
+        return first, end + 1 if self._ends_early(key) else end
 
     def _spans_by_video(self, key: str) -> dict[Path, np.ndarray]:
         found = defaultdict(list)

@@ -27,7 +27,7 @@ ACTIVATIONS: dict[str, Callable[[Tensor], Tensor]] = {
 
 
 def _onednn(x: Tensor, weight: Tensor, bias: Tensor | None = None, then: str = "none") -> Tensor:
-    return torch.ops.mkldnn._linear_pointwise(x, weight, bias, then, [], "none")
+    return torch.ops.mkldnn._linear_pointwise.default(x, weight, bias, then, [], "none")
 
 
 def _outer_sum(a: Tensor, b: Tensor) -> Tensor:
