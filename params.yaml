@@ -182,14 +182,16 @@ variants:
           reacher_w_4k: {task: reacher_w, epochs: 20, updates: 4000}
           tworoom_w_4k: {task: tworoom_w, epochs: 100, updates: 4000}
           pusht_w_1k: {task: pusht_w, epochs: 5, updates: 1000}
+          reacher_w_1k: {task: reacher_w, epochs: 20, updates: 1000}
+          tworoom_w_1k: {task: tworoom_w, epochs: 100, updates: 1000}
+          pusht_w_20k: {task: pusht_w, epochs: 5, updates: 20000, seeds: [0]}
+          reacher_w_20k: {task: reacher_w, epochs: 20, updates: 20000, seeds: [0]}
+          tworoom_w_20k: {task: tworoom_w, epochs: 100, updates: 20000, seeds: [0]}
+          tworoom_w_unheld: {task: tworoom_w, epochs: 100, updates: 4000, seeds: [0], data.hold: 1, paper.simulator_cases: 2, strict.simulator_cases: 16}
         together.method:
           lewm: {method: lewm}
           dwm: {method: dwm}
           same: {method: dwm, objectives.dwm.same_action: true}
-      - together.rung:
-          pusht_w_20k: {task: pusht_w, epochs: 5, updates: 20000, seeds: [0]}
-          tworoom_w_unheld: {task: tworoom_w, epochs: 100, updates: 4000, seeds: [0], data.hold: 1, paper.simulator_cases: 2, strict.simulator_cases: 16}
-        method: [lewm, dwm]
     name: vit_{rung}_{method}
 
   stronger:

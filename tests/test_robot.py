@@ -48,6 +48,13 @@ def test_late_sagging_targets_and_a_gripper_keep_their_last_value(tmp_path, smok
     assert hold.kept.all() and hold.relative.all() and str(hold) == "hold the last target"
 
 
+def test_many_idle_joints_that_no_state_shows_are_not_sent_to_zero(tmp_path, smoke):
+    rng = np.random.default_rng(0)
+    idle = (np.float32(rng.normal(1.5, 0.001, (robot.ROWS, 9))) for _ in FEW)
+    found = [e | {"actions": np.c_[e["actions"], next(idle)]} for e in FEW]
+    assert hold_of(written(tmp_path, found, names=None), smoke).kept.all()
+
+
 @pytest.mark.parametrize("name", ["base.vel", "base"])
 def test_a_speed_beside_targets_is_zero_although_the_state_follows_it(tmp_path, smoke, name):
     wave = np.sin(np.arange(robot.ROWS, dtype=np.float32) / 9)
@@ -80,6 +87,11 @@ def test_a_step_is_a_third_of_a_second_unless_it_is_set(tmp_path, fps, settings,
     given = [f"tasks.arm.recording={path}", "study.tasks=[arm, reacher]", *settings]
     params = load_params(scale="smoke", overrides=given)
     assert params.model_of("arm").stride == stride and params.model_of("reacher").stride == 5
+
+
+def test_a_task_that_plans_has_no_stride_of_its_own(tmp_path):
+    with pytest.raises(SystemExit, match="stride is for a recording alone"):
+        dwm(tmp_path, "collect", "tworoom", "-Stasks.tworoom.stride=7")
 
 
 def test_inspect_names_the_joints_and_those_that_move(tmp_path):
@@ -221,3 +233,15 @@ def test_episodes_may_end_at_their_last_frames_time_unless_one_is_lost(tmp_path)
     found[4] |= {"frames": found[4]["frames"][1:]}
     with pytest.raises(DwmError, match="cannot be used"):
         recorded.read(recorded.lerobot(tmp_path / "cut", found, ends_early=True))
+
+
+def test_cameras_of_two_shapes_are_shown_at_one_size(tmp_path):
+    found = recorded.episodes()
+    recorded.columns(tmp_path / "a.npz", found[:6])
+    recorded.columns(
+        tmp_path / "b.npz", [e | {"frames": e["frames"][:, :, :32]} for e in found[6:]]
+    )
+    dwm(tmp_path, "train", "a.npz", "b.npz", "--scale=smoke")
+    for case in range(4):
+        dwm(tmp_path, "rollout", "a.npz", "b.npz", f"--case={case}")
+        assert Image.open(tmp_path / "rollout.gif").size == (3 * 256, 171 + 40)

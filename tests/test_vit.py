@@ -48,6 +48,13 @@ def test_an_experiment_on_the_loss_leaves_it_alone():
     assert vit and vit == vit_after and not set(main) & set(main_after)
 
 
+def test_an_experiment_on_the_loss_probes_no_world_head():
+    def probed(*overrides):
+        return "probe@tworoom_w-dwm-0" in Study(load_params(scale="cpu", overrides=overrides)).jobs
+
+    assert probed() and not probed("loss.lambda_orth=0.1")
+
+
 @pytest.mark.parametrize("predictor", ["transformer", "mlp"])
 @pytest.mark.parametrize("same_action", [False, True])
 def test_the_controls_second_view_is_its_first(smoke, predictor, same_action, monkeypatch):

@@ -9,7 +9,7 @@ from dwm.core.settings import Encoder
 from dwm.data.windows import Windows
 
 SIDE = 12  # of a blurred frame, whose pixels a small move changes in proportion
-FRAMES = 8000  # that the components are fitted to
+FRAMES, AT_ONCE = 8000, 256  # that the components are fitted to
 SPREAD = 10.0  # the root mean square of |z|
 
 
@@ -32,7 +32,8 @@ class Components(nn.Module):
 
     def fit(self, windows: Windows, rng: np.random.Generator) -> None:
         single = Windows(windows.episodes, windows.hold, chunks=0)
-        blocks = np.array_split(single.sample(rng, FRAMES), 1 + min(len(single), FRAMES) // 256)
+        chosen = single.sample(rng, FRAMES)
+        blocks = np.array_split(chosen, 1 + len(chosen) // AT_ONCE)
         seen = torch.cat(
             [_blurred(single.frames(index, self.image_size)[:, 0]) for index in blocks]
         )

@@ -67,7 +67,7 @@ class TaskParams(Settings):
     cem: dict[str, Any] = {}
     shifts: dict[Name, dict[str, Any]] = {}
     updates: Count | None = None
-    stride: Count | None = None  # in place of model.stride
+    stride: Count | None = None  # of a recording, in place of model.stride
     most_seeds: Count | None = None
     audited_seeds: Count | None = None  # if set, no variant is audited
     # In place of strict.simulator_cases. It is not in the models' keys, so it plans none again.

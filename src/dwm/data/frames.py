@@ -13,6 +13,7 @@ from dwm.core.errors import DwmError
 Index = int | np.ndarray  # of episodes or of steps; arrays broadcast
 SPLITS = ("train", "validation", "tuning")
 ARRAYS, OPTIONAL = ("frames", "actions", "states"), ("proprio", "held")
+READ_AT_ONCE = 512  # frames, so that large ones which are asked for small never fill the memory
 
 
 @dataclass(frozen=True)
@@ -74,16 +75,19 @@ class FrameEpisodes:
         if np.any(step % self.every):
             raise DwmError(f"{self.folder} has a frame every {self.every} steps; collect it again")
         index = np.asarray(self.table[episode, 2] + step // self.every)
+        blocks = np.array_split(index.ravel(), 1 + index.size // READ_AT_ONCE)
+        frames = [self._read(numbers, size, device) for numbers in blocks]
+        return torch.cat(frames).view(*index.shape, 3, size, size)
+
+    def _read(self, numbers: np.ndarray, size: int, device: torch.device | str) -> Tensor:
         with (self.folder / "frames.npy").open("rb", buffering=0) as file:
             np.lib.format.read_magic(file)
             shape, start = np.lib.format.read_array_header_1_0(file)[0][1:], file.tell()
-            read = np.empty((index.size, *shape), np.uint8)
-            for frame, number in zip(read, index.ravel().tolist(), strict=True):
+            read = np.empty((len(numbers), *shape), np.uint8)
+            for frame, number in zip(read, numbers.tolist(), strict=True):
                 file.seek(start + number * frame.nbytes)
                 file.readinto(frame)
         frames = torch.from_numpy(read).to(device)
-        if shape[-1] != size:
-            frames = (
-                F.interpolate(frames.float(), size, mode="bilinear", antialias=True).round().byte()
-            )
-        return frames.view(*index.shape, 3, size, size)
+        if shape[-1] == size:
+            return frames
+        return F.interpolate(frames.float(), size, mode="bilinear", antialias=True).round().byte()

@@ -28,9 +28,8 @@ class Hold(NamedTuple):
         return np.where(self.targets, self.place(block), others).astype(np.float32)
 
     def by_dimension(self) -> list[str]:
-        return np.select(
-            [self.targets, self.kept], ["the position", "its last value"], "0"
-        ).tolist()
+        others = np.where(self.kept, "its last value", "0")
+        return np.where(self.targets, "the position", others).tolist()
 
     def __str__(self) -> str:
         if self.targets.any():
@@ -82,8 +81,8 @@ def _pull(action: np.ndarray, place: np.ndarray, moved: np.ndarray) -> float:
 def _hold(
     survey: Survey, by: str, place: View, targets: np.ndarray, moves: np.ndarray
 ) -> Hold | None:
-    """Beside targets, a switch keeps its value. So does all that `moves` do not show to be a
-    step, where most are targets.
+    """Beside targets, a switch keeps its value, and so does what is never near 0. So does all that
+    `moves` do not show to be a step, where most are targets.
 
     A target that moves in small steps keeps its value too. A real joint rests some way from its
     target, under its weight or against what it grips, so to command its place would move it.
@@ -95,7 +94,9 @@ def _hold(
     is_switch = np.array([len(np.unique(values)) <= 2 for values in survey.taken.T])
     is_step = np.abs(_correlations(survey.actions[survey.t], moves)).max(1) > 0.7
     mostly = targets[survey.varies].mean() >= 0.5
-    kept = np.where(targets, smooth, ~is_step & ~speeds & (is_switch | mostly))
+    actions = joined(survey.tables)["actions"]
+    never_zero = np.abs(actions).min(0) > actions.std(0) / 2
+    kept = np.where(targets, smooth, ~speeds & (never_zero | (~is_step & (is_switch | mostly))))
     return Hold(by, place, targets & ~kept, kept, relative=kept & smooth)
 
 

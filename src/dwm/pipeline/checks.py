@@ -20,7 +20,9 @@ MOST_AHEAD = 256
 
 
 def _check_task(jobs: TaskJobs) -> None:
-    name, data, model = jobs.name, jobs.settings.data, jobs.params.model_of(jobs.name)
+    name, data, model = jobs.name, jobs.settings.data, jobs.params.model
+    if jobs.plans and jobs.settings.stride:
+        raise DwmError(f"tasks.{name}.stride is for a recording alone; set model.stride")
     cems = [jobs.cem, *(of.cem for of in jobs.recipes.values() if of.cem)]
     for function, file in (item for cem in cems for item in planner_plugins(cem).items()):
         load_function(file, function)

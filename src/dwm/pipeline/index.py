@@ -19,7 +19,8 @@ from dwm.pipeline.task_jobs import TaskJobs
 
 def _own_settings(task: TaskJobs, method: str) -> Document:
     """The groups of settings that a method's overrides change."""
-    shared = dict(task.params) | dict(task.settings) | {"cem": task.cem}
+    shared = dict(task.params) | dict(task.settings)
+    shared |= {"cem": task.cem, "model": task.params.model_of(task.name)}
     own = dict(task.recipes[method])
     return to_jsonable_python({key: own[key] for key in OWN_GROUPS if own[key] != shared[key]})
 

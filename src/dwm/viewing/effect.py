@@ -21,6 +21,7 @@ from dwm.diagnostics.null_future import predicted_null_future
 from dwm.diagnostics.sample import Metrics, draw_sample, null_chunks
 from dwm.external.assessment import Assessment
 from dwm.external.doubt import doubt
+from dwm.external.sketch import SIZE
 from dwm.external.world_share import world_share
 from dwm.model.encoding import encode_at, foresee
 from dwm.training.checkpoint import Checkpoint
@@ -71,7 +72,7 @@ class WorldEffect:
         """The first start after whose history the picture changes half as much as it ever does."""
         model = self.run.model
         rows = np.arange(0, episodes.lengths[episode] + 1, model.stride)[model.history - 1 :]
-        frames = episodes.frames_at(episode, rows[:MOST_SEARCHED], model.image_size).float()
+        frames = episodes.frames_at(episode, rows[:MOST_SEARCHED], SIZE).float()
         change = frames.diff(dim=0).square().mean((1, 2, 3)).numpy()
         return model.stride * int(np.argmax(change >= change.max() / 2))
 

@@ -16,9 +16,16 @@ LONG_SIDE = 256
 NEAR = 32  # rows, across which it is quicker to decode on than to seek
 
 
-def _watchable(picture: np.ndarray) -> np.ndarray:
-    image = Image.fromarray(np.broadcast_to(picture, (*picture.shape[:2], 3)))
-    return np.array(ImageOps.contain(image, (LONG_SIDE, LONG_SIDE)))
+def _image(picture: np.ndarray) -> Image.Image:
+    return Image.fromarray(np.broadcast_to(picture, (*picture.shape[:2], 3)))
+
+
+def _size(catalogue: Catalogue, store: Store) -> tuple[int, int]:
+    """One for all episodes, whose cameras need not be alike: that of the first, made to fit."""
+    first = int(store.split("train").seeds[0])
+    catalogue.find_levels([Stretch(first, 0, int(catalogue.lengths[first]))])
+    picture = next(catalogue.pictures(first, range(1)))
+    return ImageOps.contain(_image(picture), (LONG_SIDE, LONG_SIDE)).size
 
 
 def _first_row(store: Store, episodes: FrameEpisodes, episode: int) -> int:
@@ -35,10 +42,10 @@ def footage(store: Store, episodes: FrameEpisodes, episode: np.ndarray, row: np.
         return episodes.frames_at(episode, row, SIZE)
     found = {}
     with Catalogue(External.parse(store.task.options)) as catalogue:
+        size = _size(catalogue, store)
         for own in np.unique(episode).tolist():
             number, first = int(episodes.seeds[own]), _first_row(store, episodes, own)
             rows = np.unique(row[episode == own])
-            catalogue.find_levels([Stretch(number, first, first + int(rows[-1]) + 1)])
             for run in np.split(rows, 1 + np.flatnonzero(np.diff(rows) > NEAR)):
                 with reading(catalogue.path_of(number)):
                     pictures = catalogue.pictures(
@@ -46,6 +53,6 @@ def footage(store: Store, episodes: FrameEpisodes, episode: np.ndarray, row: np.
                     )
                     for at, picture in enumerate(pictures, run[0]):
                         if at in run:
-                            found[own, at] = _watchable(picture)
+                            found[own, at] = _image(picture).resize(size)
     frames = np.array([found[place] for place in zip(episode, row, strict=True)])
     return torch.from_numpy(frames).movedim(-1, 1)

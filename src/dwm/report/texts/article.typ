@@ -37,7 +37,10 @@
 #holds(vit.separation.low < 0 and W.all(task => rung(task).separation.low < 0), "a DWM that does not beat its control")
 #holds(rung("tworoom_w").gain.value > 0 and rung("tworoom_w").control.value > 0, "a ViT that gains on TwoRoom-W, with and without separation")
 #let lewm-of(r) = one("stale", variant: r.variants.lewm)
-#let (shortest, .., longest) = all("vit", task: "pusht_w", protocol: "strict", change: "").sorted(key: r => r.updates)
+#let lengths(task) = all("vit", task: task, protocol: "strict", change: "").sorted(key: r => r.updates)
+#let (shortest, .., longest) = lengths("pusht_w")
+#holds(W.all(task => lengths(task).last().gain.low < 0 and lengths(task).last().separation.low < 0), "no gain after the longest training")
+#holds(lengths("tworoom_w").last().gain.value < 1, "a lead on TwoRoom-W that the longest training removes")
 #let (trained, hurried) = (rung("pusht_w"), shortest).map(lewm-of)
 #let paper-error = numbers.reference.error.pusht_w.one_step
 #let three = fixed.with(digits: 3)
@@ -72,7 +75,7 @@ predicts better, and holds up under new gravities. We test each claim, and find 
   the world moves by itself. With #frame² frames for its 224², and trainings of minutes on a CPU, we measure #points(mean.ours) with hand-designed encoders,
   and #points(vit.gain) with a small ViT, which is the paper's own kind of model.]
 #found[*No gain can be put down to separation.* With the ViT, DWM is ahead on one task, by #fixed(rung("tworoom_w").gain.value) points. A control that has the same losses and
-  nothing to separate gets #fixed(rung("tworoom_w").control.value) of them, and the rest is within the noise. Over the three tasks, DWM less that control is #points(vit.separation).]
+  nothing to separate gets #fixed(rung("tworoom_w").control.value) of them, and the rest is within the noise. After #calc.round(longest.updates / rung("tworoom_w").updates) times as much training, with one seed, the lead is gone. Over the three tasks, DWM less that control is #points(vit.separation).]
 #found[*Two faults of training can give a LeWM as poor as the paper's, on one task.* On PushT-W the paper's LeWM has a prediction error of #paper-error.lewm. Our ViT has #three(fresh-error(trained)), but #two(fresh-error(hurried)) if it is
   stopped early, and over #fixed(calc.floor(trained.least), digits: 0) with the stale BatchNorm statistics that the paper's schedule leaves. DWM cures neither. Nothing that we tried gives the paper's poor LeWM on the other two tasks.]
 #found[*The world head holds the world's effect, but so does plain LeWM.* As it stands, the head's output is no nearer to what happens when nobody acts than a vector of zeros is.
@@ -236,6 +239,9 @@ LeWM either, as the paper says: the change is #points(finding("zero_action").fir
 #let sizes = params.variants.at(rung("pusht_w").variants.lewm).overrides
 #let unheld(protocol) = one("vit", task: "tworoom_w", protocol: protocol, change: "unheld actions")
 #holds(W.map(task => rung(task).learns) == (false, true, true) and not longest.learns, "a ViT that learns all but PushT-W")
+#holds(lengths("reacher_w").first().gain.high < 0 and lengths("reacher_w").first().separation.high < 0, "a DWM that learns Reacher-W more slowly")
+#holds(unheld("strict").separation.low > 0 and unheld("strict").gain.value < 0, "a DWM between its control and LeWM, with unheld actions")
+#holds(all("vit").all(r => r.gain.low < 0), "no rung with a clear gain")
 #holds(all("vit", task: "pusht_w").all(r => r.r2.values().all(r2 => r2.angle < 0.5)), "a ViT that never holds the angle")
 
 An author could answer that a hand-designed encoder leaves DWM's losses little to shape. So we shrink the paper's model instead: a ViT that learns from scratch and is read at its class token, an MLP projector and heads with BatchNorm, dropout, and
@@ -249,10 +255,12 @@ No model whose features are all learned reached that margin there in tuning.
 #pictured("vit", placement: auto)[The learned ViT against the length of its training. Below, how well a probe reads each true quantity from the latent.]
 
 *Does DWM help a learned ViT?* Not on the whole. Its gain is #points(rung("reacher_w").gain) on Reacher-W, #points(rung("tworoom_w").gain) on TwoRoom-W and #points(rung("pusht_w").gain) on PushT-W, and #points(vit.gain) on their mean.
-After #grouped(longest.updates) updates it is #points(longest.gain) on PushT-W. With the paper's kind of data, random actions that change at every step, it is #points(unheld("strict").gain) on TwoRoom-W. Those two rest on one seed.
+Those are after #grouped(rung("pusht_w").updates) updates. DWM learns Reacher-W more slowly: after #grouped(shortest.updates) its gain there is #points(lengths("reacher_w").first().gain).
+After #grouped(longest.updates), no task shows a gain: it is #points(lengths("reacher_w").last().gain) on Reacher-W, #points(lengths("tworoom_w").last().gain) on TwoRoom-W and #points(longest.gain) on PushT-W. With the paper's kind of data, random actions that change at every step, it is #points(unheld("strict").gain) on TwoRoom-W. The last four figures rest on one seed.
 
 *Is any gain due to separation?* None that we can show. On TwoRoom-W the control gains #points(rung("tworoom_w").control) over LeWM, and DWM less the control is #points(rung("tworoom_w").separation). On Reacher-W that difference is #points(rung("reacher_w").separation), and on the mean #points(vit.separation).
-Three seeds cannot rule out a gain from separation on TwoRoom-W, but no task shows one.
+Two rungs do set DWM apart from the control. In the shortest training on Reacher-W it is #points(lengths("reacher_w").first().separation), so separation itself slows the learning there.
+With unheld actions it is #points(unheld("strict").separation), but that is one seed, and both are below LeWM. So three seeds cannot rule out a gain from separation on TwoRoom-W, but no rung has DWM clearly above both LeWM and the control.
 
 #let stale-cell(task, protocol) = one("cells", experiment: "stale", protocol: protocol, variant: rung(task).variants.lewm)
 #holds(W.slice(1).all(task => stale-cell(task, "paper").value > 85) and unheld("paper").success.lewm.value > 75, "a LeWM that stays above the paper's on two tasks")
@@ -267,7 +275,7 @@ DWM suffers from both faults too, though the size of a stale error varies severa
 Stale statistics do not explain the other two tasks, whose 20 and 100 epochs end at a rate near zero, and with stale statistics our LeWM still solves #whole(stale-cell("reacher_w", "paper")) of Reacher-W and #whole(stale-cell("tworoom_w", "paper")) of TwoRoom-W under the paper protocol, where the paper has 60% on both. Trained on unheld actions, it solves
 #whole(unheld("paper").success.lewm) of TwoRoom-W. The paper's 60% is below what idling or random actions give on our rebuilds, so the likeliest cause there is a difference between the tasks.
 
-#tabled("stale", placement: auto, size: 7.5pt, where: row => not row.at(1).starts-with("Same") and "unheld" not in row.at(1))
+#tabled("stale", placement: auto, size: 7.5pt, where: row => not row.at(1).starts-with("Same") and "unheld" not in row.at(1) and (row.at(0) == "PushT-W" or grouped(rung("pusht_w").updates) in row.at(1)))
 
 = Could our tests have seen an effect?
 
