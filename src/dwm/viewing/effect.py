@@ -69,12 +69,16 @@ class WorldEffect:
         }
 
     def _first_motion(self, episodes: FrameEpisodes, episode: int) -> int:
-        """The first start after whose history the picture changes half as much as it ever does."""
+        """The first start after whose history the picture changes half as much as it ever does.
+
+        It leaves room for a film, where the episode has that.
+        """
         model = self.run.model
         rows = np.arange(0, episodes.lengths[episode] + 1, model.stride)[model.history - 1 :]
         frames = episodes.frames_at(episode, rows[:MOST_SEARCHED], SIZE).float()
         change = frames.diff(dim=0).square().mean((1, 2, 3)).numpy()
-        return model.stride * int(np.argmax(change >= change.max() / 2))
+        first = int(np.argmax(change >= change.max() / 2))
+        return model.stride * min(first, max(len(rows) - 1 - CHUNKS, 0))
 
     def film(
         self, episode: int = 0, start: int | None = None, chunks: int = CHUNKS, every: int = 0

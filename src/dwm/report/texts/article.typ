@@ -364,7 +364,7 @@ difficulties and the shifts on LeWM alone; and the adaptation methods on Compact
 
 #tabled("protocols", size: 7.5pt)
 #tabled("validity", size: 7.5pt)
-#pictured("tolerance", width: 90%)[The share of episodes that end within each distance of the goal. Where two curves cross, the better method depends on where the line is drawn.]
+#pictured("tolerance", width: 72%)[The share of episodes that end within each distance of the goal. Where two curves cross, the better method depends on where the line is drawn.]
 
 = The evidence on each claim <sec:ledger>
 
