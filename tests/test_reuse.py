@@ -159,12 +159,22 @@ def test_a_failed_job_is_named_and_the_others_finish(clone):
     assert not ran(run_study(clone))
 
 
-def test_an_edit_is_stale_until_it_is_accepted_and_a_setting_cannot_be(clone, monkeypatch):
+@pytest.fixture
+def edit(clone, monkeypatch):
+    """Adds a line to a module of the clone, whose code the keys then stand for."""
     monkeypatch.setattr(fingerprint, "SOURCE", clone / "src")
     for module in (jobs, stale):
         monkeypatch.setattr(module, "ACCEPTED", clone / "src/dwm/pipeline/accepted.json")
-    with (clone / "src/dwm/training/loop.py").open("a") as file:
-        file.write("EDITED = 1\n")
+
+    def add_line(module):
+        with (clone / "src/dwm" / module).open("a") as file:
+            file.write("EDITED = 1\n")
+
+    return add_line
+
+
+def test_an_edit_is_stale_until_it_is_accepted_and_a_setting_cannot_be(clone, edit, monkeypatch):
+    edit("training/loop.py")
     with pytest.raises(SystemExit, match="made with other code"):
         dwm(clone, "stale")
     monkeypatch.setattr("dwm.cli.study._call", lambda module, *_: module == "pytest")
@@ -173,6 +183,33 @@ def test_an_edit_is_stale_until_it_is_accepted_and_a_setting_cannot_be(clone, mo
     assert stale.stale_jobs(Study(load_params()))
     with pytest.raises(DwmError, match="train@tworoom_w-lewm-0 has other settings"):
         stale.accept(load_params(overrides=["train.lr=0.1"]))
+    stale.accept(load_params())
+    assert not stale.stale_jobs(Study(load_params())) and not ran(run_study(clone))
+
+
+def test_a_recomputed_result_names_the_code_that_made_it_beside_accepted_ones(
+    clone, edit, monkeypatch
+):
+    monkeypatch.setattr("dwm.cli.study._call", lambda *arguments: 0)
+    monkeypatch.setattr("dwm.analysis.console.summary", str)
+    edit("data/store.py")  # which every job imports
+    stale.accept(load_params())
+    with pytest.raises(SystemExit, match="--keep takes some of the stages collect, "):
+        dwm(clone, "repro", "--force", "--keep", "dwm")
+    kept = ("dwm@tworoom", "extensions")  # which has a job that needs DWM's model
+    said = dwm(clone, "repro", "--force", "--only", "tworoom", "--keep", *kept)
+    assert ran(said, "train") == {"train@tworoom-lewm-0"}
+
+    study, made = Study(load_params()), Results(clone / OUT).jobs
+    earlier = {job.name for job in stale.accepted_jobs(study)}
+    assert {"collect@tworoom_w", "train@tworoom-dwm-0", "plan@tworoom-dwm-0"} <= earlier
+    assert not {"collect@tworoom", "train@tworoom-lewm-0", "plan@tworoom-lewm-0"} & earlier
+    for name in made:
+        assert (made[name]["code"] == study.jobs[name].code_now.ours) == (name not in earlier)
+    assert "dwm@tworoom: " in dwm(clone, "stale") and "lewm@tworoom: " not in dwm(clone, "stale")
+
+    edit("data/store.py")
+    assert stale.stale_jobs(Study(load_params()))
     stale.accept(load_params())
     assert not stale.stale_jobs(Study(load_params())) and not ran(run_study(clone))
 
@@ -222,5 +259,5 @@ def test_two_jobs_of_one_key_each_keep_their_own_result(tmp_path):
         made = {"key": "same", "cpu": cpu, "inputs": {}, "files": {}}
         write_json(tmp_path / "data/results/ood" / cpu / "provenance.json", "provenance", made)
     preferred = restore(tmp_path, cache := Cache(tmp_path / "scratch"))
-    found = [cache.find("same", {}, True, preferred[name]) for name in ("a", "b")]
+    found = [cache.find({"same"}, {}, True, preferred[name]) for name in ("a", "b")]
     assert [provenance_of(entry)["cpu"] for entry in found] == ["a", "b"]

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from argparse import Namespace
+from collections import Counter
 from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -97,6 +98,8 @@ def repro(args: Namespace) -> None:
         params = settings(args)
     if args.only and not (args.force and {*args.only} <= {*params.study.tasks}):
         raise DwmError(f"--only needs --force, and takes some of {', '.join(params.study.tasks)}")
+    if args.keep and not args.force:
+        raise DwmError("--keep needs --force")
     from dwm.analysis.baselines import compare
     from dwm.analysis.console import summary
     from dwm.analysis.results import Results
@@ -110,6 +113,8 @@ def repro(args: Namespace) -> None:
     from dwm.pipeline.stages import run_stages
 
     study, root = checked_study(params), Path(params.output)
+    if not {*args.keep} <= {*study.stages}:
+        raise DwmError(f"--keep takes some of the stages {', '.join(study.stages)}")
     cluster: Cluster | None = None
     if args.cluster:
         parameters: dict[str, Any] = {}
@@ -128,7 +133,8 @@ def repro(args: Namespace) -> None:
         _drop_cut_locks()
         link_inputs(study.jobs.values())
     forced = (args.only or study.tasks) if args.force else ()
-    anew = [job for task in forced for job in study.jobs.values() if job.task == task]
+    unkept = [job for job in study.jobs.values() if job.stage not in args.keep]
+    anew = [job for task in forced for job in unkept if job.task == task]
     run_stages(
         study, ["index"], root, lambda jobs: cluster or _local(jobs, args.jobs, args.force), anew
     )
@@ -178,10 +184,11 @@ def stale(args: Namespace) -> None:
     """Name each committed result that today's code and parameters did not produce."""
     _require_checkout()
     from dwm.config.load import load_params
-    from dwm.pipeline.stale import stale_jobs
+    from dwm.pipeline.stale import accepted_jobs, stale_jobs
     from dwm.pipeline.study import Study
 
-    jobs = stale_jobs(Study(load_params()))
+    study = Study(load_params())
+    jobs = stale_jobs(study)
     if jobs:
         print("\n".join(job.name for job in jobs))
         raise DwmError(
@@ -192,6 +199,8 @@ def stale(args: Namespace) -> None:
         _call("dvc", "status")
         raise DwmError("dvc.lock is behind; `make repro` brings it up to date with no training")
     print("Every result is that of today's code and parameters.")
+    for stage, count in Counter(job.stage for job in accepted_jobs(study)).items():
+        print(f"{stage}: {count} were made by earlier code, which was accepted as equal")
 
 
 def accept(args: Namespace) -> None:
@@ -216,6 +225,9 @@ def add_commands(commands: Any) -> None:
     parser.add_argument("-j", "--jobs", type=positive, help="jobs at a time (default: what fits)")
     parser.add_argument("-f", "--force", action="store_true", help="trust nothing: recompute all")
     parser.add_argument("--only", nargs="+", metavar="TASK", help="with --force: just these tasks")
+    parser.add_argument(
+        "--keep", nargs="+", default=[], metavar="STAGE", help="with --force: not these stages"
+    )
     parser.add_argument(
         "--cluster", choices=("slurm", "local"), help="submit jobs through submitit"
     )

@@ -3,6 +3,7 @@
 import contextlib
 import gzip
 import hashlib
+import os
 import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -83,16 +84,19 @@ class Cache:
         return entry
 
     def find(
-        self, key: str, inputs: Mapping[str, str], whole: bool, like: Path | None = None
+        self, keys: set[str], inputs: Mapping[str, str], whole: bool, like: Path | None = None
     ) -> Path | None:
-        """A result of `key` that was made from these `inputs`; by choice, the entry `like`."""
+        """A result with one of `keys` that was made from these `inputs`; by choice, the entry `like`."""
 
         def fits(entry: Path) -> bool:
             made = provenance_of(entry)
-            if made.get("key") != key or not inputs.items() <= made["inputs"].items():
+            if made.get("key") not in keys or not inputs.items() <= made["inputs"].items():
                 return False
             return has_files(entry, whole)
 
         if like and fits(like):
             return like
-        return next(filter(fits, sorted(self.scratch.glob(f"cache/{key}-*"))), None)
+        folder = self.scratch / "cache"
+        names = os.listdir(folder) if folder.exists() else []  # a glob is ten times slower
+        entries = sorted(folder / name for name in names if name.partition("-")[0] in keys)
+        return next(filter(fits, entries), None)

@@ -40,11 +40,11 @@ def execute(job: Job, folders: dict[str, Path], cache: Cache) -> Path:
     """Run `job` on these inputs, unless another process just has. Returns its folder."""
     inputs = {role: sha256(folder / PROVENANCE) for role, folder in folders.items()}
     lineage = {role: verified(f).get("key", inputs[role]) for role, f in folders.items()}
-    key = job.key_after(lineage)
+    key = job.key_of(job.code_now.ours, lineage)
     out = cache.scratch / "resume" / digest(key, inputs)
     out.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(out.with_suffix(".lock")):
-        if done := cache.find(key, inputs, whole=True):
+        if done := cache.find({key}, inputs, whole=True):
             return done
         remove(out)
         out.mkdir()
@@ -56,7 +56,7 @@ def execute(job: Job, folders: dict[str, Path], cache: Cache) -> Path:
         provenance = {
             "stage": job.kind,
             "key": key,
-            "code": job.code,
+            "code": job.code_now.ours,
             "cpu": cpu_type(),
             "gpu": torch.cuda.get_device_name() if torch.cuda.is_initialized() else None,
             "versions": versions(),

@@ -32,16 +32,20 @@ class Code(NamedTuple):
     theirs: dict[str, str]  # one for each of the user's files and packages
 
 
-def _plain(value: object) -> object:
+def _jsonable(value: object) -> object:
     """Settings at their defaults are left out, so that adding one changes no key."""
     if isinstance(value, BaseModel):
         return value.model_dump(mode="json", exclude_defaults=True)
     return to_jsonable_python(value)
 
 
+def plain(settings: object) -> object:
+    """As JSON's own types, which are quick to digest again and again."""
+    return json.loads(json.dumps(settings, default=_jsonable))
+
+
 def digest(*parts: object) -> str:
-    text = json.dumps(parts, sort_keys=True, default=_plain)
-    return hashlib.sha256(text.encode()).hexdigest()[:16]
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
 
 
 @cache

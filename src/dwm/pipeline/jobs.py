@@ -4,12 +4,13 @@ import json
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache, cached_property
+from itertools import product
 from pathlib import Path
 from typing import Any
 
-from dwm.pipeline.fingerprint import Code, code_digests, digest
+from dwm.pipeline.fingerprint import Code, code_digests, digest, plain
 
-# For a digest of today's code, that of earlier code whose numbers it was found to give.
+# For a digest of today's code, those of earlier code whose numbers it was found to give.
 ACCEPTED = Path(__file__).with_name("accepted.json")
 code_at_start = cache(code_digests)
 
@@ -53,16 +54,30 @@ class Job:
         return code_at_start(self.modules)
 
     @cached_property
-    def code(self) -> str:
-        """The digest of our code, or of the code that it was accepted as equal to."""
-        return json.loads(ACCEPTED.read_bytes()).get(self.code_now.ours, self.code_now.ours)
+    def accepted_codes(self) -> list[str]:
+        return json.loads(ACCEPTED.read_bytes()).get(self.code_now.ours, [])
 
-    def key_after(self, inputs: Mapping[str, str]) -> str:
-        return digest(self.kind, self.settings, self.code, self.code_now.theirs, inputs)
+    @cached_property
+    def _plain_settings(self) -> object:
+        return plain(self.settings)
+
+    def key_of(self, code: str, lineage: Mapping[str, str]) -> str:
+        """Of a result that this code made, from inputs with these keys."""
+        return digest(self.kind, self._plain_settings, code, self.code_now.theirs, lineage)
 
     @cached_property
     def key(self) -> str:
-        return self.key_after({role: job.key for role, job in self.inputs.items()})
+        """Of a result that today's code made, with all its inputs."""
+        return self.key_of(self.code_now.ours, {role: job.key for role, job in self.inputs.items()})
+
+    @cached_property
+    def keys(self) -> set[str]:
+        """That one, and each that it has if accepted code made it or some of its inputs."""
+        return {
+            self.key_of(code, dict(zip(self.inputs, lineage, strict=True)))
+            for code in (self.code_now.ours, *self.accepted_codes)
+            for lineage in product(*(job.keys for job in self.inputs.values()))
+        }
 
 
 def with_inputs(jobs: Iterable[Job]) -> list[Job]:

@@ -95,8 +95,8 @@ class Runner:
                 models = {role: of for role, of in job.inputs.items() if of.kind != "collect"}
                 if self.found.keys() >= set(models.values()):
                     inputs = {r: sha256(self.found[of] / PROVENANCE) for r, of in models.items()}
-                    entry = self.cache.find(job.key, inputs, job in needed, preferred.get(job.name))
-                    if entry:
+                    like = preferred.get(job.name)
+                    if entry := self.cache.find(job.keys, inputs, job in needed, like):
                         self.found[job] = entry
             waiting = [job for job in jobs if job not in self.found]
             more = {of for job in waiting for of in job.inputs.values()} - needed
@@ -112,7 +112,7 @@ class Runner:
             if provenance_of(folder) != provenance_of(entry) or not has_files(folder, whole=True):
                 if has_files(entry, whole=True):
                     publish(entry, folder)
-                elif provenance_of(folder).get("key", job.key) != job.key:
+                elif provenance_of(folder).get("key", job.key) not in job.keys:
                     # It is another run's, which the cache has.
                     remove_ours(folder, _written_by_job(folder))
         if waiting:
@@ -174,6 +174,6 @@ class Runner:
 
         lewm = None  # its planning for this task and seed, if today's settings have given one
         if job.baseline:
-            lewm = self.found.get(job.baseline) or self.cache.find(job.baseline.key, {}, False)
+            lewm = self.found.get(job.baseline) or self.cache.find(job.baseline.keys, {}, False)
         line = beside_baselines(job.name, self.found[job], self.root, self.description, lewm)
         print(line, flush=True)

@@ -1,6 +1,7 @@
 """Results that today's code and settings did not produce, and accepting an edit that moves none."""
 
 import json
+from collections import defaultdict
 from pathlib import Path
 
 from dwm.config.params import Params
@@ -23,21 +24,39 @@ def _committed(study: Study) -> dict[Job, dict]:
 
 
 def stale_jobs(study: Study) -> list[Job]:
-    return [job for job, made in _committed(study).items() if made.get("key") != job.key]
+    return [job for job, made in _committed(study).items() if made.get("key") not in job.keys]
+
+
+def accepted_jobs(study: Study) -> list[Job]:
+    """Those whose results are current, but were made by earlier code."""
+    committed = _committed(study).items()
+    return [job for job, made in committed if made.get("key") in job.keys - {job.key}]
+
+
+def _earlier_codes(finished: dict[Job, dict]) -> dict[str, list[str]]:
+    """For each digest of today's code, the others that had a part in these results."""
+    before = json.loads(ACCEPTED.read_bytes())
+    known = {*before, *(code for codes in before.values() for code in codes)}
+    codes: defaultdict[str, set[str]] = defaultdict(set)
+    for job, made in finished.items():
+        codes[job.code_now.ours].add(made["code"])
+        if episodes := job.inputs.get("episodes"):  # other code may have collected them since
+            used = made["lineage"]["episodes"]
+            codes[episodes.code_now.ours] |= {c for c in known if episodes.key_of(c, {}) == used}
+    return {now: sorted(codes[now] - {now}) for now in sorted(codes) if codes[now] - {now}}
 
 
 def accept(params: Params) -> None:
     """Record today's code as equal to that which made the results, if nothing else has changed."""
-    finished = {job: made for job, made in _committed(Study(params)).items() if made}
+    study = Study(params)
+    finished = {job: made for job, made in _committed(study).items() if made}
+    accepted = _earlier_codes(finished)
+    for job in study.jobs.values():
+        job.accepted_codes = accepted.get(job.code_now.ours, [])
     for job, made in finished.items():
-        job.code = made["code"]
-    accepted: dict[str, str] = {}
-    for job, made in finished.items():
-        code_then = accepted.setdefault(job.code_now.ours, job.code)
-        if job.key != made["key"] or code_then != job.code:
+        if made["key"] not in job.keys:
             raise DwmError(
                 f"{job.name} has other settings, plug-ins or inputs than its result had, which no "
                 "test can accept; `make repro` brings it up to date"
             )
-    edited = {now: then for now, then in sorted(accepted.items()) if now != then}
-    write_text(ACCEPTED, json.dumps(edited, indent=1) + "\n")
+    write_text(ACCEPTED, json.dumps(accepted, indent=1) + "\n")
