@@ -56,7 +56,10 @@ def summary(root: Path) -> str:
     success, shares = {}, {}
     everyone = (*numbers.players, *SHOWN_CONTROLS)
     for task, protocol, who in product(numbers.tasks, PROTOCOLS, everyone):
-        cell = numbers.control(MAIN | {"task": task, "protocol": protocol}, who)
+        if who in SHOWN_CONTROLS:
+            cell = numbers.control(MAIN | {"task": task, "protocol": protocol}, who)
+        else:
+            cell = numbers.cell(task, protocol, who)
         if cell:
             name = label(control_label(who)) + numbers.mark(task, who)
             success[label(task), protocol, name] = _success(numbers, main, cell)

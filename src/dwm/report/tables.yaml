@@ -268,6 +268,20 @@ vit: &vit
     DWM − LeWM: "{row.gain:+.1f}"
     DWM − control: "{row.separation:+.1f}"
 
+vit_means:
+  title: A learned ViT, as a mean over the W tasks
+  caption: >-
+    Paired differences in points, with 95% intervals, on each task's first rung. Stale statistics are those that
+    training left, as the paper's recipe has them.
+  rows: vit_means
+  labels: 2
+  columns:
+    Trainings: "{source}"
+    Protocol: "{protocol}"
+    DWM − LeWM: "{row.gain:+.1f}"
+    DWM − control: "{row.separation:+.1f}"
+    Control − LeWM: "{row.control:+.1f}"
+
 headline:
   title: Goals reached
   caption: >-
@@ -335,6 +349,8 @@ stale:
     One-step MSE: "{one_step_mse}"
     Stale, least: "{row.least}"
     Stale, greatest: "{row.most}"
+    Rollout@20 MSE: "{rollout20_mse}"
+    Rollout@20, stale: "{stale_rollout20_mse}"
     Strict, %: "{fresh[protocol=strict]:.1f}"
     Strict, stale: "{cells.value[experiment=stale]:.1f}"
     Paper protocol, %: "{fresh[protocol=paper]:.1f}"

@@ -264,18 +264,19 @@ With unheld actions it is #points(unheld("strict").separation), but that is one 
 
 #let stale-cell(task, protocol) = one("cells", experiment: "stale", protocol: protocol, variant: rung(task).variants.lewm)
 #holds(W.slice(1).all(task => stale-cell(task, "paper").value > 85) and unheld("paper").success.lewm.value > 75, "a LeWM that stays above the paper's on two tasks")
+#let as-written = one("vit_means", experiment: "stale", protocol: "paper")
 #let error-of(r, model) = one("diagnostics", variant: r.variants.at(model)).one_step_mse
 #holds((shortest, rung("pusht_w"), longest).all(r => error-of(r, "dwm") > error-of(r, "lewm") / 2), "no tenfold gap of errors")
 
 *What gives a LeWM as poor as the paper's?* On PushT-W the paper prints a one-step error of #paper-error.lewm for LeWM and #paper-error.dwm for DWM. After #grouped(rung("pusht_w").updates) updates ours are #three(error-of(rung("pusht_w"), "lewm")) and #three(error-of(rung("pusht_w"), "dwm")), and the control's is #three(error-of(rung("pusht_w"), "same")). Two things raise LeWM's to the paper's level or beyond (@tab:stale).
 One is too little training: after #grouped(shortest.updates) updates it is #two(fresh-error(hurried)), and DWM's is #two(error-of(shortest, "dwm")). The other is stale BatchNorm statistics. The paper lowers its rate once an epoch, and has five epochs there, so training ends at a tenth of the peak rate, and the running statistics
 describe weights that are gone. We estimate them again after training. Without that, LeWM's error is #span((trained.least, trained.most), fixed) over its seeds, and its strict success falls from #percent(rung("pusht_w").success.lewm) to #percent(stale-cell("pusht_w", "strict")).
-DWM suffers from both faults too, though the size of a stale error varies several times over between trainings. These are possible causes and no proof. Our rate is 60 times the paper's, which probably makes stale statistics far worse, and we cannot see what the authors did.
+DWM suffers from both faults too, though the size of a stale error varies several times over between trainings. With stale statistics and under the paper protocol, its mean gain is #points(as-written.gain) (#linked("vit_means")). These are possible causes and no proof. Our rate is 60 times the paper's, which probably makes stale statistics far worse, and we cannot see what the authors did.
 
 Stale statistics do not explain the other two tasks, whose 20 and 100 epochs end at a rate near zero, and with stale statistics our LeWM still solves #whole(stale-cell("reacher_w", "paper")) of Reacher-W and #whole(stale-cell("tworoom_w", "paper")) of TwoRoom-W under the paper protocol, where the paper has 60% on both. Trained on unheld actions, it solves
 #whole(unheld("paper").success.lewm) of TwoRoom-W. The paper's 60% is below what idling or random actions give on our rebuilds, so the likeliest cause there is a difference between the tasks.
 
-#tabled("stale", placement: auto, size: 7.5pt, where: row => not row.at(1).starts-with("Same") and "unheld" not in row.at(1) and (row.at(0) == "PushT-W" or grouped(rung("pusht_w").updates) in row.at(1)))
+#tabled("stale", placement: auto, size: 7.5pt, only: numbers.tables.stale.columns.filter(c => "Rollout" not in c), where: row => not row.at(1).starts-with("Same") and "unheld" not in row.at(1) and (row.at(0) == "PushT-W" or grouped(rung("pusht_w").updates) in row.at(1)))
 
 = Could our tests have seen an effect?
 
