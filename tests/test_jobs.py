@@ -157,6 +157,13 @@ def test_editing_a_task_leaves_other_families_alone(edit):
     assert changed(before, keys()) == {name for name in before if "tworoom" in name}
 
 
+def test_editing_a_reader_of_recordings_leaves_the_whole_study_alone(edit):
+    before = keys()
+    for file in ("external/readers/lerobot.py", "external/recording.py", "external/collect.py"):
+        edit(file)
+    assert not changed(before, keys())
+
+
 def test_editing_dwm_retrains_no_lewm(edit):
     before = keys()
     edit("objectives/dwm.py")

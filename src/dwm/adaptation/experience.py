@@ -1,6 +1,5 @@
-"""A little experience of a changed world: run in its simulator, or read from a recording."""
+"""A little experience of a changed world: clips from its simulator, and their latents."""
 
-import sys
 from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
@@ -13,9 +12,6 @@ from dwm.compact.refit import Transitions
 from dwm.core.errors import DwmError
 from dwm.core.seeds import seed_for
 from dwm.data.collect import run_episode
-from dwm.external.collect import run_environment
-from dwm.external.environment import External
-from dwm.external.recording import Recording, Stretch
 from dwm.model.world_model import WorldModel
 
 MOST_FRAMES = MOST_CLIPS * (CLIP_STEPS + 1)
@@ -27,7 +23,7 @@ class Clip(NamedTuple):
     states: np.ndarray | None = None  # (T + 1, S), for a model with proprioception
 
 
-def _within_limit(frames: int) -> None:
+def within_limit(frames: int) -> None:
     if frames > MOST_FRAMES:
         raise DwmError(f"adaptation takes at most {MOST_FRAMES} frames, and this is {frames}")
 
@@ -36,31 +32,16 @@ def simulated(
     task: Any, count: int, idle: bool, hold: int, size: int, name: str = ""
 ) -> Iterator[Clip]:
     """From fresh starts, under the null action or the data policy. A larger count begins alike."""
-    _within_limit(count * (CLIP_STEPS + 1))
+    within_limit(count * (CLIP_STEPS + 1))
     for seed in (seed_for("experience", name, number) % 2**31 for number in range(count)):
         if "states" in task.capabilities:
             states, actions, _ = run_episode(task, seed, CLIP_STEPS, hold, idle)
             yield Clip(task.frames_at(task.filmed(states), size), actions, states)
         else:
-            episode = run_environment(task, seed, CLIP_STEPS, hold, size, idle=idle)
+            episode = task.random_episode(seed, CLIP_STEPS, hold, size, idle=idle)
             yield Clip(
                 torch.from_numpy(episode["frames"]), episode["actions"][:-1], episode["states"]
             )
-
-
-def recorded(
-    source: External, size: int, null: np.ndarray | None = None, count: int | None = None
-) -> Iterator[Clip]:
-    """The first `count` episodes. If the `null` action is given, nobody acts in them."""
-    with Recording(source, acted=null is None) as recording:
-        for topic, text in recording.notes.items():
-            print(f"{topic}: {text}", file=sys.stderr)
-        lengths = recording.lengths[:count]
-        _within_limit(int(lengths.sum()))
-        for episode in np.flatnonzero(lengths > 1).tolist():
-            read = recording.read(Stretch(episode, 0, lengths[episode]), size)
-            actions = read["actions"] if null is None else np.tile(null, (lengths[episode], 1))
-            yield Clip(torch.from_numpy(read["frames"]), actions[:-1])
 
 
 def _starts(actions: np.ndarray, stride: int, span: int) -> np.ndarray:

@@ -34,6 +34,7 @@ def adapt(args: Namespace) -> None:
     if args.idle and args.episodes:
         raise DwmError("--idle contradicts --episodes; use --clips")
     from dwm.adaptation import experience, methods
+    from dwm.adaptation.recorded import recorded
     from dwm.core.documents import merge
     from dwm.core.files import atomic, copy_file, sha256
     from dwm.core.layout import head_file
@@ -64,9 +65,7 @@ def adapt(args: Namespace) -> None:
             recording=str(args.recording), columns=source.columns.but(state=None), reset_option=None
         )
         # Where actions are targets, the recording's own are what keeps the position.
-        clips = experience.recorded(
-            source, size, null if idle and not run.recipe.holds else None, count
-        )
+        clips = recorded(source, size, null if idle and not run.recipe.holds else None, count)
         if not is_external(task):  # the model knows its background exactly
             clips = (clip._replace(frames=repaired(run.model, clip.frames)) for clip in clips)
     else:

@@ -11,10 +11,9 @@ from tqdm import tqdm
 from dwm.core.documents import Document
 from dwm.core.errors import DwmError
 from dwm.core.progress import progress
-from dwm.core.seeds import rng_for
 from dwm.core.settings import Component, Data
 from dwm.data.collect import episode_seed
-from dwm.data.frames import ARRAYS, SPLITS
+from dwm.data.frames import SPLITS
 from dwm.data.store import ArrayWriter, write_manifest
 from dwm.external.catalogue import Block, Stretch
 from dwm.external.checks import check_environment, check_reset
@@ -29,23 +28,6 @@ from dwm.external.sketch import SIZE
 MOST_STATE = 1024  # numbers that are stored; more are an image that a user's metric was given
 
 
-def run_environment(
-    task: External, seed: int, steps: int, hold: int, size: int, every: int = 1, idle: bool = False
-) -> dict[str, np.ndarray]:
-    """One episode of uniform actions, with a frame for `every` few steps, and no last action."""
-    drawn = rng_for("policy", seed).uniform(*task.action_limits(), (steps + 1, task.action_dim))
-    actions = np.where(idle, task.idle_action(), drawn).astype(np.float32).repeat(hold, 0)
-    state, step = task.begin_episode(np.array([seed]))
-    states, frames = [state], [step.frame(size)]
-    while len(states) <= steps and not step.ended:
-        states.append(step(actions[len(states) - 1]))
-        if (len(states) - 1) % every == 0:
-            frames.append(step.frame(size))
-    actions[len(states) - 1] = 0
-    arrays = np.array(frames), actions[: len(states)], np.array(states, np.float32)
-    return dict(zip(ARRAYS, arrays, strict=True))
-
-
 def _begin(out: ArrayWriter, split: str, steps: int, seed: int) -> None:
     row = out.count["states"], steps, out.count["frames"], seed
     out.append({f"{split}.episodes": np.array([row], np.int64)})
@@ -58,7 +40,7 @@ def _run_episodes(
     for split, (count, steps) in zip(SPLITS, sizes, strict=True):
         for number in progress(range(count), f"collect {name}, {split}"):
             seed = episode_seed(name, split, number) % 2**31
-            episode = run_environment(task, seed, steps, data.hold, size, every)
+            episode = task.random_episode(seed, steps, data.hold, size, every)
             _begin(out, split, len(episode["states"]) - 1, seed)
             if episode["states"].shape[1] > MOST_STATE:
                 episode["states"] = episode["states"][:, :0]

@@ -13,8 +13,10 @@ from pydantic import Field
 from dwm.core.errors import DwmError
 from dwm.core.plugins import load_function
 from dwm.core.schema import Vector
+from dwm.core.seeds import rng_for
 from dwm.core.settings import PAST_STEPS, STRIDE
 from dwm.core.text import readable
+from dwm.data.frames import ARRAYS
 from dwm.data.readers.base import Allowance, Columns
 from dwm.external.simulation import Simulation, make_env, names_in_state
 from dwm.tasks.arguments import finite
@@ -85,6 +87,22 @@ class External(Environment):
         )
         low = np.where(np.isfinite(low), low, np.minimum(high, 0) - 1)
         return low, np.where(np.isfinite(high), high, np.maximum(low, 0) + 1)
+
+    def random_episode(
+        self, seed: int, steps: int, hold: int, size: int, every: int = 1, idle: bool = False
+    ) -> dict[str, np.ndarray]:
+        """Under uniform actions, with a frame for `every` few steps, and no last action."""
+        drawn = rng_for("policy", seed).uniform(*self.action_limits(), (steps + 1, self.action_dim))
+        actions = np.where(idle, self.idle_action(), drawn).astype(np.float32).repeat(hold, 0)
+        state, step = self.begin_episode(np.array([seed]))
+        states, frames = [state], [step.frame(size)]
+        while len(states) <= steps and not step.ended:
+            states.append(step(actions[len(states) - 1]))
+            if (len(states) - 1) % every == 0:
+                frames.append(step.frame(size))
+        actions[len(states) - 1] = 0
+        arrays = np.array(frames), actions[: len(states)], np.array(states, np.float32)
+        return dict(zip(ARRAYS, arrays, strict=True))
 
     def idle_action(self, size: int | None = None) -> np.ndarray:
         """To hold a position is no one action: see `diagnostics.sample.null_chunks`."""

@@ -7,10 +7,9 @@ import numpy as np
 
 from dwm.core.errors import DwmError
 from dwm.diagnostics.ridge import Ridge
-from dwm.external.catalogue import Block, joined
+from dwm.external.catalogue import Block
 from dwm.external.survey import MOST_STATE, Survey, View
 
-SMALL_STEP = 0.2  # of a dimension's deviation, as a mean over the rows
 FOLLOWED = 0.5  # of a target's variance, at most, is that of its gap to the position
 SPEED = re.compile(r"vel(ocity)?(?![a-z])|speed", re.IGNORECASE)
 AT_REST = 0.2  # of the rows, in which a speed is 0
@@ -43,16 +42,9 @@ class Hold(NamedTuple):
         return text
 
 
-def _in_small_steps(survey: Survey) -> np.ndarray:
-    """Whether each dimension changes little in a row, as a person's or a smooth policy's does."""
-    steps = np.concatenate([np.diff(table["actions"], axis=0) for table in survey.tables])
-    deviation = joined(survey.tables)["actions"].std(0, np.float64)
-    return np.abs(steps).sum(0) <= len(steps) * SMALL_STEP * deviation
-
-
 def _speeds(survey: Survey) -> np.ndarray:
     """A state may follow a speed too. It is called one, or it goes both ways and rests at 0."""
-    actions = joined(survey.tables)["actions"]
+    actions = survey.joined_tables["actions"]
     rests = (actions == 0).mean(0) > AT_REST
     found = rests & (actions.min(0) < 0) & (actions.max(0) > 0)
     names = survey.recording.names.get(survey.recording.action or "", [])
@@ -87,14 +79,14 @@ def _hold(
     A target that moves in small steps keeps its value too. A real joint rests some way from its
     target, under its weight or against what it grips, so to command its place would move it.
     """
-    speeds, smooth = _speeds(survey), _in_small_steps(survey)
+    speeds, smooth = _speeds(survey), survey.in_small_steps
     targets = targets & ~speeds
     if not targets.any():
         return None
     is_switch = np.array([len(np.unique(values)) <= 2 for values in survey.taken.T])
     is_step = np.abs(_correlations(survey.actions[survey.t], moves)).max(1) > 0.7
     mostly = targets[survey.varies].mean() >= 0.5
-    actions = joined(survey.tables)["actions"]
+    actions = survey.joined_tables["actions"]
     never_zero = np.abs(actions).min(0) > actions.std(0) / 2
     kept = np.where(targets, smooth, ~speeds & (never_zero | (~is_step & (is_switch | mostly))))
     return Hold(by, place, targets & ~kept, kept, relative=kept & smooth)
@@ -105,7 +97,7 @@ def _followed(survey: Survey, places: np.ndarray) -> np.ndarray:
 
     That shows a target in small steps, whose pull in one row is lost in a real joint's friction.
     """
-    whole = joined(survey.tables)
+    whole = survey.joined_tables
     actions, states = whole["actions"].astype(float), whole["states"][:, places].astype(float)
     together = (actions - actions.mean(0)).T @ states / len(actions)
     gaps = actions.var(0)[:, None] + states.var(0) - 2 * together  # their variances
@@ -125,7 +117,7 @@ def _from_state(survey: Survey) -> Hold | None:
         pulls[i, places] = [_pull(action[:, i], states[t, j], moved[:, j]) for j in places]
     order = pulls.argmax(1)
     by = repr(survey.recording.state)
-    targets = (pulls.max(1) > 0) | (_in_small_steps(survey) & _followed(survey, places))
+    targets = (pulls.max(1) > 0) | (survey.in_small_steps & _followed(survey, places))
     return _hold(survey, by, lambda block: block["states"][:, order], targets, moved)
 
 
@@ -157,7 +149,7 @@ def _from_stillness(survey: Survey) -> Hold | None:
     x, t = survey.views[1](survey.all), survey.t
     motion = np.square(x[t + 1] - x[t - 1]).sum(1)
     rests = motion <= np.quantile(motion, 0.25)
-    smooth = survey.varies & _in_small_steps(survey)
+    smooth = survey.varies & survey.in_small_steps
     action = survey.actions[t]
     steps = (action - survey.actions[t - 1])[:, smooth] / survey.taken[:, smooth].std(0)
     change = np.square(steps).sum(1)
@@ -173,7 +165,7 @@ def _from_stillness(survey: Survey) -> Hold | None:
 def find_hold(survey: Survey, asked: bool = False) -> Hold | None:
     """If it is `asked` for, or if some of the action's dimensions are targets for a position."""
     hold = _from_state(survey) if survey.telling else None
-    smooth = _in_small_steps(survey)
+    smooth = survey.in_small_steps
     if asked and hold is None and survey.all["states"].shape == survey.actions.shape:
         by = repr(survey.recording.state)
         return Hold(by, lambda block: block["states"], ~smooth, smooth, smooth)

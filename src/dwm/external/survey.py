@@ -14,6 +14,7 @@ from dwm.external.sketch import SIZE, Sketch
 
 STRETCHES, ROWS, ALL_ROWS = 32, 32, 1024  # of the sample; few episodes give more rows each
 TABLE_ROWS = 2000  # of an episode, where no frame need be read
+SMALL_STEP = 0.2  # of a dimension's deviation, as a mean over the rows
 LEAST_ROWS = 40  # for any finding
 SHIFTS = [shift for shift in range(-15, 6) if shift]
 MOST_DIMENSIONS = 32  # of the action, for its timing
@@ -75,6 +76,17 @@ class Survey:
         ends = self.recording.lengths.clip(max=TABLE_ROWS)
         read = (self.recording.read(Stretch(e, 0, int(ends[e])), None) for e in self.episodes)
         return [{key: values[:-1] for key, values in block.items()} for block in read]
+
+    @cached_property
+    def joined_tables(self) -> Block:
+        return joined(self.tables)
+
+    @cached_property
+    def in_small_steps(self) -> np.ndarray:
+        """Whether each dimension changes little in a row, as under a person or a smooth policy."""
+        steps = np.concatenate([np.diff(table["actions"], axis=0) for table in self.tables])
+        deviation = self.joined_tables["actions"].std(0, np.float64)
+        return np.abs(steps).sum(0) <= len(steps) * SMALL_STEP * deviation
 
     def _has_action(self, shift: int) -> np.ndarray:
         """Which of the rows `t` have one so many rows on."""

@@ -86,7 +86,7 @@ class Cache:
     def find(
         self, keys: set[str], inputs: Mapping[str, str], whole: bool, like: Path | None = None
     ) -> Path | None:
-        """A result with one of `keys` that was made from these `inputs`; by choice, the entry `like`."""
+        """A result with one of `keys`, made from these `inputs`; by choice, the entry `like`."""
 
         def fits(entry: Path) -> bool:
             made = provenance_of(entry)
