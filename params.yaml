@@ -115,7 +115,7 @@ tasks:
     data: {episodes: 20000, steps: 40, held_out_episodes: 400, held_out_steps: 115, hold: 5}
     encoder: {kind: moments, image_size: 32, latent: 192, width: 6}
     epochs: 3
-    every_seed: false
+    every_seed: true
     most_seeds: 3
     audited_seeds: 1
     paper: {cases: 50, planner_seeds: 3, simulator_cases: 10, offset: 10, budget: 50, tolerance: 20, judged: deadline}
