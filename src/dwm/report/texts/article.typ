@@ -360,7 +360,7 @@ cases, a control with the same losses, BatchNorm's statistics estimated after tr
   success depends on the tolerance.
 
 Settings were chosen on tuning episodes, which no evaluation uses: the encoder's width and the epochs on the mean of LeWM and DWM; the predictor, the optimiser, the moments encoder, the ViT, the data policies, the strict
-difficulties and the shifts on LeWM alone; and the adaptation methods on Compact alone. Two faults of the moments and keypoint encoders were first seen on evaluation cases, and mended on tuning cases before all models were trained again.
+difficulties and the shifts on LeWM alone; and the adaptation methods on Compact alone. Three faults of the small encoders were first seen on evaluation cases, and then mended on other episodes.
 `docs/differences.md` counts the runs behind each choice. The simulator control only just passes strict PushT-W: it fell short on a first, smaller sample, after which we fixed the present count, once.
 
 #tabled("protocols", size: 7.5pt)
