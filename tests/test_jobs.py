@@ -61,7 +61,12 @@ def test_dvc_yaml_has_the_studys_stages_and_each_has_work():
     assert listed == [*study.stages, "ztests", "figures", "tables", "report"]
     assert {job.stage for job in study.jobs.values()} == set(study.stages)
     assert {job.name for job in study.select("dwm@pusht")} == {
-        f"{kind}@pusht-dwm-0" for kind in ("train", "plan", "diagnose", "audit")
+        *(
+            f"{kind}@pusht-dwm-{seed}"
+            for kind in ("train", "plan", "diagnose")
+            for seed in range(3)
+        ),
+        "audit@pusht-dwm-0",
     }
 
 
@@ -125,7 +130,7 @@ def test_a_dwm_weight_reaches_only_dwms_main_runs():
     found = changed(keys(), keys("loss.lambda_orth=0.1"))
     assert all("-dwm-" in name for name in found) and not {"adapt", "unshifted"} & kinds(found)
     assert not any(n.startswith("faults") and "-dwm-" in n for n in keys("loss.lambda_orth=0.1"))
-    assert sum(name.startswith("train@") for name in found) == 25
+    assert sum(name.startswith("train@") for name in found) == 27
 
 
 def test_the_planner_changes_no_training():
