@@ -88,6 +88,9 @@ def test_a_shipped_model_gives_its_records_and_plans_better_than_random(tmp_path
     table = library.evaluate(path, "pusht", output=tmp_path)
     assert table.lead_low["random"] > 15 and table.lead_low["reflex"] > 15
     results = Results(tmp_path)
+    strict = results.rows(task="pusht", protocol="strict")
+    rates = 100 * strict.groupby("method").success.mean().filter(like="reflex")
+    assert table.success["reflex"] == pytest.approx(rates.max()) and rates.max() > rates["reflex"]
     ours = results.rows(task="pusht", protocol="strict", method="model")[OUTCOME]
     theirs = results.rows(task="pusht", protocol="strict", method="lewm", train_seed=0)[OUTCOME]
     same_cpu = results.jobs["plan@pusht-lewm-0"]["cpu"] == cpu_type()

@@ -12,7 +12,7 @@ from dwm.analysis.regimes import changes_of
 from dwm.analysis.results import Results
 from dwm.analysis.success import difference, rate
 from dwm.config.params import KEPT_NAMES
-from dwm.core.controls import CONTROLS, SHOWN_CONTROLS
+from dwm.core.controls import CONTROLS, REFLEXES, SHOWN_CONTROLS
 from dwm.core.errors import DwmError
 from dwm.core.files import as_path, sha256
 from dwm.core.names import CLUTTER, PROTOCOLS, label, task_name
@@ -77,13 +77,18 @@ def _beside(results: Results, trial: Trial, task: str, clutter: str) -> pd.DataF
     return pd.concat([in_clutter, rows(method=list(CONTROLS))])
 
 
+def _best_reflex(rows: pd.DataFrame) -> str:
+    return str(select(rows, method=list(REFLEXES)).groupby("method").success.mean().idxmax())
+
+
 def _table(rows: pd.DataFrame, name: str) -> pd.DataFrame:
     """A row may have fewer cases than the agent, so it gets the agent's success on just those."""
     table, own, ran = {}, select(rows, method=name), list(rows.method.unique())
     models = [method for method in ran if method != name and method not in CONTROLS]
     controls = [method for method in SHOWN_CONTROLS if method in ran]
     for method in (name, *models, *controls):
-        theirs = select(rows, method=method, case=own.case.unique().tolist())
+        played = _best_reflex(rows) if method == "reflex" else method
+        theirs = select(rows, method=played, case=own.case.unique().tolist())
         found = rate(theirs)
         row = {"cases": theirs.case.nunique(), "seeds": theirs.train_seed.nunique() or None}
         row |= {"success": found.value, "low": found.low, "high": found.high}
