@@ -97,6 +97,6 @@ class Cache:
         if like and fits(like):
             return like
         folder = self.scratch / "cache"
-        names = os.listdir(folder) if folder.exists() else []  # a glob is ten times slower
+        names = os.listdir(folder) if folder.exists() else []
         entries = sorted(folder / name for name in names if name.partition("-")[0] in keys)
         return next(filter(fits, entries), None)
