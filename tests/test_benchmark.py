@@ -3,6 +3,7 @@
 import h5py
 import numpy as np
 import pytest
+import torch
 from helpers import ROOT, dwm
 
 import dwm as library
@@ -124,6 +125,19 @@ def test_a_change_of_the_cases_needs_a_new_version():
     scored = [k for k in sorted(sets) if k.split("/")[-2] == "validation"]  # and of no variant
     names = [(k, c.episode, len(c.lead_in)) for k in scored for c in sets[k]]
     assert (VERSION, digest(names)) == (2, "addbc7119b120b6b")
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [
+        ("export", "tworoom", "--scale=smoke"),
+        ("rollout", "tworoom", "--to=a.png", f"--output={ROOT}"),
+    ],
+)
+def test_commands_that_draw_use_one_thread(tmp_path, arguments):
+    torch.set_num_threads(2)
+    dwm(tmp_path, *arguments)
+    assert torch.get_num_threads() == 1
 
 
 def test_the_export_holds_the_training_episodes(tmp_path, store_of):

@@ -4,7 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 from typing import Any
 
-from dwm.cli.options import add_output, add_settings, command, positive, settings
+from dwm.cli.options import add_output, add_settings, command, positive, settings, use_one_thread
 from dwm.core.errors import DwmError
 from dwm.core.names import CLUTTER, PROTOCOLS
 
@@ -39,6 +39,7 @@ def export(args: Namespace) -> None:
         component = component.but(options=component.options | {args.clutter: CLUTTER[args.clutter]})
     if path.suffix.lower() not in (".h5", ".hdf5"):
         raise DwmError(f"{path} must end in .h5 or .hdf5")
+    use_one_thread()
     export(component, params.tasks[name].data, args.image_size, path, args.force)
     print(f"wrote {path}")
 

@@ -24,6 +24,15 @@ def command(
     return parser
 
 
+def use_one_thread() -> None:
+    """For steps too small to share out, whose threads wait for each other on a busy machine."""
+    import torch
+    from threadpoolctl import threadpool_limits
+
+    torch.set_num_threads(1)
+    threadpool_limits(1)
+
+
 def positive(text: str) -> int:
     if not text.isdecimal() or int(text) < 1:
         raise ArgumentTypeError(f"must be a whole number above 0, not {text!r}")

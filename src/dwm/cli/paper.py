@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from dwm.cli import recordings
-from dwm.cli.options import add_output, command, named
+from dwm.cli.options import add_output, command, named, use_one_thread
 from dwm.core.errors import DwmError
 from dwm.core.files import read_json
 from dwm.core.layout import RESULTS, STUDY_FILE
@@ -94,6 +94,7 @@ def rollout(args: Namespace) -> None:
     from dwm.viewing.rollouts import save_either, save_rollout
 
     refuse_changed(root, named(args.task)[0])
+    use_one_thread()
     results = Results(root)
     keys = ("case", "protocol", "train_seed", "planner_seed", "shift", "variant")
     which = {"task": args.task[0]} | {key: getattr(args, key) for key in keys}

@@ -5,7 +5,15 @@ from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from dwm.cli.options import add_output, add_settings, add_task, command, named, settings
+from dwm.cli.options import (
+    add_output,
+    add_settings,
+    add_task,
+    command,
+    named,
+    settings,
+    use_one_thread,
+)
 from dwm.core.errors import DwmError
 from dwm.core.ownership import picture_path, refuse_foreign
 
@@ -23,7 +31,6 @@ def inspect(args: Namespace) -> None:
     params = settings(args, task=args.task)
     import numpy as np
     import torch
-    from threadpoolctl import threadpool_limits
 
     from dwm.config.recipes import task_component
     from dwm.core.files import write_bytes
@@ -35,7 +42,7 @@ def inspect(args: Namespace) -> None:
     from dwm.tasks.registry import build_environment
     from dwm.viewing.film import strip
 
-    threadpool_limits(1)  # the fits are too small to share out
+    use_one_thread()
     (name,) = params.study.tasks
     model = params.model_of(name)
     task, own = build_environment(task_component(params, name)), params.tasks[name]
@@ -82,6 +89,7 @@ def _learned(args: Namespace, method: str | None = None, seed: int | None = None
         name, recording = args.task[0], source.get("recording")
     root = trained_root(name, recording, args.output)
     refuse_changed(root, name)
+    use_one_thread()
     return Learned(root, name, method, seed)
 
 
