@@ -185,8 +185,8 @@ TwoRoom-W. After Holm's correction none of its #compared.len() strict comparison
 #fixed(mean.reference). With a smaller latent, residual heads, or DWM's losses at every position, the gain runs from #span(regimes.map(regime => regime.gain.value), fixed.with(sign: true)), with one or two seeds each, and no interval lies above 0.
 
 The flat tasks are weak tests even under the strict protocol: a reflex beats LeWM on Reacher, by
-#percent(reflex("reacher")) to #percent(cell("reacher", "lewm")), and on TwoRoom, by #percent(reflex("tworoom")) to #percent(cell("tworoom", "lewm")). On Ball-in-Cup (@tab:table4) the gain is #points(finding("ball_in_cup", protocol: "paper").first().ours) under the paper protocol, which decides nothing.
-#holds(finding("ball_in_cup", protocol: "paper").first().verdict == "inconclusive", "an undecided Ball-in-Cup")
+#percent(reflex("reacher")) to #percent(cell("reacher", "lewm")), and on TwoRoom, by #percent(reflex("tworoom")) to #percent(cell("tworoom", "lewm")). On Ball-in-Cup (@tab:table4) the gain is #points(finding("ball_in_cup", protocol: "paper").first().ours) under the paper protocol and #points(gain("ball_in_cup")) under the strict one, and neither decides anything.
+#holds(("paper", "strict").all(p => finding("ball_in_cup", protocol: p).first().verdict == "inconclusive"), "an undecided Ball-in-Cup")
 
 #pictured("figure3_strict", placement: auto)[Figure 3 under the strict protocol, where a model is needed.]
 #tabled("table4", of: 4, placement: auto)
@@ -290,7 +290,7 @@ Stale statistics do not explain the other two tasks, whose 20 and 100 epochs end
 
 *Stronger losses.* After training, the gradient of L_wc is only #span(over("gradient_wc", "gradient_pred"), share) of that of L_pred, so the treatment may just be weak. Stronger weights do move success, so our tests can see an effect of these losses, but it goes both ways (@tab:weights).
 At three times the paper's weights, DWM less LeWM is #points(at("tworoom_w", 3)) on TwoRoom-W, #points(at("reacher_w", 3)) on Reacher-W and #points(at("pusht_w", 3)) on PushT-W. At ten times, with one seed, it is #listed(W.rev().map(task => signed(at(task, 10).value))).
-So TwoRoom-W is the one task that these losses can help, and no weight that we tried helps the mean. The paper's grid gives #span(grid.map(w => w.gain.value), signed) there, with one seed each.
+So TwoRoom-W is the one task that these losses can help, and no weight that we tried helps the mean. The paper's grid gives #span(grid.map(w => w.gain.value), signed) there, but each setting has one seed, and all are set against the same LeWM.
 
 #tabled("weights", placement: auto, size: 7.5pt)
 
