@@ -15,6 +15,7 @@ from dwm.report.style import colour_of, page
 from dwm.report.words import shift_label
 
 GROUP_WIDTH = 0.76
+MOST_LEVEL_LABELS = 3  # in a group; more would overlap, and are turned on end
 REFERENCE: dict[str, Any] = {"marker": "D", "ms": 3.6, "mfc": "white", "c": "black", "ls": "none"}
 
 
@@ -32,7 +33,8 @@ def _group(axes: Axes, numbers: Numbers, place: int, test: Entry, players: list[
                 axes.vlines(x, ends[0], ends[1], "black", linewidth=2.4, zorder=4)
             text = f"{value:.1f}{numbers.mark(task, method)}"
             size = 5.8 if len(players) > 2 else 6.5
-            axes.text(x, 104, text, ha="center", va="bottom", fontsize=size)
+            angle = 90 if len(players) > MOST_LEVEL_LABELS else 0
+            axes.text(x, 104, text, ha="center", va="bottom", fontsize=size, rotation=angle)
             if test["protocol"] == "paper" and method in theirs:
                 axes.plot(x + 0.27 * width, theirs[method], zorder=5, **REFERENCE)
     for control, style in SHOWN_CONTROLS.items():
@@ -57,12 +59,13 @@ def _bars(numbers: Numbers, protocol: str, panels: dict[str, dict], players: lis
     figure = page(numbers, 2.7, note if panels else "None of this figure's tasks was run.", key)
     widths = [len(groups) + 0.1 for groups in panels.values()] or [1]
     grid = figure.add_gridspec(1, len(widths), width_ratios=widths)
+    top = 122 if len(players) > MOST_LEVEL_LABELS else 112
     for i, (title, groups) in enumerate(panels.items()):
         axes = figure.add_subplot(grid[i])
         for place, test in enumerate(groups.values()):
             _group(axes, numbers, place, test, players)
         names = [f"{name}\nn = {c['cases']} × {c['train_seeds']}" for name, c in groups.items()]
-        axes.set(title=title, xlim=(-0.55, len(groups) - 0.45), ylim=(0, 112))
+        axes.set(title=title, xlim=(-0.55, len(groups) - 0.45), ylim=(0, top))
         axes.set_yticks(range(0, 101, 25))
         if i == 0:
             axes.set_ylabel(f"Success, {protocol} protocol (%)")
