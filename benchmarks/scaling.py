@@ -4,19 +4,20 @@ import os
 import subprocess
 import sys
 import tempfile
-import time
 
 TASK, EPISODES, CASES, RECORDED = "tworoom_w", 4000, 64, 150
 MAX_GROWTH, MAX_MEMORY_GROWTH, MAX_BYTES = 11, 1.1, 4e9
 
 
 def measure(*arguments: str) -> tuple[float, float]:
-    began, command = time.perf_counter(), [sys.executable, "-m", "dwm", *arguments, "--scale=cpu"]
+    """Seconds of processor time, which other programs change little, and the peak of bytes."""
+    command = [sys.executable, "-m", "dwm", *arguments, "--scale=cpu"]
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit(f"{arguments[0]} failed")
-    return time.perf_counter() - began, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    seconds = usage.ru_utime + usage.ru_stime
+    return seconds, usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
 
 
 def of_task(stage: str, factor: int, folder: str) -> tuple[float, float]:
@@ -56,10 +57,12 @@ def main() -> None:
             run, stages, growth = parts[part]
             for stage in stages:
                 (short, small), (long, large) = (run(stage, n, folder) for n in (1, 10))
-                failed |= long / short > MAX_GROWTH or large > min(MAX_BYTES, growth * small)
+                over = long / short > MAX_GROWTH or large > min(MAX_BYTES, growth * small)
+                failed |= over
                 print(
                     f"{part:10}{stage:8}{short:6.1f} s → {long:6.1f} s "
-                    f"({long / short:.1f}×){small / 1e9:6.2f} GB → {large / 1e9:.2f} GB",
+                    f"({long / short:.1f}×){small / 1e9:6.2f} GB → {large / 1e9:.2f} GB"
+                    f"{', over its limit' if over else ''}",
                     flush=True,
                 )
     sys.exit(failed)
