@@ -14,16 +14,22 @@ from dwm.data.collect import collect, run_episode
 from dwm.data.store import Store
 from dwm.model.encoding import encode_at
 from dwm.pipeline.cache import provenance_of
+from dwm.planning.half import half_unroll
 from dwm.training import resume
 from dwm.training.learner import Learner
 from dwm.training.loop import LOG_EVERY, train
 
 if not torch.cuda.is_available():
     pytest.fail("these tests need a GPU, and torch finds none", pytrace=False)
-SHIPPED = sorted(Path(__file__).parents[1].glob("checkpoints/*/*/model.safetensors"))
+ROOT = Path(__file__).parents[1]
+SHIPPED = [
+    pytest.param(path, id=str(path.parent.relative_to(ROOT)))
+    for folder in ("checkpoints", "paper_scale/checkpoints")
+    for path in sorted(ROOT.glob(f"{folder}/*/*/model.safetensors"))
+]
 
 
-@pytest.mark.parametrize("path", SHIPPED, ids=lambda path: "-".join(path.parts[-3:-1]))
+@pytest.mark.parametrize("path", SHIPPED)
 def test_a_shipped_model_sees_and_imagines_the_same(path):
     cpu, cuda = (dwm.Checkpoint.load(path, device) for device in ("cpu", "cuda"))
     states, actions, _ = run_episode(cpu.task, 0, 35, 5)
@@ -37,6 +43,19 @@ def test_a_shipped_model_sees_and_imagines_the_same(path):
 
     here, there = imagined(cpu.model), imagined(cuda.model)
     assert (here - there).norm() < 0.01 * here.norm()
+
+
+@pytest.mark.parametrize("path", SHIPPED)
+def test_the_planners_rollouts_are_those_of_float32_for_a_whole_batch_of_cases(path):
+    run = dwm.Checkpoint.load(path, "cuda")
+    model, episodes = run.model, [run_episode(run.task, seed, 10, 5) for seed in range(64)]
+    z = encode_at(model, run.task, np.array([states[::5] for states, _, _ in episodes]))
+    past = model.tensor(np.array([actions.reshape(2, -1) for _, actions, _ in episodes]))
+    plans = model.action_mean + model.action_std * torch.randn(64, 300, 5, 10, device="cuda")
+    exact = model.rollout(z, past, plans)
+    error = (half_unroll(model, z, past, 5)(z, past, plans) - exact).norm() / exact.norm()
+    print(f"off by {error:.2%}")
+    assert error < 0.01
 
 
 @pytest.mark.parametrize("precision", ["fp32", "bf16"])
@@ -74,16 +93,38 @@ def test_every_job_of_a_study_runs(settings, tmp_path):
     assert {"main", "lewm"} <= set(dwm.Results(tmp_path).planning[["experiment", "method"]].stack())
 
 
-def test_the_papers_model_takes_a_step():
-    planned, rng = recipe(load_params(scale="paper"), "pusht_w", "dwm", 0), np.random.default_rng(0)
-    run = dwm.Checkpoint.untrained(planned, "cuda")
-    states = np.array([[run.task.initial_state(rng) for _ in range(4)] for _ in range(4)])
-    frames = dwm.render(run.task, states, 224, "cuda")
-    assert Learner(run).step(frames, torch.rand(4, 3, 10, device="cuda"), 5e-5)["loss"].isfinite()
+def test_the_compiled_update_has_the_plain_ones_gradient_and_follows_its_seed():
+    """Of the trained DWM, with no dropout or SIGReg, for which the two draw other numbers."""
+    trained = dwm.Checkpoint.load(ROOT / "paper_scale/checkpoints/pusht_w/dwm/model.safetensors")
+    planned, objective = trained.recipe, trained.recipe.objective
+    planned = planned.but(
+        model=planned.model.but(dropout=0.0),
+        objective=objective.but(options=objective.options | {"lambda_sig": 0.0}),
+    )
+    episodes = [run_episode(trained.task, seed, 65, 1) for seed in range(128)]
+    states = np.array([states[50::5] for states, _, _ in episodes])
+    chunks = np.array([actions[50:].reshape(3, -1) for _, actions, _ in episodes])
+    batch = dwm.render(trained.task, states, 224, "cuda"), torch.tensor(chunks).float().cuda()
+
+    def gradient(**train):
+        run = dwm.Checkpoint.untrained(planned.but(train=planned.train.but(**train)), "cuda")
+        run.restore(trained.arrays())
+        learner, sigregs = Learner(run), []
+        for seed in (0, 0, 0, 1, 0):  # from the third on, a graph is replayed
+            torch.manual_seed(seed)
+            sigregs.append(learner.step(*batch, 0.0)["sigreg"])
+        assert sigregs[0] == sigregs[2] == sigregs[4] != sigregs[3]
+        return torch.cat([parameter.grad.flatten() for parameter in learner.parameters])
+
+    exact = gradient(precision="fp32", compile=False)
+    plain, compiled = ((gradient(compile=flag) - exact).norm() for flag in (False, True))
+    print(f"off by {plain / exact.norm():.2%}, and compiled by {compiled / exact.norm():.2%}")
+    assert compiled < 1.25 * plain
 
 
 def test_a_step_does_not_wait_for_the_device():
     planned = recipe(load_params(scale="paper"), "pusht_w", "dwm", 0)
+    planned = planned.but(train=planned.train.but(compile=False))
     learner = Learner(dwm.Checkpoint.untrained(planned, "cuda"))
     frames = torch.randint(256, (4, 4, 3, 224, 224), dtype=torch.uint8, device="cuda")
     batch = frames, torch.rand(4, 3, 10, device="cuda"), 5e-5

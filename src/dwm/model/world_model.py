@@ -15,12 +15,14 @@ from dwm.core.plugins import load_plugin, plugin_file
 from dwm.core.schema import Settings
 from dwm.core.settings import PREDICTORS, Encoder, Model
 from dwm.model import checks
+from dwm.model.device import tensor_cores
 from dwm.model.encoders import build_encoder
 from dwm.model.layers import Head
 from dwm.model.predictor import DIFFERENCE_GAIN, Predictor, Stepper
 from dwm.model.window_predictor import WindowPredictor
 
-PIXELS_AT_ONCE = 2**21  # bounds the memory of an encoding, outside training
+# These bound the memory of an encoding, outside training.
+CPU_PIXELS_AT_ONCE, CUDA_PIXELS_AT_ONCE = 2**21, 2**25
 
 
 class Architecture(Settings):
@@ -72,7 +74,6 @@ class WorldModel(nn.Module):
         self.image_size = encoder.image_size
         self.history = model.history
         self.stride = model.stride
-        self.frames_at_once = max(1, PIXELS_AT_ONCE // encoder.image_size**2)
 
         proprio_width = encoder.latent // 4 if encoder.proprio else 0  # its part of z
         image_encoder = encoder.but(latent=encoder.latent - proprio_width, proprio=[])
@@ -98,6 +99,11 @@ class WorldModel(nn.Module):
     def device(self) -> torch.device:
         return self.action_mean.device
 
+    @property
+    def frames_at_once(self) -> int:
+        pixels = CUDA_PIXELS_AT_ONCE if self.device.type == "cuda" else CPU_PIXELS_AT_ONCE
+        return max(1, pixels // self.image_size**2)
+
     def tensor(self, values: np.ndarray | Tensor) -> Tensor:
         """As float32, on the model's device."""
         return torch.as_tensor(values, dtype=torch.float32).to(self.device, non_blocking=True)
@@ -112,7 +118,8 @@ class WorldModel(nn.Module):
         if self.training:  # BatchNorm must see the whole batch
             z = self.encoder(flat)
         else:
-            z = torch.cat([self.encoder(block) for block in flat.split(self.frames_at_once)])
+            with tensor_cores():
+                z = torch.cat([self.encoder(block) for block in flat.split(self.frames_at_once)])
         return self.with_proprio(z.view(*frames.shape[:-3], -1), proprio)
 
     def with_proprio(self, z: Tensor, proprio: np.ndarray | Tensor | None) -> Tensor:

@@ -1,7 +1,7 @@
 """A planner: a world model, a cost, and a solver that searches for the plan of least cost."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -19,6 +19,7 @@ from dwm.model.device import tensor_cores
 from dwm.model.world_model import WorldModel
 from dwm.planning.cem import Solution, cem, search
 from dwm.planning.episodes import Agent, Observation
+from dwm.planning.half import Unroll, half_unroll
 from dwm.planning.success_head import SuccessHead
 from dwm.tasks.environment import Environment
 
@@ -60,9 +61,11 @@ class Planner:
         low, high = ends.clip(*self.limits) if self.limits else ends
         return low, high
 
-    def cost(self, z: Tensor, past: Tensor, z_goal: Tensor, plans: Tensor) -> Tensor:
+    def cost(
+        self, z: Tensor, past: Tensor, z_goal: Tensor, plans: Tensor, unroll: Unroll | None = None
+    ) -> Tensor:
         """Eq. 2, or minus the success head's score, or a plug-in's cost, (B, N)."""
-        imagined = self.model.unroll(z, past, plans)
+        imagined = (unroll or self.model.unroll)(z, past, plans)
         if file := planner_plugins(self.settings).get("cost"):
             cost = load_function(file, "cost")(imagined, z_goal, plans)
             if not torch.is_tensor(cost) or cost.shape != plans.shape[:2] or cost.isnan().any():
@@ -102,21 +105,22 @@ class Planner:
         self._check(z, past, z_goal, horizon, len(rngs))
         numbers = CPU_NUMBERS_AT_ONCE if z.is_cpu else CUDA_NUMBERS_AT_ONCE
         size = max(1, numbers // (settings.samples * model.architecture.model.width))
+        unroll = half_unroll(model, z, past, settings.horizon) if z.is_cuda else model.unroll
         parts = []
         for first in range(0, len(z), size):
             cases = slice(first, first + size)
-            parts.append(self._search(z[cases], past[cases], z_goal[cases], horizon, rngs[cases]))
+            cost = partial(self.cost, z[cases], past[cases], z_goal[cases], unroll=unroll)
+            parts.append(self._search(cost, past[cases], horizon, rngs[cases]))
         return Solution(*map(torch.cat, zip(*parts, strict=True)))
 
     def _search(
         self,
-        z: Tensor,
+        cost: Callable[[Tensor], Tensor],
         past: Tensor,
-        z_goal: Tensor,
         horizon: int,
         rngs: Sequence[np.random.Generator],
     ) -> Solution:
-        model, cost = self.model, partial(self.cost, z, past, z_goal)
+        model = self.model
         file = planner_plugins(self.settings).get("solve")
         find = partial(
             search,

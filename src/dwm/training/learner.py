@@ -1,7 +1,8 @@
 """One update of a model and its objective, and the rate that it is made at."""
 
 import math
-from collections.abc import Iterable
+import warnings
+from collections.abc import Callable, Iterable
 
 import numpy as np
 import torch
@@ -10,6 +11,7 @@ from torch.nn.utils import clip_grad_norm_, parameters_to_vector
 
 from dwm.core.parts import load_part
 from dwm.core.settings import Optimiser, Train
+from dwm.objectives.base import Term
 from dwm.training.checkpoint import Checkpoint
 
 
@@ -76,25 +78,29 @@ class Learner:
         self.optimiser = build_optimiser(
             self.settings.optimiser, self.parameters, self.settings.lr, self.settings.weight_decay
         )
-        if self.settings.compile:
-            run.objective.compile()  # whose pass holds the whole model and every loss
-            # A captured update keeps a float as it was, and reads a tensor anew.
-            self.optimiser.param_groups[0]["lr"] = run.model.tensor(np.array(self.settings.lr))
+        # The objective's pass holds the whole model and every loss. Only updates take the compiled
+        # one, so that a pass with no gradients compiles nothing.
+        self.terms: Callable[..., dict[str, Term]] = run.objective
+        if self.settings.compile in (True, run.model.device.type):
+            warnings.filterwarnings("ignore", module="torch._inductor")  # its advice on speed
+            # On CUDA this mode replays each pass as one graph of kernels.
+            self.terms = torch.compile(run.objective, mode="reduce-overhead", dynamic=False)
 
     def step(
         self, frames: Tensor, actions: Tensor, lr: float, proprio: np.ndarray | None = None
     ) -> dict[str, Tensor]:
         """One update. Returns the loss and its terms."""
         model, bf16 = self.run.model, self.settings.precision == "bf16"
-        with torch.autocast(model.device.type, torch.bfloat16, enabled=bf16):
-            terms = self.run.objective(model, frames, actions, proprio)
-            loss = torch.stack([weight * value.float() for weight, value in terms.values()]).sum()
         self.optimiser.zero_grad(set_to_none=not self.joined)
+        torch.compiler.cudagraph_mark_step_begin()
+        with torch.autocast(model.device.type, torch.bfloat16, enabled=bf16):
+            terms = self.terms(model, frames, actions, proprio)
+            loss = torch.stack([weight * value.float() for weight, value in terms.values()]).sum()
         loss.backward()
         clip = _clip_joined if self.joined else clip_grad_norm_
         norm = clip(self.parameters, self.settings.clip)
-        group = self.optimiser.param_groups[0]
-        group["lr"] = group["lr"].fill_(lr) if self.settings.compile else lr
+        self.optimiser.param_groups[0]["lr"] = lr
         self.optimiser.step()
-        values = {name: term.value.detach().float() for name, term in terms.items()}
+        # Copies, since a CUDA graph writes the next update's terms over these.
+        values = {name: term.value.detach().float().clone() for name, term in terms.items()}
         return {"loss": loss.detach(), **values, "gradient_norm": norm}

@@ -17,6 +17,7 @@ from dwm.training.batch_norm import ends_stale, refresh_batch_norm
 from dwm.training.batches import Batches, frames_ahead
 from dwm.training.checkpoint import Checkpoint
 from dwm.training.frame_cache import cache_frames
+from dwm.training.held_out import HeldOutLog
 from dwm.training.learner import Learner, learning_rate
 from dwm.training.recipe import Recipe
 from dwm.training.resume import Curve, Snapshots
@@ -87,6 +88,7 @@ def train(
     first, curve = snapshots.restore(run, learner.optimiser)
     steps = recipe.updates or recipe.epochs * batches.per_epoch
     label = f"train {recipe.objective.name} on {task}"
+    held_out = HeldOutLog(run, store, batches, cache)
     recent = []
     for step in progress(range(first, steps), label, steps, first):
         # A seed for each step, so that a resumed training draws what a whole one would.
@@ -103,6 +105,7 @@ def train(
             curve.append({"step": done, **_means(recent, f"{label}, by step {done}")})
             recent.clear()
             snapshots.save_if_due(run, learner.optimiser, done, curve)
+            held_out.print_if_due(f"{label}, by step {done}")
 
     if ends_stale(recipe.train, steps):
         refresh_batch_norm(run, batches, cache, steps)

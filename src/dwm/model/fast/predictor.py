@@ -14,7 +14,7 @@ from dwm.model.fast.linear import layers_of, linear
 from dwm.model.predictor import Block, Predictor, Stepper
 from dwm.model.window_predictor import view_indices
 
-FEW_TOKENS = 6  # up to which plain products beat torch's attention on a CPU
+FEW_TOKENS = 6  # up to which plain products beat torch's attention, on a CPU or when compiled
 
 KeyValue = tuple[Tensor, Tensor]  # of one token in one block, each (..., heads · head_dim)
 Modulation = Sequence[Tensor]  # shift, 1 + scale and gate of attention, then of the MLP
@@ -121,7 +121,7 @@ class FastPredictor(Predictor):
         attends = (token < position[:, None]) | (token == token[:, None])  # the history, and itself
         mask = attends.float().log()
 
-        by_token = z.is_cpu and len(token) <= FEW_TOKENS
+        by_token = (z.is_cpu or torch.compiler.is_compiling()) and len(token) <= FEW_TOKENS
         if by_token:
             x, rows = x.transpose(0, 1), rows.transpose(0, 1)
         x, rows, chunks = x.flatten(0, 1), rows.flatten(), actions.flatten(0, 1)

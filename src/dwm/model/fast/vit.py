@@ -10,11 +10,19 @@ import numpy as np
 import torch
 import torch.nn.functional as F
 from torch import Tensor
+from torch.nn.attention import SDPBackend, sdpa_kernel
 
 from dwm.model.encoders import ViTEncoder
 from dwm.model.fast.linear import layers_of, linear
 
 WORD_SIZES = (1, 2, 4, 8)  # in bytes, of numpy's integers
+# The first that can take the tokens is used. A CPU has only the second and the last.
+ATTENTION = [
+    SDPBackend.CUDNN_ATTENTION,
+    SDPBackend.FLASH_ATTENTION,
+    SDPBackend.EFFICIENT_ATTENTION,
+    SDPBackend.MATH,
+]
 
 
 def _patches(frames: Tensor, side: int) -> Tensor:
@@ -43,6 +51,27 @@ def _distinct_patches(frames: Tensor, side: int) -> tuple[Tensor, Tensor, Tensor
 def _at(rows: Tensor, index: Tensor) -> Tensor:
     """`rows[index]`, whose gradient is far quicker to sum this way."""
     return rows.index_select(0, index.flatten()).unflatten(0, index.shape)
+
+
+def _norm_then_linear(norm: Any, layer: Any, x: Tensor) -> Tensor:
+    """`layer(norm(x))`, with the norm's gain and bias moved into the layer's weights.
+
+    Their gradients then take no pass over the tokens.
+    """
+    bias = layer.bias + (layer.weight * norm.bias).sum(1)
+    return F.linear(F.layer_norm(x, x.shape[-1:], eps=norm.eps), layer.weight * norm.weight, bias)
+
+
+def _folded_block(block: Any, x: Tensor) -> Tensor:
+    """One of timm's blocks on tokens (N, T, W), in the form that compiles best."""
+    qkv = _norm_then_linear(block.norm1, block.attn.qkv, x)
+    q, k, v = (
+        part.transpose(1, 2) for part in qkv.unflatten(-1, (3, block.attn.num_heads, -1)).unbind(2)
+    )
+    with sdpa_kernel(ATTENTION, set_priority=True):
+        attended = F.scaled_dot_product_attention(q, k, v)
+    x = x + block.attn.proj(attended.transpose(1, 2).flatten(2))
+    return x + block.mlp.fc2(F.gelu(_norm_then_linear(block.norm2, block.mlp.fc1, x)))
 
 
 def _class_token(block: Any, token: Tensor, normed: Tensor) -> Tensor:
@@ -89,8 +118,11 @@ class ClassTokenViT(ViTEncoder):
             x = _at(tokens, source)
         else:
             # As a product: cuDNN has no quick kernel for a large stride over three channels.
-            patches = _patches(pixels(frames), side)
-            x = vit._pos_embed(linear(patches, stem.weight.flatten(1), stem.bias))
+            patches, weight = _patches(pixels(frames), side), stem.weight.flatten(1)
+            if frames.is_cuda:  # the paper's 588 columns would miss the quick matrix kernels
+                zeros = (0, -weight.shape[1] % 16)
+                patches, weight = F.pad(patches, zeros), F.pad(weight, zeros)
+            x = vit._pos_embed(linear(patches, weight, stem.bias))
         for block in blocks:
-            x = block(x)
+            x = _folded_block(block, x) if torch.compiler.is_compiling() else block(x)
         return projector(vit.norm(_class_token(last, x[:, 0], last.norm1(x))))
