@@ -32,7 +32,7 @@ def in_git(revision: str, path: str | Path) -> bytes | None:
 def _what_is_judged(study: Document, task: str) -> list[Document]:
     """The settings that decide what a task's numbered case is, and when it is solved."""
     settings = study["params"]["tasks"][task]
-    counts = ("cases", "planner_seeds", "simulator_cases")
+    counts = ("cases", "planner_seeds", "repeated_cases", "simulator_cases")
     protocols = [
         {key: value for key, value in settings[protocol].items() if key not in counts}
         for protocol in ("paper", "strict")

@@ -108,6 +108,12 @@ class Results:
             if "folder" in job  # an agent's records come from no job
         }
 
+    @cached_property
+    def paper_scale(self) -> "Results | None":
+        """The runs at the paper's size, if this root has any. Their rows are in no other frame."""
+        root = self.root / layout.PAPER_SCALE
+        return Results(root) if (root / layout.RESULTS).exists() else None
+
     def source_of(self, row: int) -> tuple[Path, int]:
         """The folder that has this row of `planning`, and the row's number there."""
         file = bisect_right(self._first_rows, row) - 1

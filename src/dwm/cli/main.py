@@ -7,7 +7,7 @@ import signal
 import sys
 from collections.abc import Sequence
 
-from dwm.cli import adapt, benchmark, by_hand, paper, recordings, study
+from dwm.cli import adapt, benchmark, by_hand, paper, paper_scale, recordings, study
 from dwm.core.errors import DwmError
 from dwm.core.processes import end_with_dvc
 
@@ -17,7 +17,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         "dwm", description="Train, plan with and compare LeWM, DWM and Compact."
     )
     commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
-    for group in (study, recordings, by_hand, adapt, benchmark, paper):
+    for group in (study, paper_scale, recordings, by_hand, adapt, benchmark, paper):
         group.add_commands(commands)
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name may have any character or byte
         sys.stdout.reconfigure(errors="backslashreplace")

@@ -50,6 +50,10 @@ def add_settings(parser: ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group()
     source.add_argument("--params", type=Path, help="default: ./params.yaml, or else the cpu scale")
     source.add_argument("--scale", choices=SCALES, help="a packaged scale in place of params.yaml")
+    add_overrides(parser)
+
+
+def add_overrides(parser: ArgumentParser) -> None:
     parser.add_argument("--cpu", action="store_true", help="use no GPU, however long it takes")
     parser.add_argument(
         "-S",

@@ -47,7 +47,7 @@ def _drop_cut_locks() -> None:
         Path("dvc.lock").unlink()
 
 
-def _local(jobs: list["Job"], slots: int | None = None, forced: bool = False) -> "Local":
+def local_workers(jobs: list["Job"], slots: int | None = None, forced: bool = False) -> "Local":
     from dwm.pipeline.estimate import Machine
     from dwm.pipeline.workers import Local
 
@@ -70,7 +70,7 @@ def run(args: Namespace) -> None:
     names = [name.rpartition("dvc.yaml:")[2] for name in args.names]
     if "collect" in names:
         link_inputs(study.jobs.values())
-    run_stages(study, names, Path(params.output), _local)
+    run_stages(study, names, Path(params.output), local_workers)
 
 
 def repro(args: Namespace) -> None:
@@ -136,7 +136,11 @@ def repro(args: Namespace) -> None:
     unkept = [job for job in study.jobs.values() if job.stage not in args.keep]
     anew = [job for task in forced for job in unkept if job.task == task]
     run_stages(
-        study, ["index"], root, lambda jobs: cluster or _local(jobs, args.jobs, args.force), anew
+        study,
+        ["index"],
+        root,
+        lambda jobs: cluster or local_workers(jobs, args.jobs, args.force),
+        anew,
     )
     if args.task:
         for stage in (paper.stats, paper.figures, paper.tables):

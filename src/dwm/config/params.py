@@ -11,6 +11,7 @@ from dwm.config.variants import paper_weights
 from dwm.core.controls import CONTROLS
 from dwm.core.documents import Document, merge
 from dwm.core.errors import DwmError
+from dwm.core.layout import PAPER_SCALE
 from dwm.core.schema import Distinct, Settings, unknown
 from dwm.core.settings import (
     PAST_STEPS,
@@ -48,6 +49,9 @@ class Study(Settings):
     adapt: Adapt | None = None
     cameras: list[Name] = []  # the methods that also plan on large frames
     experiments: list[Name] | None = None  # or else all
+    # If not, there are no probes of the world head and no world's share of the motion, and the
+    # strict protocol runs neither under a shift nor with stale statistics.
+    additions: bool = True
     most_variant_updates: Count | None = None  # so that a small scale shrinks the long ones too
     # Not a key of params.yaml: how it writes those tasks that it gives by label, path or id.
     spellings: dict[str, str] = Field({}, exclude=True)
@@ -66,6 +70,8 @@ class TaskParams(Settings):
     strict: Protocol
     cem: dict[str, Any] = {}
     shifts: dict[Name, dict[str, Any]] = {}
+    ood: list[Name] | None = None  # the shifts of Figure 4; or else all that no model adapts to
+    stale_cases: Count = 256  # at most, of a protocol's, for a model with stale statistics
     updates: Count | None = None
     stride: Count | None = None  # of a recording, in place of model.stride
     most_seeds: Count | None = None
@@ -85,6 +91,9 @@ class TaskParams(Settings):
                 )
         if self.strict.judged != "deadline":
             raise ValueError("strict.judged must be 'deadline'")
+        for shift in self.ood or ():
+            if shift not in self.shifts:
+                raise ValueError(f"ood: {unknown('shift', shift, list(self.shifts))}")
         return self
 
 
@@ -129,6 +138,8 @@ class Params(Settings):
     def _own_folder(self) -> Self:
         if self.scale == "smoke" and Path(self.output).resolve() == Path.cwd().resolve():
             raise ValueError("output: a smoke run must not overwrite the study; use runs/smoke")
+        if Path(self.output).resolve().is_relative_to(Path(PAPER_SCALE).resolve()):
+            raise ValueError(f"output: only `dwm paper-scale` writes to {PAPER_SCALE}")
         return self
 
     @model_validator(mode="after")

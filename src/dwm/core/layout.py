@@ -4,6 +4,7 @@ RESULTS = "data/results"
 CURVES = "data/results/curves"
 SHOWCASE = "data/showcase"
 CHECKPOINTS = "checkpoints"
+PAPER_SCALE = "paper_scale"  # the root of the records that were made on GPUs
 NUMBERS = "paper/numbers.json"
 RECORDINGS = "recordings"
 SCRATCH = ".scratch"

@@ -148,7 +148,7 @@ class Train(Settings):
     warmup: Fraction
     schedule: Literal["step", "epoch"]
     precision: Literal["fp32", "bf16"]
-    compile: bool
+    compile: bool | Literal["cuda"]  # "cuda" compiles on a GPU alone
     optimiser: Optimiser = "adamw"
     refit: Refit | None = None  # of the predictor, after the training
 
@@ -180,6 +180,7 @@ class Protocol(Settings):
     judged: Literal["deadline", "any_step"]
     goals: Literal["episode", "uniform", "reached"] = "episode"
     drop: list[Literal[REFLEXES]] = []  # type: ignore[valid-type]  # cases that these solve
+    repeated_cases: Count | None = None  # if set, the cases after these have one planner seed
 
 
 class Fit(Settings):

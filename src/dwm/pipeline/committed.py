@@ -52,7 +52,7 @@ def needed_whole(study: Study, root: Path) -> list[Job]:
     ]
 
 
-def _keep_records(entry: Path, folder: Path, names: set[str]) -> None:
+def keep_records(entry: Path, folder: Path, names: set[str]) -> None:
     """Only files that differ are written, as zlib's versions need not pack alike."""
     folder.mkdir(parents=True, exist_ok=True)
     kept = set()
@@ -73,7 +73,7 @@ def curve_of(task: str, method: str, root: Path) -> Path:
     return root / layout.CURVES / f"{task}-{method}.csv"
 
 
-def _shipped_files(folder: Path) -> list[str]:
+def shipped_files(folder: Path) -> list[str]:
     heads = [path.name for path in folder.glob("success_head_seed*.safetensors")]
     return [layout.MODEL_FILE, TOO_LARGE, *heads]
 
@@ -83,7 +83,7 @@ def drop_other_weights(runs: list[tuple[str, str]], root: Path) -> None:
     for folder in list((root / layout.CHECKPOINTS).glob("*/*/")):
         task, method = folder.parent.name, folder.name
         if (task, method) not in runs and curve_of(task, method, root).exists():
-            remove_ours(folder, _shipped_files(folder))
+            remove_ours(folder, shipped_files(folder))
             remove_ours(folder.parent, [])
 
 
@@ -91,7 +91,7 @@ def _keep_weights(entries: list[Path], folder: Path, most_bytes: int) -> None:
     names = ((entry, name) for entry in entries for name in provenance_of(entry)["files"])
     files = [entry / name for entry, name in names if name not in RECORDS]
     at_hand = all(file.exists() for file in files)
-    with atomic_folder(folder, _shipped_files(folder)) as draft:
+    with atomic_folder(folder, shipped_files(folder)) as draft:
         if at_hand and sum(file.stat().st_size for file in files) <= most_bytes:
             for file in files:
                 shutil.copyfile(file, draft / file.name)
@@ -116,7 +116,7 @@ def keep(study: Study, stage: str, found: Mapping[Job, Path], root: Path) -> Non
     write_text(folder / JOB_LIST, "".join(f"{job.name}\n" for job in jobs))
     for job in jobs:
         names = RECORDS - {layout.CURVE_FILE} if job in first_seeds else RECORDS
-        _keep_records(found[job], folder / job.name, names)
+        keep_records(found[job], folder / job.name, names)
     for path in folder.iterdir():
         if path.name not in (JOB_LIST, *(job.name for job in jobs)):
             remove(path)

@@ -50,6 +50,11 @@ def _chunks(protocol: Protocol, cem: Cem) -> float:
     return (0.3 if protocol.judged == "any_step" else 1) * scored * cem.samples * cem.iterations
 
 
+def _episodes(protocol: Protocol) -> int:
+    repeated = min(protocol.repeated_cases or protocol.cases, protocol.cases)
+    return protocol.cases + (protocol.planner_seeds - 1) * repeated
+
+
 def _collecting(job: Job) -> Cost:
     settings, data = job.settings, job.settings["data"]
     if settings.get("checksum"):  # how much a recording holds is not known yet
@@ -124,7 +129,7 @@ class Machine:
         plans = cem.samples * min(CASES_AT_ONCE, 1 + numbers // (cem.samples * recipe.model.width))
         models = 1 + 2 * sum(map(len, settings.get("amounts", {}).values()))  # if it adapts them
         protocols = [trial.protocol for trial in settings["planning"].trials]
-        chunks = models * sum(p.cases * p.planner_seeds * _chunks(p, cem) for p in protocols)
+        chunks = models * sum(_episodes(p) * _chunks(p, cem) for p in protocols)
         return Cost(2 * models + chunks * chunk.seconds, held + plans * chunk.memory)
 
     def seconds(self, costs: list[Cost], slots: int = 1) -> float:

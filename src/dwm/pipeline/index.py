@@ -83,6 +83,13 @@ def _prune(folder: Path, wanted: set[Path]) -> None:
             remove(path)
 
 
+def write_lists(results: Path, jobs: Document, study: Document) -> None:
+    """The files by which `Results` finds a folder's records, and knows them to be whole."""
+    write_json(results / layout.JOBS_FILE, "jobs", {"jobs": jobs})
+    write_json(results / layout.STUDY_FILE, "study", study)
+    write_json(results / PROVENANCE, "provenance", {"stage": "index", "files": checksums(results)})
+
+
 def write_index(study: Study, root: Path) -> None:
     """It removes what the study no longer has, which the cache keeps."""
     results = root / layout.RESULTS
@@ -98,6 +105,4 @@ def write_index(study: Study, root: Path) -> None:
         for job in study.jobs.values()
         if job.stage != "index"
     }
-    write_json(results / layout.JOBS_FILE, "jobs", {"jobs": jobs})
-    write_json(results / layout.STUDY_FILE, "study", described(study))
-    write_json(results / PROVENANCE, "provenance", {"stage": "index", "files": checksums(results)})
+    write_lists(results, jobs, described(study))

@@ -25,7 +25,6 @@ from dwm.planning.trials import Trial
 
 PAPERS_METHODS = ("lewm", "dwm")
 STAGES = {"ablation": "ablation", "zero_action": "ablation", "weights": "ablation", "vit": "vit"}
-STALE_CASES = 256  # the first of a protocol's, with one planner seed
 CAMERA_CASES = 256  # the first of the strict ones; a variant gets half as many
 
 
@@ -123,7 +122,7 @@ class RunJobs:
             yield self._job("audit", stage, audit, windows=sizes.windows, variant=variant)
         if task.plans and self.recipe.train.schedule == "epoch":
             yield self._stale()
-        if self._has_probes:
+        if self.study.additions and self._has_probes:
             later = stage if self.variant else "extensions"
             yield self._job("probe", later, probe, windows=sizes.windows, variant=variant)
         if task.plans and self._has_cameras:
@@ -134,14 +133,14 @@ class RunJobs:
             stage = "ood" if self.method in PAPERS_METHODS else stage
             planning = self._planning(task.ood_trials())
             yield self._job("ood", stage, ood, planning=planning, windows=sizes.windows)
-        if self.first:
+        if self.study.additions and self.first:
             yield self._job("share", "extensions", share, windows=sizes.windows)
         yield from self._adaptations()
 
     def _stale(self) -> Job:
         trials = []
         for trial in self.task.trials("stale"):
-            cases = min(trial.protocol.cases, STALE_CASES)
+            cases = min(trial.protocol.cases, self.task.settings.stale_cases)
             trials.append(trial.but(protocol=trial.protocol.but(cases=cases, planner_seeds=1)))
         planning, windows = self._planning(trials), self.params.diagnostics.windows
         return self._job("stale", self.stage, stale, planning=planning, windows=windows)

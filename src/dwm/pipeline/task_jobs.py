@@ -83,6 +83,8 @@ class TaskJobs:
         return (metric,) if metric.endswith(".py") else ()
 
     def trials(self, experiment: str = "main") -> list[Trial]:
+        if experiment in ("ood", "stale") and not self.params.study.additions:
+            return [Trial(experiment=experiment, name="paper", protocol=self.settings.paper)]
         if experiment in STRICT_ONLY:
             strict = Trial(experiment=experiment, name="strict", protocol=self.settings.strict)
             return [strict.but(split="tuning"), strict] if experiment == "search" else [strict]
@@ -107,7 +109,9 @@ class TaskJobs:
 
     def ood_trials(self) -> list[Trial]:
         adapted = self.params.adapted_to(self.name)
-        shifts = [shift for shift in self.settings.shifts if shift not in adapted]
+        shifts = self.settings.ood
+        if shifts is None:
+            shifts = [shift for shift in self.settings.shifts if shift not in adapted]
         return [self._under(shift, trial) for shift in shifts for trial in self.trials("ood")]
 
     def adapt_trials(self) -> list[Trial]:

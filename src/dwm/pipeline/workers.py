@@ -4,6 +4,7 @@ import multiprocessing
 import os
 import signal
 import sys
+import threading
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing.queues import SimpleQueue
@@ -11,6 +12,7 @@ from pathlib import Path
 from typing import Protocol
 
 import torch
+from tqdm import tqdm
 
 from dwm.core.processes import end_with
 from dwm.pipeline.jobs import Job
@@ -39,6 +41,7 @@ def _start_worker(parent: int, devices: SimpleQueue | None) -> None:
         os.environ["CUDA_VISIBLE_DEVICES"] = devices.get()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
+    tqdm.set_lock(threading.RLock())  # its own is a semaphore, which a killed worker would leak
     end_with(parent)
 
 

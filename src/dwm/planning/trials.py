@@ -66,7 +66,9 @@ class Evaluation:
         """Rows for the first `cases` cases; `who` has their method, train_seed and variant."""
         trial = self.trial
         numbers = range(len(self.cases[:cases]))
-        episodes = [(seed, case) for seed in range(planner_seeds) for case in numbers]
+        repeated = numbers[: trial.protocol.repeated_cases]
+        episodes = [(0, case) for case in numbers]
+        episodes += [(seed, case) for seed in range(1, planner_seeds) for case in repeated]
         rngs = [planner_rng(self.task_name, trial.name, seed, case) for seed, case in episodes]
         chosen = [self.cases[case] for _, case in episodes]
         outcomes = run_cases(self.task, trial.protocol, chosen, agent, rngs)
