@@ -101,23 +101,34 @@ def test_the_compiled_update_has_the_plain_ones_gradient_and_follows_its_seed():
         model=planned.model.but(dropout=0.0),
         objective=objective.but(options=objective.options | {"lambda_sig": 0.0}),
     )
-    episodes = [run_episode(trained.task, seed, 65, 1) for seed in range(128)]
+    # Its matrices are stored rounded to bfloat16, which would spare the plain form a rounding that
+    # every real update has. So each weight is moved within its rounding error.
+    torch.manual_seed(0)
+    for weights in trained.model.parameters():
+        weights.mul_(1 + 2**-8 * (2 * torch.rand_like(weights) - 1))
+    episodes = [run_episode(trained.task, seed, 65, 1) for seed in range(4 * 128)]
     states = np.array([states[50::5] for states, _, _ in episodes])
     chunks = np.array([actions[50:].reshape(3, -1) for _, actions, _ in episodes])
-    batch = dwm.render(trained.task, states, 224, "cuda"), torch.tensor(chunks).float().cuda()
+    frames = dwm.render(trained.task, states, 224, "cuda")
+    batches = list(
+        zip(frames.split(128), torch.tensor(chunks).float().cuda().split(128), strict=True)
+    )
 
-    def gradient(**train):
+    def gradients(**train):
         run = dwm.Checkpoint.untrained(planned.but(train=planned.train.but(**train)), "cuda")
         run.restore(trained.arrays())
-        learner, sigregs = Learner(run), []
+        learner, sigregs, found = Learner(run), [], []
         for seed in (0, 0, 0, 1, 0):  # from the third on, a graph is replayed
             torch.manual_seed(seed)
-            sigregs.append(learner.step(*batch, 0.0)["sigreg"])
+            sigregs.append(learner.step(*batches[0], 0.0)["sigreg"])
         assert sigregs[0] == sigregs[2] == sigregs[4] != sigregs[3]
-        return torch.cat([parameter.grad.flatten() for parameter in learner.parameters])
+        for batch in batches:
+            learner.step(*batch, 0.0)
+            found.append(torch.cat([parameter.grad.flatten() for parameter in learner.parameters]))
+        return torch.stack(found)
 
-    exact = gradient(precision="fp32", compile=False)
-    plain, compiled = ((gradient(compile=flag) - exact).norm() for flag in (False, True))
+    exact = gradients(precision="fp32", compile=False)
+    plain, compiled = ((gradients(compile=flag) - exact).norm() for flag in (False, True))
     print(f"off by {plain / exact.norm():.2%}, and compiled by {compiled / exact.norm():.2%}")
     assert compiled < 1.25 * plain
 
