@@ -66,7 +66,7 @@ gpu: $(READY)  ## The tests that need CUDA
 
 pictures: $(READY)  ## Renew the pictures that git keeps in the notebooks, and the README's GIF
 	$(RUN) nbconvert --execute --inplace --ExecutePreprocessor.record_timing=False notebooks/*.ipynb
-	$(RUN) dwm rollout tworoom_w --case 1 --side-by-side --to docs/solved.gif
+	$(RUN) dwm rollout pusht_w --output paper_scale --case 3 --side-by-side --to docs/solved.gif
 
 notebooks: $(READY)  ## Run the notebooks, and export them to notebooks/html
 	$(RUN) nbconvert --to html --execute --output-dir notebooks/html notebooks/*.ipynb

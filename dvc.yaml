@@ -206,11 +206,19 @@ stages:
       - ${output}/data/showcase: *in_git
       - ${output}/checkpoints: *in_git
 
+  paper_scale:
+    desc: LeWM and DWM at the paper's size. It needs a GPU, so DVC never runs it; see docs/paper-scale.md
+    cmd: ${dwm} paper-scale
+    frozen: true
+    outs:
+      - paper_scale: *in_git
+
   ztests:
     desc: Success rates, the paper's z-tests, paired intervals and the verdict on each claim
     cmd: ${dwm} stats --output ${output}
     deps:
       - ${output}/data/results/provenance.json
+      - paper_scale/data/results/provenance.json
       - requirements.txt
       - src/dwm/analysis
       - src/dwm/core

@@ -28,6 +28,7 @@ SOURCES = (
     "plugins",
     "recordings",
     "dvc.yaml",
+    "paper_scale/data",
     "requirements.txt",
     ".dvcignore",
     ".gitignore",

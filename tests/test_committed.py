@@ -27,7 +27,7 @@ PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
 def clone(tmp_path):
     """The results as a fresh clone has them, with none of DVC's outputs."""
     (tmp_path / "data").mkdir()
-    for name in ("data/results", "checkpoints"):
+    for name in ("data/results", "checkpoints", "paper_scale"):
         (tmp_path / name).symlink_to(ROOT / name)
     return Results(tmp_path)
 

@@ -4,7 +4,7 @@ import json
 import re
 
 import pytest
-from helpers import dwm, ran, run_study, set_params, shell, smoke_project
+from helpers import dwm, hashes, ran, run_study, set_params, shell, smoke_project
 from PIL import Image
 
 from dwm.analysis.results import Results
@@ -45,6 +45,17 @@ def test_an_experiment_in_a_copy_trains_only_dwm_and_keeps_its_results(project):
     assert len(metrics) == 7 and "format_version" not in header
     row = dict(zip(header.split(","), rows[-1].split(","), strict=False))
     assert row["Experiment"] == "weaker" and all(row[name] for name in metrics)
+
+
+def test_nothing_on_a_cpu_runs_or_changes_the_paper_scale(project):
+    before = hashes(project / "paper_scale")
+    assert not stages(shell(project, "dvc repro --force paper_scale"))
+    assert "paper_scale" not in stages(shell(project, "dvc repro --force --dry"))
+    dwm(project, "run", "index", "-Sstudy.methods=[lewm]", "-Soutput=runs/narrow")
+    with pytest.raises(SystemExit, match="only `dwm paper-scale` writes"):
+        dwm(project, "run", "index", "-Soutput=paper_scale")
+    assert hashes(project / "paper_scale") == before
+    shell(project, "rm -r runs/narrow && dvc status --quiet && git checkout dvc.lock")
 
 
 def test_a_sweep_ends_in_a_plot(project):

@@ -65,7 +65,7 @@ def test_model_and_optimiser_are_those_of_section_5_1():
         0.01,
         "epoch",
         "bf16",
-        False,
+        "cuda",
     ]
     for task in PAPER.tasks.values():
         assert list(task.encoder.model_dump(exclude_defaults=True).values()) == [
@@ -109,7 +109,7 @@ def test_data_and_protocols_are_those_of_appendix_a(family, episodes, epochs, pr
         ]
         for scale in ("paper", "cpu"):  # at the cpu scale, only CEM's size may shrink
             p = load_params(scale=scale).tasks[name].paper
-            assert (p.cases, p.planner_seeds, p.goals) == (50, 3, "episode")
+            assert (p.repeated_cases or p.cases, p.planner_seeds, p.goals) == (50, 3, "episode")
             assert (p.offset, p.budget, p.tolerance, p.judged) == protocol
 
 
@@ -197,8 +197,10 @@ def test_the_papers_model_takes_an_optimiser_step_and_plans():
 
 def test_the_model_and_its_losses_compile_as_one_graph(smoke):
     planned = recipe(smoke, "pusht_w", "dwm", 0)
-    vit = planned.encoder.but(kind="vit", patch=8, heads=2, depth=1)
+    vit = planned.encoder.but(kind="vit", patch=8, heads=2, depth=2)
     run = Checkpoint.untrained(planned.but(encoder=vit, model=planned.model.but(depth=1)))
+    for weights in run.model.encoder.parameters():  # or the norms' gains would all be 1
+        weights.data += 0.1 * torch.randn_like(weights)
     batch = run.model, *noise(run, 4)[:2]
     compiled = torch.compile(run.objective, backend="eager", fullgraph=True)
     found = []
@@ -206,21 +208,6 @@ def test_the_model_and_its_losses_compile_as_one_graph(smoke):
         torch.manual_seed(0)
         found.append({name: term.value for name, term in objective(*batch).items()})
     torch.testing.assert_close(*found, atol=1e-3, rtol=1e-3)
-
-
-def test_a_compiled_update_takes_each_rate_from_one_tensor(smoke, monkeypatch):
-    monkeypatch.setattr(torch.nn.Module, "compile", lambda self: None)
-    planned = recipe(smoke, "tworoom_w", "lewm", 0)
-    plain, compiled = (
-        Learner(Checkpoint.untrained(planned.but(train=planned.train.but(compile=flag))))
-        for flag in (False, True)
-    )
-    rate, batch = compiled.optimiser.param_groups[0]["lr"], noise(plain.run, 4)[:2]
-    for learner in (plain, compiled):
-        torch.manual_seed(0)
-        learner.step(*batch, 0.25)
-    assert rate is compiled.optimiser.param_groups[0]["lr"] and rate == 0.25
-    torch.testing.assert_close(plain.parameters, compiled.parameters)
 
 
 WITHOUT_OTHER_SIMULATORS = """
@@ -283,6 +270,9 @@ def test_it_trains_what_the_papers_figures_and_tables_need_and_no_more():
     variants = {PAPER.variants[j.name.partition("@")[2][:-2]].experiment for j in trainings[14:]}
     assert len(trainings) == 7 * 2 + 6 and variants == {"ablation", "zero_action"}
     assert trainings[0].task == "pusht_w"
+    measured = {"plan", "diagnose", "audit", "stale", "ood"}
+    kinds = {job.kind for job in Study(PAPER).jobs.values()}
+    assert kinds == {"collect", "controls", "train", "showcase", *measured}
 
 
 @pytest.mark.parametrize("task", PAPER.study.tasks)

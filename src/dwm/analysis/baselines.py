@@ -82,7 +82,9 @@ def beside_baselines(job: str, folder: Path, root: Path, study: Document, lewm: 
     if lewm and lewm != folder:
         baselines[label(BASELINE)] = read_table(lewm / layout.PLANNING_FILE)
     parts = []
-    for protocol, own in rows.groupby("protocol"):
+    for protocol, played in rows.groupby("protocol"):
+        # As in the tables, a planner seed counts only if it has all the cases.
+        own = played[played.groupby("planner_seed").case.transform("max") == played.case.max()]
         shared = {name: own[SAME_CASE].merge(theirs) for name, theirs in baselines.items()}
         beside = [
             f"{k} {100 * v.success.mean():.1f}" for k, v in shared.items() if len(v) == len(own)

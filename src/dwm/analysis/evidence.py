@@ -31,6 +31,7 @@ class Finding:
     train_seeds: int
     tasks: tuple[str, ...]
     variant: str = ""
+    paper_scale: bool = False  # whether it is of the recorded runs, and not of this study's
 
 
 class Evidence:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dwm.analysis import health, validity, verdicts
+from dwm.analysis import health, paper_scale, validity, verdicts
 from dwm.analysis import reference as paper
 from dwm.analysis.adaptation import COSTLY, against_baseline, recoveries, won_back
 from dwm.analysis.chance import false_gains
@@ -21,7 +21,7 @@ from dwm.analysis.regimes import regime_gains
 from dwm.analysis.results import Results
 from dwm.analysis.runs import Entry, diagnostics, runs
 from dwm.analysis.statistics import holm
-from dwm.analysis.success import cells, comparison, with_pooled_shifts
+from dwm.analysis.success import DESIGN, cells, comparison, with_papers_design, with_pooled_shifts
 from dwm.analysis.tolerance import tolerance_curves
 from dwm.analysis.vit import stale_errors, vit_means, vit_rungs
 from dwm.analysis.weights import weight_gains
@@ -49,7 +49,7 @@ def _plain(value: Any) -> Any:
 def _comparisons(planning: pd.DataFrame) -> list[Entry]:
     """Each method against LeWM. Holm's family is a method's comparisons under one protocol."""
     entries = []
-    compared = select(planning, experiment=["main", "ood"])
+    compared = select(planning, experiment=[DESIGN, "main", "ood"])
     for key, rows in compared[~compared.method.isin([BASELINE, *CONTROLS])].groupby(
         CELL, sort=False
     ):
@@ -75,26 +75,39 @@ def _curves(results: Results) -> Iterator[Entry]:
             yield {"task": task, "method": method, "terms": kept.to_dict("list")}
 
 
-def write_numbers(root: Path) -> None:
-    results = Results(root)
-    planning = with_pooled_shifts(results.planning)
-    machines = {source["gpu"] or source["cpu"] for source in results.jobs.values()}
-    recovered = recoveries(planning)
-    measured = cells(planning)
-    healths = health.health_records(results)
-    study, rules = results.study, {"health": health.RULE, "validity": validity.RULE}
-    content = {
-        "study": study,
-        "machines": sorted(machines),
+def _planning(results: Results) -> pd.DataFrame:
+    return with_papers_design(results.study, with_pooled_shifts(results.planning))
+
+
+def _of_any_scale(results: Results, planning: pd.DataFrame) -> Entry:
+    gpus, cpus = ({job[kind] for job in results.jobs.values()} - {None} for kind in ("gpu", "cpu"))
+    return {
+        "study": results.study,
+        "machines": sorted(gpus or cpus),
         "reference": paper.PRINTED,
-        "rules": rules | {"verdicts": verdicts.RULES, "costly": COSTLY},
-        "runs": runs(study, measured),
-        "cells": measured,
+        "cells": cells(planning),
         "comparisons": _comparisons(planning),
         "diagnostics": diagnostics(results),
-        "health": healths,
-        "cameras": health.cameras(healths),
-        "validity": validity.validities(study, planning),
+        "health": health.health_records(results),
+        "validity": validity.validities(results.study, planning),
+    }
+
+
+def write_numbers(root: Path) -> None:
+    results = Results(root)
+    study, planning = results.study, _planning(results)
+    content, large = _of_any_scale(results, planning), None
+    if recorded := results.paper_scale:
+        pairs = paper_scale.paired(recorded)
+        large = pairs, _planning(pairs)
+        each = {"models": paper_scale.models(recorded, _planning(recorded))}
+        content["paper_scale"] = _of_any_scale(*large) | each
+    recovered = recoveries(planning)
+    rules = {"health": health.RULE, "validity": validity.RULE}
+    content |= {
+        "rules": rules | {"verdicts": verdicts.RULES, "costly": COSTLY},
+        "runs": runs(study, content["cells"]),
+        "cameras": health.cameras(content["health"]),
         "regimes": regime_gains(study, planning),
         "vit": vit_rungs(results, planning),
         "vit_means": vit_means(study, planning),
@@ -109,7 +122,7 @@ def write_numbers(root: Path) -> None:
         "recoveries": recovered,
         "won_back": won_back(recovered),
         "adapted_leads": against_baseline(planning),
-        "claims": judged_claims(results, planning),
+        "claims": judged_claims(results, planning, large),
     }
     write_json(root / NUMBERS, "numbers", _plain(content))
 
@@ -128,10 +141,13 @@ def control_label(name: str) -> str:
 class Numbers:
     """Look-ups in that file. Those of one entry give None where the study did not run it."""
 
-    def __init__(self, root: Path) -> None:
+    def __init__(self, root: Path, section: Entry | None = None) -> None:
+        """Of the whole file, or of the `section` that has the paper scale's numbers."""
         if not (root / NUMBERS).exists():  # `evaluate` leaves them to whoever wants them
             write_numbers(root)
-        self.content = read_json(root / NUMBERS, "numbers")
+        self.content = section or read_json(root / NUMBERS, "numbers")
+        recorded = self.content.get("paper_scale")
+        self.paper_scale = Numbers(root, recorded) if recorded else None
         self.study = self.content["study"]
         self.params = self.content["params"] = self.study["params"]
         self.content["adaptations"] = [e | r for e in self.all("recoveries") for r in e["adapted"]]
@@ -164,8 +180,11 @@ class Numbers:
         )
 
     def control(self, test: Entry, name: str) -> Entry | None:
-        """A control's cell, with the other keys of `test`. `reflex` stands for the best one."""
-        names = REFLEXES if name == "reflex" else [name]
+        """A control's cell, with the other keys of `test`.
+
+        `reflex` stands for the best reflex, and `rule` for the best of all that have no model.
+        """
+        names = {"reflex": REFLEXES, "rule": validity.NO_MODEL}.get(name, [name])
         found = [self.find("cells", test | {"method": own}) for own in names]
         return max(filter(None, found), key=lambda cell: cell["value"], default=None)
 
@@ -204,3 +223,25 @@ class Numbers:
         if lacking:
             note += f" Partial study, without {', '.join(lacking)}."
         return note
+
+    @property
+    def scales(self) -> list["Numbers"]:
+        """The paper scale first, if it has records here."""
+        return [self.paper_scale, self] if self.paper_scale else [self]
+
+    @property
+    def recorded_note(self) -> str:
+        """Says where the paper scale's numbers are from, for what shows them."""
+        if not self.paper_scale:
+            return "This study has no records at the paper scale."
+        machines = ", ".join(self.paper_scale.content["machines"])
+        note = f"The paper scale is our recorded run on {machines}"
+        if has_papers_sizes(self.paper_scale.params):
+            return f"{note}."
+        return f"{note}, but with smaller models than the paper's."
+
+    @property
+    def both_scales_note(self) -> str:
+        if not self.paper_scale:
+            return self.scale_note
+        return f"{self.recorded_note} {self.scale_note.replace('Scale:', 'Scale of the rest:')}"

@@ -50,4 +50,4 @@ PHYSICS = {
     "ball_in_cup": "DMC Ball-in-Cup",
 }
 PRINTED: dict[str, dict] = {"success": SUCCESS, "sensitivity": SENSITIVITY, "error": ERROR}
-PRINTED |= {"physics": PHYSICS, "stability": OOD_STABILITY}
+PRINTED |= {"physics": PHYSICS, "stability": OOD_STABILITY, "ood": OOD_SUCCESS}

@@ -12,6 +12,7 @@ from dwm.analysis.results import by_seed_and_case, with_starts
 from dwm.analysis.statistics import LEVEL, Interval, crossed_interval, z_test
 
 POOLED = "pooled"
+DESIGN = "design"  # the experiment of the paper's own design: few cases, with several planner seeds
 RULES = ("idle", "reflex")  # a cell also has success on the cases that each of these fails
 SAME_CASE = ["task", "protocol", "split", "shift", "case_set", "case"]
 
@@ -53,6 +54,21 @@ def with_pooled_shifts(planning: pd.DataFrame) -> pd.DataFrame:
     if rows["shift"].nunique() < len(POOLED_SHIFTS):
         return planning
     return pd.concat([planning, planning.loc[rows.index].assign(shift=POOLED)], ignore_index=True)
+
+
+def with_papers_design(study: dict[str, Any], planning: pd.DataFrame) -> pd.DataFrame:
+    """Where only the first cases have several planner seeds, those become a test of their own.
+
+    It is the experiment `design`. All the cases then count with their first planner seed alone.
+    """
+    for task in study["tasks"]:
+        repeated = study["params"]["tasks"][task]["paper"].get("repeated_cases")
+        if repeated:
+            own = (planning.task == task) & (planning.protocol == "paper")
+            design = planning[own & (planning.experiment == "main") & (planning.case < repeated)]
+            once = planning[~own | (planning.planner_seed == 0)]
+            planning = pd.concat([design.assign(experiment=DESIGN), once], ignore_index=True)
+    return planning
 
 
 def _first_seed(rows: pd.DataFrame) -> pd.DataFrame:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from dwm.analysis.records import select
 from dwm.analysis.reference import W_TASKS
+from dwm.analysis.success import DESIGN
 from dwm.core.controls import CONTROLS, REFLEXES
 from dwm.core.names import BASELINE
 
@@ -32,8 +33,9 @@ class Validity:
 
     @classmethod
     def of(cls, study: dict[str, Any], planning: pd.DataFrame, **test: str) -> "Validity":
-        """`test` is a task, a protocol and a shift."""
-        rows = select(planning, **test, experiment=["main", "ood"], variant="", split="validation")
+        """`test` is a task, a protocol, a shift, and perhaps an experiment."""
+        usual = {"experiment": ["main", "ood"], "variant": "", "split": "validation"}
+        rows = select(planning, **usual | test)
         rates = (100 * rows.groupby("method").success.mean()).to_dict()
         best = max((name for name in NO_MODEL if name in rates), key=rates.get, default=None)
         used = study["params"]["tasks"].get(test["task"], {}).get(test["protocol"], {}).get("drop")
@@ -56,7 +58,7 @@ class Validity:
 
 
 def validities(study: dict[str, Any], planning: pd.DataFrame) -> list[dict[str, Any]]:
-    keys = ["task", "protocol", "shift"]
-    tests = select(planning, task=list(W_TASKS), experiment=["main", "ood"])[keys].drop_duplicates()
+    rows = select(planning, task=list(W_TASKS), experiment=[DESIGN, "main", "ood"])
+    tests = rows[["task", "experiment", "protocol", "shift"]].drop_duplicates()
     found = ((test, Validity.of(study, planning, **test)) for test in tests.to_dict("records"))
     return [test | asdict(validity) | {"failures": validity.failures} for test, validity in found]

@@ -31,8 +31,9 @@ RULES = (
     f"{OWN_PART:g} of the prediction's norm, since z_action is then the prediction itself. "
     "A claim with several parts is contradicted if one is, and "
     "supported if all that can be tested are. A verdict that rests on one training seed is "
-    "provisional. Verdicts are the main study's; a regime is named where it supports or "
-    "contradicts a part that the main study does not."
+    "provisional. A part is judged at the paper scale where that has a valid test and an "
+    "interval, and otherwise in the main study; the two are never pooled. A regime is named where "
+    "it supports or contradicts a part that the main study does not."
 )
 
 

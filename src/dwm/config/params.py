@@ -111,7 +111,7 @@ class Variant(Settings):
 
     @model_validator(mode="after")
     def _own_experiment(self) -> Self:
-        if self.experiment in ("main", "ood", "stale"):
+        if self.experiment in ("main", "ood", "stale", "design"):
             raise ValueError(f"experiment: {self.experiment!r} is kept for the main runs")
         return self
 

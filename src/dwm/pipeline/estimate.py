@@ -168,5 +168,7 @@ class Machine:
             )
 
     def notice(self, jobs: list[Job], slots: int) -> str:
+        if self.gpu:  # where a few uncompiled steps give 50 times the real time
+            return f"They run {slots} at a time."
         seconds = self.seconds(list(map(self.cost, jobs)), slots)
         return f"That takes roughly {duration(seconds)}, {slots} at a time."

@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Iterator
-from dataclasses import asdict, replace
+from dataclasses import asdict
 from pathlib import Path
 
 from dwm.analysis.numbers import Numbers
@@ -26,6 +26,7 @@ def _files(root: Path, numbers: Numbers) -> Iterator[tuple[str, bytes]]:
         "tables": tables,
         "figures": [path.stem for path in figures],
         "note": numbers.scale_note,
+        "notes": [numbers.both_scales_note, numbers.recorded_note, numbers.scale_note],
     }
     yield "numbers.json", as_json(numbers.content | more)
     yield from ((path.name, path.read_bytes()) for path in figures)
@@ -44,17 +45,16 @@ def write_report(root: Path) -> None:
     numbers = Numbers(root)
     try:
         pdf, findings = typeset("article.typ", _files(root, numbers), "<finding>")
-        shown = table(numbers, "headline")
-        shown = replace(shown, caption=shown.caption.removesuffix(f" {numbers.scale_note}"))
+        shown = [table(numbers, "paper_scale"), table(numbers, "headline")]
     except RuntimeError as error:  # Typst's
         if not str(error).startswith("assertion failed"):
             raise
         why = str(error).removeprefix("assertion failed").lstrip(": ")
         print(f"The report has figures and tables alone. Its text needs {why}.", file=sys.stderr)
         pdf, findings = typeset("results.typ", _files(root, numbers), "<finding>")
-        shown = table(numbers, "planning_strict")
+        shown = [table(numbers, "planning_strict")]
     bullets = "".join(f"- {for_markdown(finding)}\n" for finding in findings)
-    text = f"{bullets}\n{shown.markdown()}"
+    text = "\n".join([bullets, *(made.markdown() for made in shown)])
     write_bytes(root / "paper/report.pdf", pdf)
     write_text(root / "paper/headline.md", text)
     _renew_readme(root / "README.md", text)

@@ -52,7 +52,7 @@ def write_figures(root: Path) -> None:
             figures |= showcase_figures.figures(numbers, root / SHOWCASE)
         for name, figure in figures.items():
             note = dagger_note(text.get_text() for text in figure.findobj(Text))
-            if note:
+            if note and "†" not in figure.get_supxlabel():  # which may have its own
                 set_note(figure, figure.get_supxlabel() + note)
             _settle(figure)
             figure.savefig(draft / f"{name}.pdf", dpi=DPI, metadata={"CreationDate": None})

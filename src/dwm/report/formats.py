@@ -41,6 +41,7 @@ NAMED: dict[str, Callable[[Any], str]] = {
     "p": lambda p: "<0.001" if p < 0.001 else number(p, ".3f"),
     "flag": lambda flag: flag or DASH,
     "yes": lambda flag: "yes" if flag else "no",
+    "count": lambda count: str(count or DASH),
     "star": lambda seeds: "*" if seeds == 1 else "",
     "pairs": lambda found: ", ".join(f"{k} {number(v, '.3f')}" for k, v in found.items()),
     "loss": lambda loss: ", ".join(

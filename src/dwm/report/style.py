@@ -35,10 +35,15 @@ def set_note(figure: Figure, note: str) -> None:
     figure.supxlabel("\n".join(textwrap.wrap(note, 135)), fontsize=6.5, color="#444444")
 
 
-def page(numbers: Numbers, height: float, note: str, key: Mapping[str, Any] = {}) -> Figure:
-    """An empty figure, with a note below it and, above it, a line of each style in `key`."""
+def page(
+    numbers: Numbers, height: float, note: str, key: Mapping[str, Any] = {}, both: bool = False
+) -> Figure:
+    """An empty figure, with a note below it and, above it, a line of each style in `key`.
+
+    `both` says that it shows the paper scale beside the study's own.
+    """
     figure = Figure((WIDTH, height), layout="constrained")
-    set_note(figure, f"{note} {numbers.scale_note}")
+    set_note(figure, f"{note} {numbers.both_scales_note if both else numbers.scale_note}")
     handles = [Line2D([], [], label=drawable(label(name)), **style) for name, style in key.items()]
     if handles:
         columns = len(key) if len(key) < 9 else (len(key) + 1) // 2

@@ -4,6 +4,7 @@ A table has a row for each entry of the section `rows` of numbers.json that matc
 `has` a value; or for the first such entry of each combination of the keys `by`. Lists in `where`
 give the order, unless it has a `sort`. A column is a format string, or one for each line of a row.
 `$name` stands for one of the groups below; as a header, it makes a column for each member.
+With `scales: paper` the rows are the paper scale's, and with `scales: both` those come first.
 
 The entry's keys, such as its task and method, and those of `with`, say which run a field is of:
 
@@ -113,25 +114,43 @@ def _columns(numbers: Numbers, declared: Entry) -> Iterator[tuple[str, list[str]
             yield header, lines, {}
 
 
+def _scales(numbers: Numbers, declared: Entry) -> tuple[list[Numbers], str]:
+    """Those that a table has rows of, and the note that says so."""
+    if declared.get("scales") == "both":
+        return numbers.scales, numbers.both_scales_note
+    if declared.get("scales") == "paper":
+        return numbers.scales[:-1], numbers.recorded_note
+    return [numbers], numbers.scale_note
+
+
 def table(numbers: Numbers, name: str) -> Table:
     declared = declarations()[name]
     columns, labels = list(_columns(numbers, declared)), declared.get("labels", 1)
     shared = MAIN | {"protocol": "strict", "rules": numbers.content["rules"]}
     shared |= declared.get("with", {})
+    scales, note = _scales(numbers, declared)
+    entries = [(scale, keys) for scale in scales for keys in _entries(scale, declared)]
+    if len(scales) > 1:  # a task's rows stay together
+        tasks = [keys["task"] for _, keys in entries]
+        entries.sort(key=lambda entry: tasks.index(entry[1]["task"]))
     rows = [[header for header, _, _ in columns]]
-    for keys in _entries(numbers, declared):
+    for scale, keys in entries:
         for line in range(max(len(lines) for _, lines, _ in columns)):
             row = [
-                Fields(numbers, shared | keys | own).format(lines[line % len(lines)])
+                Fields(scale, shared | keys | own).format(lines[line % len(lines)])
                 for _, lines, own in columns
             ]
-            if not line or "Paper (reference)" not in row or {*row[labels:]} != {DASH}:
-                rows.append(row)
+            if line and "Paper (reference)" in row:
+                if {*row[labels:]} == {DASH}:
+                    continue
+                if row in rows:  # once, below all of ours
+                    rows.remove(row)
+            rows.append(row)
     header, *rows = map(list, zip(*rows, strict=True)) if declared.get("transposed") else rows
     cells = [cell for row in (header, *rows) for cell in row]
     starred = " * rests on one training seed." if any("*" in cell for cell in cells) else ""
     caption = Fields(numbers, shared).format(declared["caption"]) + starred + dagger_note(cells)
-    return Table(name, declared["title"], f"{caption} {numbers.scale_note}", header, rows, labels)
+    return Table(name, declared["title"], f"{caption} {note}", header, rows, labels)
 
 
 def write_tables(root: Path) -> None:

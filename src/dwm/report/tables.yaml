@@ -6,15 +6,16 @@ table1:
   title: Table 1
   caption: >-
     Response of each head to {params.diagnostics.actions} other current actions, with the history fixed. Ratios are
-    world over pred. The world head's scale is free, so the last three columns take it out or show it. {sample}
+    world over pred. The world head's scale is free, so the last three columns take it out or show it. {windows}
   rows: diagnostics
+  scales: both
   where: &w_models {task: $w_tasks, variant: "", shift: ""}
   by: [task]
   with: {method: dwm}
   labels: 2
   columns:
-    Task: ["{task:label}{any_mark}", ""]
-    Source: [Ours, Paper (reference)]
+    Task: ["{task:label}{row.train_seeds:star}{any_mark}", ""]
+    Source: ["Ours, {scale}", Paper (reference)]
     Pred var (LeWM): ["{pred_variance[lewm]}", "{reference.sensitivity.$task.lewm}"]
     Pred var (DWM): ["{pred_variance}", "{reference.sensitivity.$task.dwm}"]
     World var (DWM): ["{world_variance}", "{reference.sensitivity.$task.world}"]
@@ -28,13 +29,15 @@ table2:
   title: Table 2
   caption: >-
     Prediction error, with the paper's as a reference. Each model has a latent space of its own, so latent errors do
-    not compare; the companion table's do. {audited}{sample}
+    not compare; the companion table's do. {audited}{windows}
   rows: diagnostics
+  scales: both
   where: *w_models
   by: [task]
-  labels: 2
+  labels: 3
   columns:
-    Task: "{task:label}{any_mark}"
+    Task: "{task:label}{row.train_seeds:star}{any_mark}"
+    Our run: "{scale}"
     Metric: ["One step, {row.error_unit}", "{rollout}, {row.error_unit}"]
     LeWM: ["{one_step_error[lewm]}", "{rollout20_error[lewm]}"]
     DWM: ["{one_step_error[dwm]}", "{rollout20_error[dwm]}"]
@@ -93,14 +96,18 @@ table3_strict:
 table4:
   title: Table 4
   caption: >-
-    Ball-in-Cup under the paper protocol, with 95% intervals; training seeds: {cells.train_seeds[lewm]}. Each model plans
+    Ball-in-Cup under the paper protocol, with 95% intervals over cases and training seeds. Each model plans
     with its own success head, and every case starts with the ball outside the cup. The rollout runs for the planning horizon.
   rows: cells
+  scales: both
   where: {task: ball_in_cup, protocol: paper, experiment: main, method: [$papers_players, $controls]}
   with: {task: ball_in_cup, protocol: paper}
+  labels: 2
   columns:
     Model: *model
+    Our run: "{scale}"
     n: "{cells.cases}"
+    Seeds: "{cells.train_seeds:count}"
     CEM success, %: "{cells:success}"
     Rollout MSE: "{horizon_mean_mse}"
     MSE / no change: "{horizon_mean_mse/horizon_mean_still_mse}"
@@ -121,6 +128,47 @@ table5:
     Paper (reference): "{reference.physics.$task}"
     Episodes × steps: "{episodes}"
 
+# The paper scale
+
+paper_scale:
+  title: Goals reached at the paper's size
+  caption: >-
+    In percent, with paired 95% intervals. Strict cases are ones that doing nothing fails.
+  rows: comparisons
+  scales: paper
+  where: {task: $tasks, experiment: [design, main, ood], protocol: [paper, strict], shift: ["", pooled]}
+  labels: 2
+  columns:
+    Task: "{task:label}{row.train_seeds:star}"
+    Test: "{test}"
+    LeWM: "{cells.value[lewm]:.1f}"
+    DWM: "{cells.value[dwm]:.1f}"
+    DWM's gain: "{row.gain:+.1f}"
+    Doing nothing: "{cells.value[idle]:.1f}"
+    Best rule with no model: "{best_rule:.1f}"
+    "Paper (reference): LeWM, DWM": "{printed}"
+
+paper_scale_models:
+  title: Each model at the paper's size
+  caption: >-
+    Success in percent, and the one-step latent error. Other tables count a seed only once both methods have it. Stale
+    BatchNorm statistics are those that training left; success with them is on the first of the cases, and the
+    same model's with fresh ones follows in brackets.
+  rows: models
+  scales: paper
+  labels: 2
+  columns:
+    Task: "{task:label}"
+    Model: "{method:label}, seed {row.train_seed}"
+    The paper's test: "{row.success.design:.1f}"
+    Its protocol: "{row.success.paper:.1f}"
+    Strict: "{row.success.strict:.1f}"
+    New gravities: "{row.success.pooled:.1f}"
+    Error: "{row.metrics.one_step_mse:.3f}"
+    Error of no change: "{row.metrics.one_step_still_mse:.2f}"
+    Error, stale: "{row.metrics.stale_one_step_mse:.3f}"
+    Success, stale: "{row.success.stale:.0f} ({row.success.not_stale:.0f})"
+
 # Planning
 
 planning_strict: &planning
@@ -129,28 +177,36 @@ planning_strict: &planning
     Success in percent, with 95% intervals over cases and training seeds. The best reflex is the best of five on these
     cases. The blind and simulator controls run on the first of the cases, as many as the last column says.
   rows: cells
-  where: &main_models {experiment: main, method: $players}
-  by: [task]
-  with: {protocol: strict}
+  scales: both
+  where: {experiment: [design, main], method: $players, protocol: strict}
+  by: [task, experiment, protocol]
+  labels: 2
   columns:
     Task: "{task:label}{row.train_seeds:star}"
+    Our run: "{scale}"
     Cases: "{cases}"
     $players: "{cells:success}{mark}"
     $controls: *level
     Their cases: "{cells.cases[simulator]}"
 
-planning_paper: {<<: *planning, title: "Planning, paper protocol", with: {protocol: paper}}
+planning_paper:
+  <<: *planning
+  title: Planning, paper protocol
+  where: {experiment: [design, main], method: $players, protocol: paper}
 
 validity:
   title: Which tests need a model
   caption: Success in percent. {rules.validity}
   rows: validity
+  scales: both
   where: {protocol: [strict, paper], shift: ["", pooled]}
-  labels: 3
+  labels: 4
   columns:
     Task: "{task:label}"
+    Our run: "{scale}"
     Physics: "{physics}"
     Protocol: "{protocol}"
+    Cases: "{cells.cases[lewm]}"
     Simulator: "{row.simulator:.1f}"
     Blind: "{row.blind:.1f}"
     Best rule: "{row.rule:.1f} ({row.best_rule})"
@@ -164,7 +220,7 @@ idle_fails:
     Success in percent under the paper protocol, on the cases that the null action does not solve, over all training
     and planner seeds.
   rows: cells
-  where: {<<: *main_models, protocol: paper}
+  where: {experiment: main, method: $players, protocol: paper}
   by: [task, protocol]
   columns:
     Task: "{task:label}"
@@ -207,13 +263,15 @@ tests_strict: &tests
   caption: >-
     Against LeWM, whose successes stand second. The z-test counts the first training and planner seed only, and takes
     its cases as independent. The gain and the change in distance are paired, over all cases and seeds. Holm's family
-    is one method's rows. A p that rests on one training seed is over cases alone.
+    is one method's rows at one scale. A p that rests on one training seed is over cases alone.
   rows: comparisons
+  scales: both
   where: {protocol: strict, method: $players}
-  labels: 3
+  labels: 4
   columns:
     Method: "{method:label}"
     Task: "{task:label}{row.train_seeds:star}{any_mark}"
+    Our run: "{scale}"
     Physics: "{physics}"
     Successes: "{row.successes.0} : {row.successes.1} of {row.cases}"
     z: "{row.z:+.2f}"
@@ -283,7 +341,7 @@ vit_means:
     Control − LeWM: "{row.control:+.1f}"
 
 headline:
-  title: Goals reached
+  title: Goals reached by small models
   caption: >-
     In percent, on {params.tasks.pusht_w.strict.cases} cases that doing nothing fails. Brackets hold 95% intervals.
   rows: vit
@@ -592,13 +650,16 @@ camera:
 
 verdicts:
   title: Verdicts
-  caption: A dash marks a claim with no strict twin. The evidence and the rule have a table of their own.
+  caption: >-
+    A claim with no strict twin has a dash for it. The last column says which verdicts are from the recorded run at the paper
+    scale. The evidence and the rule have a table of their own.
   rows: claims
-  labels: 3
+  labels: 4
   columns:
     The paper's claim: "{row.claim}"
     Measured its way: "{verdict[protocol=paper]}"
     Measured strictly: "{verdict}"
+    At the paper scale: "{scale_of_claim}"
 
 ledger:
   title: Ledger

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 
+from dwm.analysis import reference as paper
 from dwm.analysis.numbers import Entry, Numbers, control_label
 from dwm.analysis.records import MAIN
 from dwm.analysis.regimes import changes_of, in_words
-from dwm.analysis.success import POOLED
+from dwm.analysis.success import DESIGN, POOLED
 from dwm.analysis.vit import MODELS
 from dwm.core.controls import SHOWN_CONTROLS
 from dwm.core.documents import leaves
@@ -85,6 +86,40 @@ def _sample(numbers: Numbers, keys: Entry) -> str:
     return f"Up to {windows} held-out windows; training seeds: {listing(sorted(seeds), 'or')}."
 
 
+def _windows(numbers: Numbers, keys: Entry) -> str:
+    """For a table of both scales."""
+    counts = [scale.params["diagnostics"]["windows"] for scale in numbers.scales]
+    if len(counts) == 1:
+        return f"Up to {counts[0]} held-out windows."
+    return f"Up to {counts[0]} held-out windows at the paper scale, and {counts[1]} elsewhere."
+
+
+def _test(numbers: Numbers, keys: Entry) -> str:
+    """Which cases a row has."""
+    cell = numbers.find("cells", keys | {"method": "lewm"})
+    if keys["experiment"] == DESIGN:
+        return f"the paper's {cell['cases']} cases × {cell['planner_seeds']} planner seeds"
+    if keys["shift"]:
+        return f"two new gravities, {cell['cases']} cases"
+    protocol = "its protocol" if keys["protocol"] == "paper" else "strict"
+    return f"{protocol}, {cell['cases']} cases"
+
+
+def papers_success(numbers: Numbers, test: Entry) -> dict[str, float]:
+    """What the paper prints for each method. Where its own design is a test, it goes with that."""
+    has_design = numbers.all("cells", task=test["task"], experiment=DESIGN)
+    if test["protocol"] != "paper" or (has_design and test["experiment"] == "main"):
+        return {}
+    if test["shift"]:
+        return paper.OOD_SUCCESS if test["shift"] == POOLED else {}
+    return paper.SUCCESS.get(test["task"], {})
+
+
+def _printed(numbers: Numbers, keys: Entry) -> str:
+    theirs = papers_success(numbers, keys)
+    return ", ".join(number(theirs.get(m), ".1f") for m in ("lewm", "dwm")) if theirs else DASH
+
+
 def _audited(numbers: Numbers, keys: Entry) -> str:
     counts = ((t, numbers.params["tasks"][t].get("audited_seeds")) for t in numbers.w_tasks)
     fewer = [
@@ -154,10 +189,26 @@ def _theirs(numbers: Numbers, keys: Entry) -> str:
     return PARTS.join(parts) or DASH
 
 
+def _source_mark(numbers: Numbers, finding: Entry) -> str:
+    """A dagger for a flagged model, and the scale if that is not the study's."""
+    scale = numbers.scales[0] if finding["paper_scale"] else numbers
+    variants = ("", finding["variant"])
+    mark = max(scale.mark(task, variant=v) for task in finding["tasks"] for v in variants)
+    return f"{mark} at the paper scale" if finding["paper_scale"] else mark
+
+
+def _scale_of_claim(numbers: Numbers, keys: Entry) -> str:
+    """For which of its two verdicts, or of their parts, a claim has the paper scale's evidence."""
+    findings = keys["row"]["findings"]
+    ways = {"paper": "its way", "strict": "strictly"}
+    large = [f"{f['part']} {ways[f['protocol']]}".strip() for f in findings if f["paper_scale"]]
+    return PARTS.join(large) or DASH
+
+
 def _ours(numbers: Numbers, keys: Entry) -> str:
     parts = (
         f"{f['part']} {shown(f['ours'], SPECS[f['kind']])}{shown(f['train_seeds'], 'star')}".strip()
-        + max(numbers.mark(task, variant=v) for task in f["tasks"] for v in ("", f["variant"]))
+        + _source_mark(numbers, f)
         for f in _findings(keys["row"], keys["protocol"])
     )
     return PARTS.join(parts) or DASH
@@ -176,6 +227,9 @@ def regime_notes(claim: Entry) -> list[str]:
 WORDS: dict[str, Callable[[Numbers, Entry], str | float | None]] = {
     **{f.__name__[1:]: f for f in (_model, _changes, _sample, _audited, _controls, _rollout)},
     **{f.__name__[1:]: f for f in (_episodes, _goals, _cem, _theirs, _ours)},
+    **{f.__name__[1:]: f for f in (_windows, _test, _printed, _scale_of_claim)},
+    "scale": lambda n, k: f"{n.scale} scale",
+    "best_rule": lambda n, k: (n.control(k, "rule") or {}).get("value"),
     "fresh": _fresh,
     "repair": _repair,
     "mark": lambda n, k: n.mark(k["task"], k["method"], k["variant"]),

@@ -8,6 +8,7 @@ import torch.nn.functional as F
 from torch import Tensor
 
 from dwm.analysis.results import Results
+from dwm.core.controls import CONTROLS
 from dwm.core.errors import DwmError
 from dwm.core.names import label
 from dwm.core.seeds import seed_for
@@ -27,6 +28,11 @@ def _padded(rows: dict[str, Tensor], more: int = 0) -> dict[str, Tensor]:
     return {name: row[torch.arange(length).clamp(max=len(row) - 1)] for name, row in rows.items()}
 
 
+def _film(rows: dict[str, Tensor], stride: int) -> Picture:
+    length = max(map(len, rows.values()))
+    return strip(_padded(rows), [f"step {stride * t}" for t in range(length)])
+
+
 class SideBySide:
     """One case of the records, as each method of the study planned it."""
 
@@ -36,7 +42,8 @@ class SideBySide:
         self.replays = {m: self._replay(m) for m in results.study["methods"]}
 
     def _replay(self, method: str) -> Replay:
-        return Replay.find(self.results, method=method, **self.which)
+        any_seed = {"train_seed": None, "planner_seed": None} if method in CONTROLS else {}
+        return Replay.find(self.results, method=method, **self.which | any_seed)
 
     def describe(self) -> str:
         return "\n".join(replay.title() for replay in self.replays.values())
@@ -45,7 +52,7 @@ class SideBySide:
         replays = {control: self._replay(control) for control in controls} | self.replays
         rows = {
             f"{label(name)}: {'success' if r.success else 'failure'}": r.with_goal(
-                r.every_frame(SIZE)
+                r.every_frame(r.size)
             )
             for name, r in replays.items()
         }
@@ -59,7 +66,18 @@ class SideBySide:
         size = self.results.study["params"]["tasks"][replay.row["task"]]["encoder"]["image_size"]
         frames = torch.cat([replay.frames(size)[: replay.history], replay.goal_frame(size)[None]])
         steps = [f"step {replay.stride * (t + 1 - replay.history)}" for t in range(replay.history)]
-        return strip({f"{size} × {size}": F.interpolate(frames, SIZE)}, [*steps, "goal"])
+        return strip({f"{size} × {size}": F.interpolate(frames, replay.size)}, [*steps, "goal"])
+
+    def imagined(self) -> Picture:
+        """What happened in each episode, over what its model expects of those very actions."""
+        rows = {}
+        for method, replay in self.replays.items():
+            real = replay.frames(replay.size)[replay.history - 1 :]
+            rows[f"{label(method)}\nhappened"] = replay.with_goal(real)
+            if replay.trained and replay.trained.painter:
+                expected = replay.trained.painter.decode(replay.latents()[1], replay.size)
+                rows[f"{label(method)}\nimagined"] = replay.with_goal(expected)
+        return _film(rows, replay.stride)
 
     def plans(self) -> Picture:
         """What each first plan was believed to do, over what happened as it was made anew."""
@@ -71,10 +89,7 @@ class SideBySide:
                 believed = trained.painter.decode(replay.believed(), SIZE)
                 rows[f"{name}\nbelieved"], real = replay.with_goal(believed), real[: len(believed)]
             rows[f"{name}\nhappened"] = replay.with_goal(real)
-        rows = _padded(rows)
-        return strip(
-            rows, [f"step {replay.stride * t}" for t in range(max(map(len, rows.values())))]
-        )
+        return _film(rows, replay.stride)
 
 
 def long_rollout(results: Results, task: str, episode: int = 0, chunks: int = 8) -> Picture:

@@ -17,12 +17,18 @@ from dwm.diagnostics.nearest import NearestFrames
 from dwm.diagnostics.readout import PoseReadout
 from dwm.planning.success_head import SuccessHead
 from dwm.training.checkpoint import Checkpoint
+from dwm.viewing.search import PoseSearch
+
+LARGE_FRAME = 128  # from this side on, encoding a read-out's frames takes minutes
 
 
 @lru_cache(maxsize=8)
-def _readout(file: Path, checksum: str) -> PoseReadout:
+def _readout(file: Path, checksum: str) -> PoseReadout | PoseSearch:
     """Each takes seconds, and a notebook asks many times."""
-    return PoseReadout.of(Checkpoint.load(file))
+    run = Checkpoint.load(file)
+    if run.model.image_size >= LARGE_FRAME and "poses" in run.task.capabilities:
+        return PoseSearch(run)
+    return PoseReadout.of(run)
 
 
 class NotAtHandError(DwmError):
@@ -51,7 +57,7 @@ class Trained:
         return flagged(self.checkpoint.recipe.objective.name, self.flag)
 
     @cached_property
-    def painter(self) -> PoseReadout | NearestFrames | None:
+    def painter(self) -> PoseReadout | PoseSearch | NearestFrames | None:
         """What turns its latents into frames: the task's own drawing, or else stored frames."""
         if "states" in self.checkpoint.task.capabilities:
             return _readout(self.file, sha256(self.file))
@@ -82,6 +88,8 @@ class Trained:
             for path in (results.root / folder / name, shipped / name):
                 if path.exists() and sha256(path) == checksum:
                     return path
+            if results.root.name == layout.PAPER_SCALE:
+                raise NotAtHandError(f"git keeps the records of {job}, and not its {name}")
             raise NotAtHandError(f"{folder}/{name} is not at hand; `dwm run {job}` makes it")
 
         file = locate("train", layout.MODEL_FILE)

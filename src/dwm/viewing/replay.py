@@ -25,6 +25,7 @@ from dwm.planning.planner import Planner
 from dwm.planning.records import read_actions
 from dwm.planning.trials import planner_rng
 from dwm.tasks.goals import background, with_goal
+from dwm.viewing.film import SIZE
 from dwm.viewing.models import NotAtHandError, Trained, flag_of
 
 
@@ -60,6 +61,11 @@ class Replay:
     @property
     def _has_model(self) -> bool:
         return not pd.isna(self.row["train_seed"])
+
+    @property
+    def size(self) -> int:
+        """Of the frames in its pictures: no less than the models see."""
+        return max(SIZE, self.facts["settings"]["encoder"]["image_size"])
 
     def frames(self, size: int) -> Tensor:
         """One for each of `states`."""

@@ -16,6 +16,26 @@
 )
 #holds((weights.lambda_sig, weights.lambda_wc, weights.lambda_orth) == (0.09, 0.3, 0.5), "the paper's loss weights")
 
+#holds("paper_scale" in numbers, "the records of the paper scale")
+
+// PushT-W at the paper's size.
+#let large = numbers.paper_scale
+#let large-tests = (
+  design: (experiment: "design", protocol: "paper", shift: ""),
+  paper: (experiment: "main", protocol: "paper", shift: ""),
+  strict: (experiment: "main", protocol: "strict", shift: ""),
+  pooled: (experiment: "ood", protocol: "paper", shift: "pooled"),
+)
+#let large-one(section, test, ..keys) = one(section, of: large, task: "pusht_w", ..large-tests.at(test), ..keys)
+#let large-cell(test, method) = large-one("cells", test, method: method)
+#let large-gain(test) = large-one("comparisons", test).gain
+#let large-validity(test) = large-one("validity", test)
+#let large-metrics(method) = one("diagnostics", of: large, task: "pusht_w", method: method, shift: "")
+#let pairs = large-one("comparisons", "paper").train_seeds
+#let trainings = if pairs == 1 [one training of each] else [#pairs trainings of each]
+#let printed = numbers.reference.success.pusht_w
+#let printed-gain = printed.dwm - printed.lewm
+
 #let mean = finding("mean").first()
 #let gain(task) = one("comparisons", task: task, protocol: "strict", method: "dwm", shift: "").gain
 #let theirs(task, method) = cell(task, method, protocol: "paper")
@@ -44,7 +64,12 @@
 #let (trained, hurried) = (rung("pusht_w"), shortest).map(lewm-of)
 #let paper-error = numbers.reference.error.pusht_w.one_step
 #let three = fixed.with(digits: 3)
-#holds(fresh-error(trained) < paper-error.lewm / 3 and trained.least > paper-error.lewm, "stale statistics that spoil PushT-W")
+#holds(large.study.params.tasks.pusht_w.encoder.image_size == 224, "a paper scale with the paper's frames")
+#holds(large-validity("paper").failures == (), "a valid test at the paper scale")
+#holds(large-gain("paper").low < 0 and large-gain("paper").high < printed-gain, "a gain at the paper scale that is neither clear nor the paper's")
+#holds(large-metrics("lewm").one_step_mse < 1.5 * paper-error.dwm and large-metrics("lewm").stale_one_step_mse < paper-error.lewm / 3, "a full-size LeWM that predicts as well as the paper's DWM")
+#holds(calc.abs(large-cell("paper", "idle").value - printed.lewm) < 5, "idling that scores as the paper's LeWM does")
+#holds(fresh-error(trained) < paper-error.lewm / 3 and trained.least > paper-error.lewm, "stale statistics that spoil the small ViT on PushT-W")
 #holds(fresh-error(hurried) > 0.8 * paper-error.lewm, "a short training with the paper's error")
 #holds(W.slice(1).map(stale).flatten().all(e => e.most < 1.5 * fresh-error(e)), "stale statistics that spare the other tasks")
 #holds(probed("world").zip(probed("zero")).all(((a, b)) => calc.abs(a / b - 1) < 0.15), "a z_world that scores as the zero vector does")
@@ -55,12 +80,11 @@
   #set text(size: 9.5pt)
   *Abstract.* DWM adds a second head and two losses to LeWM, a world model that plans from pixels, so that it keeps what
   the world does by itself apart from what actions do. Its authors report a gain of #fixed(mean.reference) points of planning
-  success on three tasks with such world effects, and release no code. We rebuild the method, the tasks and every
-  experiment at a scale that two CPU cores can run. We do not find that gain: DWM less LeWM is #points(mean.ours) points with small, hand-designed encoders,
-  and #points(vit.gain) with a ViT that learns from scratch. It does no better than a control that has its losses and nothing to separate. On PushT-W, either too short a training or stale BatchNorm statistics
-  give our LeWM an error as large as the paper's. As we rebuilt them, several of the paper's tests
-  are passed with no model. Our frames and models are far smaller than the paper's, so a gain at its size
-  is not ruled out. One pipeline regenerates every number of ours.
+  success on three tasks with such world effects, and release no code. We rebuild the method and the tasks, and do not find that gain. We train PushT-W at the paper's size,
+  where it reports #fixed(printed-gain) points: on #large-cell("paper", "lewm").cases cases of its protocol, and with #trainings model, DWM minus LeWM is #points(large-gain("paper")). Our LeWM already predicts about as well as the paper's DWM,
+  and we cannot explain why the paper's is so much worse. Every experiment is also run with small models on two CPU cores. On a stricter protocol of our own, the mean gain there is #points(mean.ours) points with hand-designed encoders,
+  and #points(vit.gain) with a small ViT, where DWM does no better than a control that has its losses and nothing to separate. As we rebuilt them, several of the paper's tests
+  are passed with no model. The other tasks were not trained at the paper's size, so a gain there is not ruled out.
 ]
 
 = Introduction
@@ -69,19 +93,19 @@ A block slides down a tilted table whether or not anyone pushes it (@fig:figure1
 frame has no reason to tell that motion from the motion that its actions cause. Zhang et al. @dwm argue that this
 entanglement is why LeWM @lewm plans badly wherever the world moves by itself. Their remedy, DWM, costs nothing at test time.
 They claim that it plans better where the world moves, loses nothing where it does not, isolates the world's effect in one head,
-predicts better, and holds up under new gravities. We test each claim, and find five things.
+predicts better, and holds up under new gravities. We test each claim, and find six things.
 
-#found[*DWM does not give the paper's gain, at our small scale.* The paper reports #fixed(mean.reference) more points of success than LeWM, on three tasks in which
-  the world moves by itself. With #frame² frames for its 224², and trainings of minutes on a CPU, we measure #points(mean.ours) with hand-designed encoders,
-  and #points(vit.gain) with a small ViT, which is the paper's own kind of model.]
-#found[*No gain can be put down to separation.* With the ViT, DWM is ahead on one task, by #fixed(rung("tworoom_w").gain.value) points. A control that has the same losses and
-  nothing to separate gets #fixed(rung("tworoom_w").control.value) of them, and the rest is within the noise. After #calc.round(longest.updates / rung("tworoom_w").updates) times as much training, with one seed, the lead is gone. Over the three tasks, DWM less that control is #points(vit.separation).]
-#found[*Two faults of training can give a LeWM as poor as the paper's, on one task.* On PushT-W the paper's LeWM has a prediction error of #paper-error.lewm. Our ViT has #three(fresh-error(trained)), but #two(fresh-error(hurried)) if it is
-  stopped early, and over #fixed(calc.floor(trained.least), digits: 0) with the stale BatchNorm statistics that the paper's schedule leaves. DWM cures neither. Nothing that we tried gives the paper's poor LeWM on the other two tasks.]
+#found[*At the paper's own size, DWM does not give its gain on PushT-W.* The paper reports that DWM beats LeWM there by #fixed(printed-gain) percentage points. With its model, frames and planner, our LeWM reaches #percent(large-cell("paper", "lewm")) of #large-cell("paper", "lewm").cases goals and our DWM
+  #percent(large-cell("paper", "dwm")): a difference of #points(large-gain("paper")) points. That is from #trainings, on a GPU.]
+#found[*We cannot explain why the paper's LeWM is so poor.* Its prediction error is #paper-error.lewm, and its DWM's #paper-error.dwm. Our full-size LeWM has #three(large-metrics("lewm").one_step_mse), though each error is in its own model's latent space.
+  The paper's LeWM reaches #whole(printed.lewm) of the goals, and on our rebuilt task doing nothing reaches #whole(large-cell("paper", "idle")).]
+#found[*Small models do not give the gain either.* Over three tasks in which the world moves by itself, the paper reports #fixed(mean.reference) points. With #frame×#frame frames, trainings of minutes on a CPU, and stricter cases of our own, we measure #points(mean.ours) with hand-designed encoders,
+  and #points(vit.gain) with a small ViT.]
+#found[*No gain can be put down to separation.* We also train a control with DWM's losses, but nothing to separate. With the small ViT, over the three tasks, DWM minus that control is #points(vit.separation).]
 #found[*The world head holds the world's effect, but so does plain LeWM.* As it stands, the head's output is no nearer to what happens when nobody acts than a vector of zeros is.
   A probe can read that future from it, and LeWM's ordinary head predicts it directly, given the action of doing nothing.]
 #found[*Some of the paper's tests need no model.* As we rebuilt them, doing nothing solves #whole(theirs("tworoom_w", "idle")) of TwoRoom-W, and random actions
-  #whole(theirs("reacher_w", "random")) of Reacher-W. So the gains above are on stricter cases.]
+  #whole(theirs("reacher_w", "random")) of Reacher-W. So the small models' gains above are on stricter cases.]
 
 Figures 1 to 4 and Tables 1 to 5 regenerate the paper's, under its own numbers. Those with an A are our additions. Brackets hold 95% intervals.
 
@@ -104,7 +128,7 @@ description (@tab:table5, @fig:tasks). One reading had to change: along the axis
 moves nothing, so ours acts in the arm's plane.
 
 #tabled("table5", of: 5, placement: auto, size: 7.5pt)
-#pictured("tasks", width: 92%, placement: auto)[Each task from one start, and after a while in which nobody acts. The last column is PushT-W with clutter. Models see these frames at #frame².]
+#pictured("tasks", width: 92%, placement: auto)[Each task from one start, and after a while in which nobody acts. The last column is PushT-W with clutter. The small models see these frames at #frame².]
 
 == LeWM and DWM
 
@@ -129,7 +153,7 @@ a goal image, runs the first five of them, and plans again.
 
 == Scale
 
-The main study keeps the paper's latent of #params.tasks.pusht_w.encoder.latent and its loss weights. The rest is smaller: frames of #frame² for its 224², a
+We work at two scales, and never pool them. The _paper scale_ has the paper's sizes, and needs a GPU (@sec:large). The main study, at the _cpu scale_, keeps the paper's latent of #params.tasks.pusht_w.encoder.latent and its loss weights. The rest is smaller: frames of #frame² for its 224², a
 hand-designed encoder for its ViT, #params.model.depth predictor blocks of width #params.model.width for its 6 of 192, heads of #params.model.head_hidden hidden units for its 2,048, no dropout, and #params.cem.samples CEM samples for its 300. A training takes a
 minute or two of one core. @sec:vit keeps closer to the paper's model. Within a task LeWM and DWM share their episodes, initial weights, batches, number of updates, cases and planner. Most shared settings were chosen on
 LeWM, which may favour it (@sec:differences).
@@ -147,6 +171,34 @@ one nor a rule with no model comes near.
 The paper's three seeds vary the planner alone. Ours vary the training, and an interval treats both the cases and the seeds as samples, with Student's $t$ for each. Differences are paired by case and
 seed. A dagger marks a model whose latent has collapsed, predicts no better than no change, or lacks a quantity that the task is judged on.
 
+= PushT-W at the paper's size <sec:large>
+
+#let (large-lewm, large-dwm) = ("lewm", "dwm").map(large-metrics)
+#let large-gpus = listed(large.machines)
+#let unpaired = all("models", of: large, task: "pusht_w").filter(m => all("models", of: large, task: "pusht_w", train_seed: m.train_seed).len() == 1)
+#holds(("design", "pooled").all(test => large-validity(test).failures == ("LeWM",)) and large-validity("strict").failures == ("simulator",), "three tests at the paper scale that fall short")
+#holds(large-tests.keys().all(test => large-gain(test).low < 0 and large-gain(test).high < printed-gain), "no test at the paper scale that allows the paper's gain")
+#holds((large-lewm, large-dwm).all(d => d.r2_angle > 0.7 and d.r2_angle < 0.9 and calc.min(d.r2_block, d.r2_pusher) > 0.98), "full-size models that hold the places, and most of the angle")
+
+This is our best evidence. It has the paper's ViT-tiny on 224×224 frames, and its predictor, learning rate, schedule and CEM, with #grouped(large.study.params.tasks.pusht_w.updates) updates on one #large-gpus. Nothing was tuned.
+The run is recorded, and `dvc repro` does not repeat it; `docs/paper-scale.md` says how it was made. Both models learn the task. A probe reads the places of the pusher and the block almost exactly, and the block's angle with an R² of
+#two(large-lewm.r2_angle) for LeWM and #two(large-dwm.r2_angle) for DWM. That is under the 0.9 that we ask of a model, so both have a dagger.
+
+#tabled("paper_scale", placement: auto, size: 7.5pt, columns: (auto, auto, auto, auto, auto, 1fr, 1.3fr, 1.6fr))
+
+*Planning.* The paper's own test has #large-cell("design", "lewm").cases cases, on which DWM minus LeWM is #points(large-gain("design")) (@tab:paper_scale). We extend it to #large-cell("paper", "lewm").cases, where the difference is #points(large-gain("paper")). That test is valid: LeWM is
+#fixed(large-validity("paper").lewm - large-validity("paper").rule) points above the best rule with no model, and on the first #large-cell("paper", "simulator").cases cases the simulator solves #whole(large-validity("paper").simulator) and the blind one #whole(large-validity("paper").blind). So our verdict on PushT-W under the paper protocol comes from it#if pairs == 1 [, and is provisional, since it rests on one training seed].
+The other three tests fall short of our rule (@tab:validity). On the first #large-cell("design", "lewm").cases cases LeWM is only #fixed(large-validity("design").lewm - large-validity("design").rule) points above the best rule, and under the new gravities only #fixed(large-validity("pooled").lewm - large-validity("pooled").rule); on the strict cases the simulator solves only #whole(large-validity("strict").simulator).
+Their intervals still exclude gains above #listed(("design", "pooled", "strict").map(test => fixed(large-gain(test).high))) points, where the paper reports #fixed(printed-gain), and #fixed(numbers.reference.ood.dwm - numbers.reference.ood.lewm) under the new gravities. The strict verdict stays the cpu scale's.
+#for m in unpaired [
+  A further training of #(lewm: "LeWM", dwm: "DWM").at(m.method), which has no twin yet and so counts in no comparison, solves #percent(m.success.paper) of the #large-cell("paper", "lewm").cases cases and #percent(m.success.strict) of the strict ones (#linked("paper_scale_models")).
+]
+
+*Prediction.* The paper prints a one-step error of #paper-error.lewm for LeWM and #paper-error.dwm for DWM. Ours are #three(large-lewm.one_step_mse) and #three(large-dwm.one_step_mse) (@tab:table2), so our LeWM is near the paper's DWM, with the caution that each error is in a latent space of its own.
+Stale BatchNorm statistics do not explain the gap. We estimate the statistics again after training, and with those that training left, LeWM's error is #three(large-lewm.stale_one_step_mse).
+#if "epoch2_stale_one_step_mse" in large-lewm [Only an unfinished training is far worse, with #two(large-lewm.epoch2_stale_one_step_mse) after two epochs of the five.]
+LeWM's own code also lowers its rate at every update, which leaves the statistics less stale than the five stairs that the paper describes and we follow. So we cannot explain the paper's LeWM. It scores about what doing nothing does on our rebuilt task, #whole(printed.lewm) against #whole(large-cell("paper", "idle")).
+
 = The paper's claims
 
 #let final = numbers.claims.map(c => c.verdicts.at(if c.findings.any(f => f.protocol == "strict") { "strict" } else { "paper" }))
@@ -154,7 +206,7 @@ seed. A dagger marks a model whose latent has collapsed, predicts no better than
 
 We drew #final.len() claims from the paper (@tab:verdicts). By the strict verdict, or the only one that a claim has, we count #count("supported") supported, #count("contradicted") contradicted,
 #count("inconclusive") inconclusive and #count("untestable here") untestable here. A claimed gain is contradicted if ours is clearly smaller than the paper's, which does not say that DWM is worse.
-These are verdicts on our rebuild, at our scale, and @sec:ledger has the rule and the evidence.
+These are verdicts on our rebuild, at the cpu scale unless the table says otherwise, and @sec:ledger has the rule and the evidence.
 
 #tabled("verdicts", placement: auto)
 
@@ -166,21 +218,21 @@ These are verdicts on our rebuild, at our scale, and @sec:ledger has the rule an
 #holds(theirs("pusht_w", "lewm").value < numbers.reference.success.pusht_w.lewm and simulated.value < 90, "a hard PushT-W")
 #holds(flat.slice(1).all(task => reflex(task).value > cell(task, "lewm").value), "a reflex that beats LeWM on flat tasks")
 
-Under the paper protocol our LeWM does not give the paper's numbers (@fig:figure3). It solves #percent(theirs("reacher_w", "lewm")) of Reacher-W and
+Under the paper protocol our small LeWM does not give the paper's numbers (@fig:figure3). It solves #percent(theirs("reacher_w", "lewm")) of Reacher-W and
 #percent(theirs("tworoom_w", "lewm")) of TwoRoom-W, where the paper has #whole(numbers.reference.success.reacher_w.lewm) and #whole(numbers.reference.success.tworoom_w.lewm), and DWM is at the ceiling with it.
 The controls say why. In our TwoRoom-W the drift carries the agent to a wall, where most goals lie, so idling solves #whole(theirs("tworoom_w", "idle")). In our Reacher-W a pass
 near the goal at any step counts, so random actions solve #whole(theirs("reacher_w", "random")). PushT-W is hard for another reason: the block must still be at its goal long after it could first get there, and CEM on the true simulator
 solves only #calc.round(simulated.value * simulated.cases / 100) of the #simulated.cases cases that it ran, and LeWM #percent(theirs("pusht_w", "lewm")). The paper reports no such controls, and its rates suggest that its tasks
 differ from ours in ways that it does not state. These three tests are no evidence for DWM or against it.
 
-#pictured("figure3", of: 3, placement: auto)[Planning under the paper protocol. A bar means little unless it stands well above the idle, random and reflex lines.]
+#pictured("figure3", of: 3, placement: auto)[Planning under the paper protocol. A bar means little unless it stands well above the best rule with no model. #linked("planning_paper") has every control.]
 
 #let compared = all("comparisons", protocol: "strict", method: "dwm")
 #let regimes = all("regimes").filter(regime => regime.variant != "")
 #holds(compared.all(c => c.gain_p_holm > 0.05), "no comparison that survives Holm's correction")
 #holds(regimes.len() > 1 and regimes.all(regime => regime.gain.low < 0), "no regime in which DWM clearly gains")
 
-The three strict W tests are valid (@tab:validity), so claims about planning rest on them (@fig:figure3_strict). DWM less LeWM is #points(gain("pusht_w")) on PushT-W, #points(gain("reacher_w")) on Reacher-W and #points(gain("tworoom_w")) on
+At the cpu scale the three strict W tests are valid (@tab:validity), so claims about planning rest on them (@fig:figure3_strict). DWM less LeWM is #points(gain("pusht_w")) on PushT-W, #points(gain("reacher_w")) on Reacher-W and #points(gain("tworoom_w")) on
 TwoRoom-W. After Holm's correction none of its #compared.len() strict comparisons with LeWM differs from 0; the least $p$ is #fixed(calc.min(..compared.map(c => c.gain_p_holm)), digits: 2). So we cannot say that DWM is worse. But the interval of the mean, #points(mean.ours), lies far below the paper's
 #fixed(mean.reference). With a smaller latent, residual heads, or DWM's losses at every position, the gain runs from #span(regimes.map(regime => regime.gain.value), fixed.with(sign: true)), with one or two seeds each, and no interval lies above 0.
 
@@ -201,7 +253,7 @@ The flat tasks are weak tests even under the strict protocol: a reflex beats LeW
 
 The paper's own diagnostic reproduces: when only the current action changes, z_world has under a hundredth of the variance of $hat(z)$ (@tab:table1). But no loss fixes the scale of
 z_world, and it stays near the origin, with #span(over("world_norm", "pred_norm"), share) of the norm of $hat(z)$. On unit vectors the ratio of variances is
-#span(over("world_unit_variance", "pred_unit_variance"), two). So z_action is nearly the whole prediction, and is not the action's part of it.
+#span(over("world_unit_variance", "pred_unit_variance"), two), and #two(large-dwm.world_unit_variance / large-dwm.pred_unit_variance) at the paper scale. So z_action is nearly the whole prediction, and is not the action's part of it.
 
 #tabled("table1", of: 1, placement: auto, size: 7.5pt)
 
@@ -215,8 +267,8 @@ one, since the two are not taken at the same states: late in an episode an arm h
 #let ood = finding("ood").first()
 #holds(ood.verdict == "untestable here" and finding("stability").first().verdict == "untestable here", "no test under new gravity")
 
-Under the paper's two new gravities the strict difference is #points(ood.ours), and @fig:figure4 has the paper protocol. LeWM is there too near the rules with no model for
-either test to be valid, so we give no verdict. The cosine of z_action across gravities is #two(finding("stability", protocol: "paper").first().ours.value), but z_action is nearly the whole prediction, so that says nothing of a separation.
+Under the paper's two new gravities the small models' strict difference is #points(ood.ours), and @fig:figure4 has the paper protocol. LeWM is there too near the rules with no model, at both scales, for
+any test to be valid, so we give no verdict. The cosine of z_action across gravities is #two(finding("stability", protocol: "paper").first().ours.value), but z_action is nearly the whole prediction, so that says nothing of a separation.
 
 #pictured("figure4", of: 4, width: 92%, placement: auto)[Planning under new gravity, by the paper protocol.]
 
@@ -234,7 +286,7 @@ LeWM either, as the paper says: the change is #points(finding("zero_action").fir
 
 #tabled("table3", of: 3, placement: auto)
 
-= The paper's own kind of model <sec:vit>
+= A small ViT, on all three tasks <sec:vit>
 
 #let sizes = params.variants.at(rung("pusht_w").variants.lewm).overrides
 #let unheld(protocol) = one("vit", task: "tworoom_w", protocol: protocol, change: "unheld actions")
@@ -264,19 +316,13 @@ With unheld actions it is #points(unheld("strict").separation), but that is one 
 
 #let stale-cell(task, protocol) = one("cells", experiment: "stale", protocol: protocol, variant: rung(task).variants.lewm)
 #holds(W.slice(1).all(task => stale-cell(task, "paper").value > 85) and unheld("paper").success.lewm.value > 75, "a LeWM that stays above the paper's on two tasks")
-#let as-written = one("vit_means", experiment: "stale", protocol: "paper")
 #let error-of(r, model) = one("diagnostics", variant: r.variants.at(model)).one_step_mse
 #holds((shortest, rung("pusht_w"), longest).all(r => error-of(r, "dwm") > error-of(r, "lewm") / 2), "no tenfold gap of errors")
 
-*What gives a LeWM as poor as the paper's?* On PushT-W the paper prints a one-step error of #paper-error.lewm for LeWM and #paper-error.dwm for DWM. After #grouped(rung("pusht_w").updates) updates ours are #three(error-of(rung("pusht_w"), "lewm")) and #three(error-of(rung("pusht_w"), "dwm")), and the control's is #three(error-of(rung("pusht_w"), "same")). Two things raise LeWM's to the paper's level or beyond (@tab:stale).
-One is too little training: after #grouped(shortest.updates) updates it is #two(fresh-error(hurried)), and DWM's is #two(error-of(shortest, "dwm")). The other is stale BatchNorm statistics. The paper lowers its rate once an epoch, and has five epochs there, so training ends at a tenth of the peak rate, and the running statistics
-describe weights that are gone. We estimate them again after training. Without that, LeWM's error is #span((trained.least, trained.most), fixed) over its seeds, and its strict success falls from #percent(rung("pusht_w").success.lewm) to #percent(stale-cell("pusht_w", "strict")).
-DWM suffers from both faults too, though the size of a stale error varies several times over between trainings. With stale statistics and under the paper protocol, its mean gain is #points(as-written.gain) (#linked("vit_means")). These are possible causes and no proof. Our rate is 60 times the paper's, which probably makes stale statistics far worse, and we cannot see what the authors did.
-
-Stale statistics do not explain the other two tasks, whose 20 and 100 epochs end at a rate near zero, and with stale statistics our LeWM still solves #whole(stale-cell("reacher_w", "paper")) of Reacher-W and #whole(stale-cell("tworoom_w", "paper")) of TwoRoom-W under the paper protocol, where the paper has 60% on both. Trained on unheld actions, it solves
+*Prediction, and stale statistics.* On PushT-W after #grouped(rung("pusht_w").updates) updates, the one-step error is #three(error-of(rung("pusht_w"), "lewm")) for LeWM, #three(error-of(rung("pusht_w"), "dwm")) for DWM and #three(error-of(rung("pusht_w"), "same")) for the control. After #grouped(shortest.updates), it is #two(fresh-error(hurried)) for LeWM and #two(error-of(shortest, "dwm")) for DWM.
+With the BatchNorm statistics that training left, LeWM's is #span((trained.least, trained.most), fixed) over its seeds (#linked("stale")). But this ViT has 60 times the paper's rate, and at the paper's own rate a finished training hardly suffers (@sec:large).
+With stale statistics our LeWM still solves #whole(stale-cell("reacher_w", "paper")) of Reacher-W and #whole(stale-cell("tworoom_w", "paper")) of TwoRoom-W under the paper protocol, where the paper has 60% on both. Trained on unheld actions, it solves
 #whole(unheld("paper").success.lewm) of TwoRoom-W. The paper's 60% is below what idling or random actions give on our rebuilds, so the likeliest cause there is a difference between the tasks.
-
-#tabled("stale", placement: auto, size: 7.5pt, only: numbers.tables.stale.columns.filter(c => "Rollout" not in c), where: row => not row.at(1).starts-with("Same") and "unheld" not in row.at(1) and (row.at(0) == "PushT-W" or grouped(rung("pusht_w").updates) in row.at(1)))
 
 = Could our tests have seen an effect?
 
@@ -328,16 +374,16 @@ It was tuned far more, and needs a fixed camera and bodies of steady colours, so
 
 = Limits and conclusion
 
-This study can show whether the method works as described, whether a test can be passed without a model, and how large a gain the tests could detect. It cannot rule out a gain that appears only with the paper's frames,
-depth and length of training. Our ViT has one block, and does not learn PushT-W. The tasks are rebuilt from a text, and we have not compared them with the authors'. The main study has five
+This study can show whether the method works as described, whether a test can be passed without a model, and how large a gain the tests could detect. Only PushT-W was trained at the paper's size, with #trainings method, so it cannot rule out a gain on the other tasks that appears only with the paper's frames,
+depth and length of training. Our small ViT has one block, and does not learn PushT-W. The tasks are rebuilt from a text, and we have not compared them with the authors'. The main study has five
 training seeds on the W tasks, and the ViT three; an asterisk marks what rests on one.
 
 The losses were easy to reproduce from the paper. The tasks were not: data policies, goal sampling and the protocols of the flat tasks are unstated, and a success rate depends on them all.
 
-Within those limits, DWM does not give the gain that the paper reports, and does no better than a control with nothing to separate. Whatever the scale, four checks are cheap and change what such a result means: the success of rules with no model on the same
+Within those limits, DWM does not give the gain that the paper reports, and with small models does no better than a control with nothing to separate. Whatever the scale, four checks are cheap and change what such a result means: the success of rules with no model on the same
 cases, a control with the same losses, BatchNorm's statistics estimated after training, and a probe for each quantity that the task is judged on.
 
-#text(size: 8.5pt)[*Availability.* `dvc repro` regenerates every figure and table from the records in `data/results`, which were made on #listed(numbers.machines). The folder `paper/tables` also has the z-tests, each model's health,
+#text(size: 8.5pt)[*Availability.* `dvc repro` regenerates every figure and table from the records in `data/results`, which were made on #listed(numbers.machines), and those of the recorded run in `paper_scale`. The folder `paper/tables` also has the z-tests, each model's health,
   and Tables 1 and 2 for the ViT.]
 
 #{
@@ -350,6 +396,8 @@ cases, a control with the same losses, BatchNorm's statistics estimated after tr
 #set heading(numbering: "I", supplement: "Appendix")
 
 = Differences from the paper, and tuning <sec:differences>
+
+The first three hold at the cpu scale alone, as does PushT's gentle policy.
 
 - *Encoder.* The main study has two convolutions on Reacher and TwoRoom, and the image moments of learned colour maps on PushT and Ball-in-Cup, where convolutions lose the block's angle. Each subtracts the median training frame.
 - *Training.* SIGReg draws #params.loss.directions directions in place of 1,024, and #sizes.loss.directions for the ViT. The peak learning rate is #params.train.lr, over a few passes through more and shorter episodes.

@@ -31,7 +31,7 @@
 // Numbers. A run that lacks one, or of which `holds` is false, gets no article.
 
 #let holds(condition, what) = assert(condition, message: what)
-#let all(section, ..keys) = numbers.at(section).filter(
+#let all(section, of: numbers, ..keys) = of.at(section).filter(
   entry => keys.named().pairs().all(((key, value)) => entry.at(key) == value),
 )
 #let one(section, ..keys) = {
@@ -107,7 +107,7 @@
   let t = numbers.tables.at(name)
   let kept = if only == auto { range(t.columns.len()) } else { only.map(c => t.columns.position(h => h == c)) }
   let (header, ..rows) = (t.columns, ..t.rows.filter(where)).map(row => kept.map(i => row.at(i)))
-  let caption = [#if of == none [#if title == none { t.title } else { title }. ]#t.caption.replace(numbers.note, "")#source(of)]
+  let caption = [#if of == none [#if title == none { t.title } else { title }. ]#numbers.notes.fold(t.caption, (text, note) => text.replace(note, ""))#source(of)]
   let body = if rows.len() == 0 [Not part of this run.] else { ruled(header, rows, labels: t.labels, ..more) }
   [#figure(body, caption: caption, placement: placement, ..numbered(table, "Table", of))#label("tab:" + name)]
 }
