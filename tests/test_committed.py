@@ -109,6 +109,13 @@ def test_the_manuals_python_runs(in_checkout, page):
     )
 
 
+def test_the_paper_scales_python_runs(in_checkout):
+    (code,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/paper-scale.md").read_text(), re.S)
+    made = {}
+    exec(code, made)
+    assert made["run"].model.image_size == 224 and made["results"].root.name == "paper_scale"
+
+
 def test_the_manuals_agent_runs(tmp_path):
     (code,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/agents.md").read_text(), re.S)
     (tmp_path / "agent.py").write_text(code)
