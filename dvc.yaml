@@ -218,7 +218,7 @@ stages:
     cmd: ${dwm} stats --output ${output}
     deps:
       - ${output}/data/results/provenance.json
-      - paper_scale/data/results/provenance.json
+      - paper_scale
       - requirements.txt
       - src/dwm/analysis
       - src/dwm/core

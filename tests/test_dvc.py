@@ -30,7 +30,7 @@ def project(tmp_path_factory):
 
 def test_status_and_a_dry_run_name_the_stages_that_a_setting_reaches(project):
     set_params(project, "loss.lambda_orth=0.1")
-    assert json.loads(shell(project, "dvc status --json")).keys() == USE_DWMS_LOSS
+    assert json.loads(shell(project, "dvc status --json 2>/dev/null")).keys() == USE_DWMS_LOSS
     assert stages(shell(project, "dvc repro --dry dwm@tworoom_w")) == ["dwm@tworoom_w"]
     shell(project, "git checkout params.yaml")
 

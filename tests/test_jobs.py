@@ -58,7 +58,7 @@ def test_dvc_yaml_has_the_studys_stages_and_each_has_work():
     study, listed = Study(load_params()), []
     for name, entry in STAGES.items():
         listed += [f"{name}@{task}" for task in study.tasks] if "foreach" in entry else [name]
-    assert listed == [*study.stages, "ztests", "figures", "tables", "report"]
+    assert listed == [*study.stages, "paper_scale", "ztests", "figures", "tables", "report"]
     assert {job.stage for job in study.jobs.values()} == set(study.stages)
     assert {job.name for job in study.select("dwm@pusht")} == {
         *(

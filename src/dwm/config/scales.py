@@ -6,7 +6,7 @@ from functools import cache, reduce
 from operator import getitem
 from pathlib import Path
 
-from ruamel.yaml import YAML, CommentedSeq
+from ruamel.yaml import YAML, CommentedMap, CommentedSeq
 
 from dwm.config.documents import read_document
 from dwm.core.documents import Document, leaves, merge
@@ -76,9 +76,13 @@ def switch_scale(path: Path, scale: str) -> list[str]:
             if not node:
                 reduce(getitem, key[:-2], document).pop(key[-2])
         elif now.get(key) != target[key]:
-            node[key[-1]] = value = target[key]
+            value = target[key]
             if isinstance(value, list):
-                node[key[-1]] = listed = CommentedSeq(value)
-                listed.fa.set_flow_style()
+                value = CommentedSeq(value)
+                value.fa.set_flow_style()
+            if key[-1] not in node and isinstance(node, CommentedMap):
+                # Not last, where it would take over the comment that follows, and later drop it.
+                node.insert(len(node) - 1, key[-1], value)
+            node[key[-1]] = value
     write_text(path, dump(document))
     return replaced

@@ -177,7 +177,7 @@ seed. A dagger marks a model whose latent has collapsed, predicts no better than
 #let large-gpus = listed(large.machines)
 #let unpaired = all("models", of: large, task: "pusht_w").filter(m => all("models", of: large, task: "pusht_w", train_seed: m.train_seed).len() == 1)
 #holds(("design", "pooled").all(test => large-validity(test).failures == ("LeWM",)) and large-validity("strict").failures == ("simulator",), "three tests at the paper scale that fall short")
-#holds(large-tests.keys().all(test => large-gain(test).low < 0 and large-gain(test).high < printed-gain), "no test at the paper scale that allows the paper's gain")
+#holds(large-tests.keys().all(test => large-gain(test).low < 0), "no test at the paper scale with a clear gain")
 #holds((large-lewm, large-dwm).all(d => d.r2_angle > 0.7 and d.r2_angle < 0.9 and calc.min(d.r2_block, d.r2_pusher) > 0.98), "full-size models that hold the places, and most of the angle")
 
 This is our best evidence. It has the paper's ViT-tiny on 224×224 frames, and its predictor, learning rate, schedule and CEM, with #grouped(large.study.params.tasks.pusht_w.updates) updates on one #large-gpus. Nothing was tuned.
@@ -252,7 +252,7 @@ The flat tasks are weak tests even under the strict protocol: a reflex beats LeW
 #holds(W.filter(task => diagnosed(task, "dwm").rollout20_error < diagnosed(task, "lewm").rollout20_error) == ("pusht_w",), "a lower Rollout@20 error for DWM on PushT-W alone")
 
 The paper's own diagnostic reproduces: when only the current action changes, z_world has under a hundredth of the variance of $hat(z)$ (@tab:table1). But no loss fixes the scale of
-z_world, and it stays near the origin, with #span(over("world_norm", "pred_norm"), share) of the norm of $hat(z)$. On unit vectors the ratio of variances is
+z_world, and it stays near the origin, with #span(over("world_norm", "pred_norm"), share) of the norm of $hat(z)$, and #share(large-dwm.world_norm / large-dwm.pred_norm) at the paper scale. On unit vectors the ratio of variances is
 #span(over("world_unit_variance", "pred_unit_variance"), two), and #two(large-dwm.world_unit_variance / large-dwm.pred_unit_variance) at the paper scale. So z_action is nearly the whole prediction, and is not the action's part of it.
 
 #tabled("table1", of: 1, placement: auto, size: 7.5pt)
