@@ -32,7 +32,7 @@ def test_it_is_the_papers_model_in_all_but_size_and_rate(name):
     assert ours.encoder.model_dump(exclude=sizes) == theirs.encoder.model_dump(exclude=sizes)
     sizes |= {"head_dim", "mlp", "head_hidden"}
     assert ours.model.model_dump(exclude=sizes) == theirs.model.model_dump(exclude=sizes)
-    assert ours.train.but(lr=theirs.train.lr, precision="bf16") == theirs.train
+    assert ours.train.but(lr=theirs.train.lr, precision="bf16", compile="cuda") == theirs.train
     assert ours.epochs == theirs.epochs and ours.encoder.latent == ours.encoder.width
     options = ours.objective.options | {"directions": 1024}
     assert options.pop("same_action", False) == name.endswith("_same")
