@@ -3,7 +3,7 @@
 # Git keeps every output, and `persist` stops DVC from deleting one before its stage has run.
 vars:
   # PYTHONPATH makes a queued experiment run its own copy of the code.
-  - dwm: PYTHONPATH=src python -m dwm
+  - dwm: PYTHONPATH=src:extras python -m dwm
 
 stages:
   collect:
@@ -19,7 +19,6 @@ stages:
       - src/dwm/core
       - src/dwm/data
       - src/dwm/diagnostics
-      - src/dwm/external
       - src/dwm/pipeline
       - src/dwm/tasks
     outs:
@@ -116,34 +115,15 @@ stages:
       - ${output}/data/results/vit: *in_git
 
   other_methods:
-    desc: Compact and any plug-in objective, on every task
+    desc: Any other method in `study.methods`, such as a plug-in objective, on every task
     cmd: ${dwm} run other_methods
     params: *all_settings
-    deps:
-      - ${output}/data/results/collect
-      - requirements.txt
-      - plugins
-      - src/dwm/__init__.py
-      - src/dwm/compact
-      - src/dwm/config
-      - src/dwm/core
-      - src/dwm/data
-      - src/dwm/diagnostics
-      - src/dwm/jobs
-      - src/dwm/losses.py
-      - src/dwm/model
-      - src/dwm/objectives
-      - src/dwm/pipeline
-      - src/dwm/planning
-      - src/dwm/tasks
-      - src/dwm/training
+    deps: *episodes_and_code
     outs:
       - ${output}/data/results/other_methods: *in_git
 
   extensions:
-    desc: >-
-      Our additions: the search, the regimes, Compact's parts, clutter, faulty cameras, adaptation
-      and the world's share of the motion
+    desc: Our additions, which are the search, the world head's probes and any variant of your own
     cmd: ${dwm} run extensions
     params: *all_settings
     deps:
@@ -152,13 +132,10 @@ stages:
       - requirements.txt
       - plugins
       - src/dwm/__init__.py
-      - src/dwm/adaptation
-      - src/dwm/compact
       - src/dwm/config
       - src/dwm/core
       - src/dwm/data
       - src/dwm/diagnostics
-      - src/dwm/external
       - src/dwm/jobs
       - src/dwm/losses.py
       - src/dwm/model
@@ -185,7 +162,6 @@ stages:
       - requirements.txt
       - plugins
       - src/dwm/__init__.py
-      - src/dwm/compact
       - src/dwm/config
       - src/dwm/core
       - src/dwm/data
@@ -222,7 +198,6 @@ stages:
       - requirements.txt
       - src/dwm/analysis
       - src/dwm/core
-      - src/dwm/external/doubt.py
       - src/dwm/upgrade/results.py
     outs:
       - ${output}/paper/numbers.json: *in_git
@@ -230,7 +205,7 @@ stages:
       - ${output}/summary.json: *in_git
 
   figures:
-    desc: Figures 1 to 4, training curves, the regimes, the action sweep and adaptation
+    desc: Figures 1 to 4, training curves and the action sweep
     cmd: ${dwm} figures --output ${output}
     deps:
       - ${output}/paper/numbers.json

@@ -60,7 +60,7 @@ def test_the_planners_rollouts_are_those_of_float32_for_a_whole_batch_of_cases(p
 
 @pytest.mark.parametrize("precision", ["fp32", "bf16"])
 @pytest.mark.parametrize("task", ["pusht_w", "ball_in_cup"])
-@pytest.mark.parametrize("method", ["lewm", "dwm", "compact"])
+@pytest.mark.parametrize("method", ["lewm", "dwm"])
 def test_a_training_learns_and_resumes(method, task, precision, tmp_path, monkeypatch):
     params = load_params(scale="smoke", overrides=[f"train.precision={precision}"])
     collect(tmp_path, task_component(params, task), params.tasks[task].data)

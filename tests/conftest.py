@@ -11,33 +11,38 @@ import pytest
 import torch
 import torch._dynamo  # an optimiser imports it, which would cost each forked worker seconds
 
-from dwm.compact import fit_bodies
 from dwm.config.load import load_params
 from dwm.config.recipes import task_component
 from dwm.data.collect import collect
 from dwm.data.store import Store
 from dwm.diagnostics import loss_terms, readout, world_head
 from dwm.report import figures
+from dwm.viewing import search
 
 ROOT = Path(__file__).parents[1]
 LONG = re.compile(
-    "benchmark|committed|golden|gymnasium|install|jobs|learned|paper|parts|policy|record|robot|"
-    "seams|settings|training"
+    "benchmark|committed|golden|gymnasium|install|jobs|learned|paper|parts|plain|policy|record|"
+    "robot|seams|settings|training|vit"
 )
 torch.set_num_threads(1)
 
-# Work that takes seconds at any scale, and that only a test marked `thorough` needs whole.
-ROUGH = {
-    (fit_bodies, "UPDATES"): 30,
-    (readout, "EPISODES"): 60,
-    (loss_terms, "BATCHES"): 2,
-    (world_head, "PASSES"): 3,
-    (figures, "DPI"): 50,
-    (figures, "STYLE"): figures.STYLE | {"pdf.fonttype": 3},
-}
-WHOLE = {key: getattr(*key) for key in ROUGH}
-for key, value in ROUGH.items():
-    setattr(*key, value)
+WHOLE = {}
+
+
+def roughen(module, name, value):
+    """Cut work that takes seconds at any scale. A test marked `thorough` gets it whole."""
+    WHOLE[module, name] = getattr(module, name)
+    setattr(module, name, value)
+
+
+roughen(readout, "EPISODES", 60)
+roughen(loss_terms, "BATCHES", 2)
+roughen(world_head, "PASSES", 3)
+roughen(search, "EPISODES", 6)
+roughen(search, "ROUNDS", 1)
+roughen(search, "TRIES", 1)
+roughen(figures, "DPI", 50)
+roughen(figures, "STYLE", figures.STYLE | {"pdf.fonttype": 3})
 
 
 def pytest_collection_modifyitems(items):

@@ -5,30 +5,24 @@ import io
 import json
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
-import torch
+from PIL import Image
 
-from dwm.adaptation.experience import simulated, transitions
-from dwm.adaptation.methods import adapt, methods_of
 from dwm.cli.main import main
-from dwm.compact.colours import body_colours, covers
-from dwm.compact.fit_bodies import BodyFeatures, augmented, moved
 from dwm.config.load import load_params
-from dwm.config.recipes import recipe
 from dwm.core.arrays import read_arrays
+from dwm.core.documents import leaves
 from dwm.core.files import read_json, write_json
 from dwm.core.records import PROVENANCE, checksums
-from dwm.core.seeds import rng_for
 from dwm.data.store import Store
-from dwm.data.windows import Windows
-from dwm.planning.faults import FAULTS
-from dwm.planning.repair import restored
+from dwm.pipeline.by_hand import run_alone
+from dwm.pipeline.study import Study
 from dwm.training.checkpoint import Checkpoint
-from dwm.training.learner import build_optimiser
 
 FILE = Path(__file__).with_suffix(".json")
 # Twenty updates. A low rate keeps Adam from magnifying a CPU's rounding; the decay and the clip
@@ -51,14 +45,6 @@ STUDIES = {
     "pusht_w": ["tasks.pusht_w.shifts={strong: {damping: 0.5}}"],
     "reacher_w": ["model.residual=false", "model.dropout=0.1", "cem.hold=false"],
     "tworoom_w": ["tasks.tworoom_w.data.held_out_episodes=200"],
-    "reacher": [  # Compact with no bodies
-        "objectives.compact={anchor: 0.0, overrides: {"
-        "encoder: {latent: 16, moments: 6}, updates: 20, "
-        "model: {predictor: mlp, width: 16, depth: 2, residual: true}, "
-        "cem: {samples: 8, elites: 3, within_data: true}, "
-        "train: {optimiser: adamw, lr: 0.00005, batch_size: 16, "
-        "refit: {optimiser: adamw, updates: 10, batch_size: 16, lr: 0.0001}}}}",
-    ],
     "pusht": [
         "tasks.pusht.options={gravity: [45, 25], damping: 0.9, yielding_pusher: true}",
         "tasks.pusht.encoder={kind: moments, image_size: 32, latent: 8, width: 3}",
@@ -70,13 +56,27 @@ STUDIES = {
     ],
     "ball_in_cup": ["tasks.ball_in_cup.data.held_out_episodes=60"],
 }
-METHODS = {"pusht": ("lewm",), "reacher": ("compact",)}
+METHODS = {"pusht": ("lewm",)}
+# The kinds of job that have no command of their own.
+BY_NAME = {
+    "tworoom_w": ["probe@tworoom_w-dwm-0", "showcase"],
+    "tworoom": ["stale@tworoom-lewm-0"],
+}
 
 
-def _read(folder):
+def read(folder):
+    """The numbers in each file that a job wrote, and the kind of each job."""
     for path in sorted(folder.glob("data/**/*.*")):
         name = str(path.relative_to(folder / "data"))
-        if path.name == "manifest.json":
+        if path.name == PROVENANCE:
+            yield f"{name}: {read_json(path, 'provenance')['stage']}", []
+        elif path.suffix == ".png":
+            pixels = np.asarray(Image.open(path), float)
+            yield name, [*pixels.shape, *(255 - pixels).mean((0, 1))]
+        elif path.name == "showcase.json":
+            shown = read_json(path, "showcase")
+            yield name, [shown["episode"], *(v for _, v in leaves(shown["sweep"]["distances"]))]
+        elif path.name == "manifest.json":
             for split in ("train", "validation", "tuning"):
                 episodes = Store(path.parent).split(split)
                 yield f"{name}: {split}", [*episodes.states.std((0, 1)), episodes.actions.std()]
@@ -87,9 +87,12 @@ def _read(folder):
                 yield f"{name}: {method}", rows.distance * (1 + rows.success)
         elif path.name == "diagnostics.csv":
             rows = pd.read_csv(path)
-            fitted = rows.metric.str.contains("r2|mapped|pose|unseen|unforeseen")
+            fitted = rows.metric.str.contains("r2|mapped|pose|probe|unseen|unforeseen")
             gradients = rows.metric.str.startswith(("gradient_", "cosine_"))
-            yield name, rows.value[~fitted & ~gradients]
+            rates = rows.metric.str.startswith("camera_")
+            yield name, rows.value[~fitted & ~gradients & ~rates]
+            if rates.any():
+                yield f"{name}: rates", rows.value[rates]
             yield f"{name}: gradients", rows.value[gradients]
             yield f"{name}: fitted", rows.value[fitted]
         elif path.stem.startswith("success_head"):
@@ -97,7 +100,7 @@ def _read(folder):
             yield name, [np.linalg.norm(arrays[k]) for k in sorted(arrays) if arrays[k].ndim == 2]
 
 
-def _shake(folder):
+def shake(folder):
     """How far training moved each matrix. Then noise is added, or all plans would nearly tie."""
     path, rng = folder / "model.safetensors", np.random.default_rng(0)
     run = Checkpoint.load(path)
@@ -112,78 +115,49 @@ def _shake(folder):
     return lengths
 
 
-def _adapted(folder):
-    """The error after a few updates of each way, on clips and on episodes."""
-    run = Checkpoint.load(folder / "model.safetensors")
-    clips = (simulated(run.task, 2, idle, 5, run.model.image_size) for idle in (True, False))
-    kinds = (transitions(run.model, kind) for kind in clips)
-    return [data.error(adapt(run, data, way, 2).model) for data in kinds for way in methods_of(run)]
+def settings_of(task, own):
+    return [*SHARED, *(f"tasks.{task}.{setting}" for setting in EACH), *own]
 
 
-def _bodies(store):
-    """Compact's training, part by part. As a whole it magnifies a CPU's rounding too much."""
-    planned, rng = recipe(load_params(scale="smoke"), "pusht_w", "compact", 0), rng_for("golden")
-    run, windows = Checkpoint.untrained(planned), Windows.of(store, "train", planned.model)
-    frames = windows.frames(np.arange(len(windows)), 32)
-    clips = frames.movedim(2, -1).float().contiguous()
-    colours = body_colours(clips, 4, rng)
-    yield "colours", [*colours.flatten(), *covers(clips, colours)[0].nansum((0, 1, 2, 3))]
-    seen = moved(augmented(frames[:, 0].float(), rng), rng.uniform(-0.5, 0.5, (len(frames), 2)))
-    yield "augmented", (seen - frames[:, 0]).abs().mean((0, 2, 3))
-    run.model.encoder.cover.rest[-1].bias.data.add_(0.3)
-    terms = run.objective(run.model, frames, run.model.tensor(windows[np.arange(len(frames))][1]))
-    yield "terms", [term.weight * term.value.item() for term in terms.values()]
-    BodyFeatures(run.model, windows, rng)
-    yield "reach", run.model.encoder.reach
-    weight, scales = torch.zeros(4, 4, requires_grad=True), torch.logspace(-1, 0, 4)
-    optimiser = build_optimiser("soap", [weight], 0.02, 0.1)
-    for _ in range(25):
-        weight.grad = scales * (
-            weight.detach() - torch.from_numpy(rng.normal(1, 1, (4, 4))).float()
-        )
-        optimiser.step()
-    yield "soap", weight.detach().norm(dim=0)
-
-
-def _restored(store):
-    """What is left of each fault. Four planned cases would not show a change of it."""
-    clean = store.split("train").frames_at(np.arange(16), 10, 32)
-    for fault in FAULTS.values():
-        seen = torch.from_numpy(fault(clean.numpy(), rng_for("golden"))).round().clamp(0, 255)
-        left = restored(seen.byte(), clean.median(0).values.float()) - clean.float()
-        yield left.square().mean()
-
-
-# These twenty updates stand for the study's thousands, after which statistics are kept as they are.
-@patch("dwm.training.batch_norm.FEWEST_UPDATES", 0)
-def measure(task, folder):
-    settings = [*SHARED, *(f"tasks.{task}.{s}" for s in EACH), *STUDIES[task]]
+def command(arguments, task, settings, folder):
+    """These twenty updates stand for thousands, after which statistics are kept as they are."""
     common = [task, "--scale=cpu", f"--output={folder}", *(f"-S{s}" for s in settings)]
-    commands = [["collect"], ["controls"]]
+    as_if_long = patch("dwm.training.batch_norm.FEWEST_UPDATES", 0)
+    with as_if_long, contextlib.redirect_stdout(io.StringIO()):
+        main([*arguments, *common])
+
+
+def rounded(found):
+    return {name: [float(f"{v:.7g}") for v in values] for name, values in found.items()}
+
+
+def measure(task, folder):
+    settings, found = settings_of(task, STUDIES[task]), {}
+    run = partial(command, task=task, settings=settings, folder=folder)
+    run(["collect"])
+    run(["controls"])
     for method in METHODS.get(task, ("lewm", "dwm")):
-        commands += [[kind, f"--method={method}"] for kind in ("train", "plan", "diagnose")]
-    commands += [["ood"], ["share"]] if task == "pusht_w" else []
-    commands += [["audit", "--method=lewm"]] if task in ("pusht", "reacher_w") else []
-    found = {}
-    with contextlib.redirect_stdout(io.StringIO()):
-        for command in commands:
-            main([*command, *common])
-            if command[0] == "train":
-                model = f"models/{task}/{command[1].partition('=')[2]}/seed0"
-                found[f"{model}: adapted, fitted"] = _adapted(folder / "data" / model)
-                found[model] = _shake(folder / "data" / model)
-    torch.set_flush_denormal(False)
-    if task == "pusht":
-        store = Store(folder / "data/episodes/pusht")
-        found |= {f"bodies: {k}": v for k, v in _bodies(store)} | {"restored": _restored(store)}
-    return {
-        name: [float(f"{v:.7g}") for v in values]
-        for name, values in (*found.items(), *_read(folder))
-    }
+        run(["train", f"--method={method}"])
+        model = f"models/{task}/{method}/seed0"
+        found[model] = shake(folder / "data" / model)
+        run(["plan", f"--method={method}"])
+        run(["diagnose", f"--method={method}"])
+    if task == "pusht_w":
+        run(["ood"])
+    if task in ("pusht", "reacher_w"):
+        run(["audit", "--method=lewm"])
+    params = load_params(scale="cpu", overrides=[*settings, f"study.tasks=[{task}]", "variants={}"])
+    for name in BY_NAME.get(task, ()):
+        run_alone(Study(params).jobs[name], folder, [])
+    return rounded(found | dict(read(folder)))
+
+
+def store(measure, tasks, file):
+    with tempfile.TemporaryDirectory() as scratch:
+        found = {task: measure(task, Path(scratch, task)) for task in tasks}
+    lines = (f'"{t}/{name}": {json.dumps(v)}' for t in found for name, v in found[t].items())
+    Path(*sys.argv[1:] or [file]).write_text("{\n" + ",\n".join(lines) + "\n}\n")
 
 
 if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as scratch:
-        found = {task: measure(task, Path(scratch, task)) for task in STUDIES}
-    lines = (f'"{t}/{name}": {json.dumps(v)}' for t in found for name, v in found[t].items())
-    Path(*sys.argv[1:] or [FILE]).write_text("{\n" + ",\n".join(lines) + "\n}\n")
+    store(measure, STUDIES, FILE)

@@ -116,6 +116,21 @@ def hashes(folder):
     }
 
 
+def assert_has_pictures(notebook):
+    """As git keeps it, which is with no warning."""
+    committed = notebook.read_text()
+    assert committed.count('"image/png"') >= 2 and len(committed) < 1e6
+    assert '"stderr"' not in committed
+
+
+def assert_exports(notebook, folder):
+    """As `make notebooks` runs it, in this new folder."""
+    folder.mkdir()
+    copy = Path(shutil.copy(notebook, folder))
+    shell(folder, f"PYTHONPATH='{ROOT}/src' python -m nbconvert --to html --execute {copy.name}")
+    assert copy.with_suffix(".html").read_text().count("data:image/png;base64") >= 2
+
+
 def wait_for(condition, seconds=120):
     deadline = time.monotonic() + seconds
     while not condition():

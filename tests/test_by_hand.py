@@ -20,7 +20,7 @@ def trained(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("command", ["train", "controls", "plan", "diagnose", "share"])
+@pytest.mark.parametrize("command", ["train", "controls", "plan", "diagnose"])
 def test_other_physics_than_the_episodes_have_is_refused(trained, command):
     with pytest.raises(SystemExit, match=r"task.options.drift = \[4.0, 2.0\], not \[0.0, 0.0\]"):
         run(trained, command, STILL)

@@ -1,5 +1,7 @@
 """The results that git keeps, and the notebooks and examples that run on them."""
 
+import ast
+import contextlib
 import csv
 import gzip
 import json
@@ -7,11 +9,11 @@ import re
 from collections import defaultdict
 from pathlib import Path
 
+import nbformat
 import pytest
-from helpers import ROOT, shell
+from helpers import ROOT, assert_exports, assert_has_pictures
 from PIL import Image
 
-import dwm
 from dwm.analysis.baselines import compare
 from dwm.analysis.numbers import Numbers
 from dwm.analysis.records import CELL
@@ -85,7 +87,7 @@ def test_a_run_that_differs_is_compared_with_the_committed_intervals(monkeypatch
     assert "equal them exactly" in compare(ROOT)
     committed.loc[(committed.task == "reacher") & (committed.method == "lewm"), "success"] = 0
     said = compare(ROOT)
-    assert said.count(" NO") == 2 and "40 of 42 success rates lie inside" in said
+    assert said.count(" NO") == 2 and "26 of 28 success rates lie inside" in said
 
 
 @pytest.mark.parametrize(("name", "kind"), [("a.gif", "GIF"), ("a.png", "PNG")])
@@ -96,14 +98,14 @@ def test_dwm_rollout_writes_a_picture(clone, name, kind):
         main(["rollout", "pusht", "--output", str(clone.root), "--case", "9999"])
 
 
-@pytest.mark.parametrize("page", ["library.md", "tasks.md"])
+@pytest.mark.parametrize("page", ["library.md", "protocols.md"])
 def test_the_manuals_python_runs(in_checkout, page):
     made = {}
     for code in re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(), re.S):
         if "stable_worldmodel" not in code:  # which `make peer` runs
             exec(code, made)
     assert (
-        made["plan"].shape == (1, 5, 10) and made["info"]["is_success"]
+        made["plan"].shape == (1, 5, 10)
         if page == "library.md"
         else made["frame"].shape == (96, 96, 3)
     )
@@ -116,25 +118,29 @@ def test_the_paper_scales_python_runs(in_checkout):
     assert made["run"].model.image_size == 224 and made["results"].root.name == "paper_scale"
 
 
-def test_the_manuals_agent_runs(tmp_path):
-    (code,) = re.findall(r"```python\n(.*?)```", (ROOT / "docs/agents.md").read_text(), re.S)
-    (tmp_path / "agent.py").write_text(code)
-    table = dwm.evaluate(tmp_path / "agent.py", "tworoom", output=tmp_path)
-    assert table.lead_low["random"] > 0 > table.lead_high["simulator"]
-
-
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_manuals_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!https:)([^)#]+)", page.read_text())
+    if not (ROOT / "extras").exists():
+        targets = [target for target in targets if "extras/" not in target]
     assert [target for target in targets if not (page.parent / target).exists()] == []
 
 
-@pytest.mark.parametrize("notebook", sorted(p.name for p in ROOT.glob("notebooks/*.ipynb")))
-def test_a_notebook_is_committed_with_its_pictures_and_runs_in_a_fresh_clone(clone, notebook):
-    folder = clone.root / "notebooks"
-    folder.mkdir()
-    (folder / notebook).write_bytes((ROOT / "notebooks" / notebook).read_bytes())
-    shell(folder, f"PYTHONPATH='{ROOT}/src' python -m nbconvert --to html --execute {notebook}")
-    assert (folder / notebook).with_suffix(".html").read_text().count("data:image/png;base64") >= 2
-    committed = (ROOT / "notebooks" / notebook).read_text()
-    assert committed.count('"image/png"') >= 2 and len(committed) < 1e6
+@pytest.mark.parametrize("file", sorted(ROOT.glob("notebooks/*.ipynb")), ids=lambda file: file.name)
+def test_a_notebook_is_committed_with_its_pictures_and_runs_in_a_fresh_clone(clone, file):
+    """In this process, which saves starting a kernel."""
+    assert_has_pictures(file)
+    (clone.root / "notebooks").mkdir()
+    names, shown = {}, []
+    cells = [cell.source for cell in nbformat.read(file, 4).cells if cell.cell_type == "code"]
+    with contextlib.chdir(clone.root / "notebooks"):
+        for statement in ast.parse("\n".join(cells)).body:
+            if isinstance(statement, ast.Expr):
+                shown.append(eval(ast.unparse(statement), names))
+            else:
+                exec(ast.unparse(statement), names)
+    assert len([value._repr_png_() for value in shown if hasattr(value, "_repr_png_")]) >= 2
+
+
+def test_a_notebook_exports(clone):
+    assert_exports(ROOT / "notebooks/4_results.ipynb", clone.root / "notebooks")

@@ -7,7 +7,7 @@ import pytest
 from helpers import dwm, hashes, ran, run_study, set_params, shell, smoke_project
 from PIL import Image
 
-from dwm.analysis.results import Results
+from dwm.config.scales import scale_document
 
 pytestmark = pytest.mark.pipeline
 USE_DWMS_LOSS = {"vit", "dwm@tworoom_w", "ablation", "other_methods", "extensions", "index"}
@@ -21,7 +21,10 @@ def stages(output):
 def project(tmp_path_factory):
     """A fresh clone of a committed study."""
     folder = tmp_path_factory.mktemp("dvc")
-    origin = smoke_project(folder / "origin", "study.tasks=[tworoom_w]", "study.seeds=[0]")
+    # DVC rewrites all the settings into its lock after each stage, so fewer are much quicker.
+    task = json.dumps(scale_document("smoke")["tasks"]["tworoom_w"])
+    fewer = ("study.seeds=[0]", "variants={}", f"tasks={{tworoom_w: {task}}}")
+    origin = smoke_project(folder / "origin", "study.tasks=[tworoom_w]", *fewer)
     run_study(origin)
     assert len(stages(shell(origin, "dvc repro"))) == 14
     shell(origin, "git add -A && git commit -qm results && git clone -q . ../clone")
@@ -74,12 +77,3 @@ def test_repro_drops_a_lock_that_a_kill_cut_short_and_no_other(project, monkeypa
     (project / ".dvc/tmp/rwlock").write_text("")
     assert not ran(dwm(project, "repro")) and not lock.exists()
     shell(project, "git checkout dvc.lock && dvc status --quiet")
-
-
-def test_a_stage_is_named_after_its_task_however_that_is_written(project):
-    dwm(project, "export", "tworoom", "--to", name := "Bob's $HOME.h5")
-    set_params(project, f'study.tasks=[TwoRoom-W, "{name}"]', "study.methods=[lewm]")
-    said = shell(project, "dvc repro index")
-    assert {"lewm@TwoRoom-W", "dwm@TwoRoom-W"} <= set(stages(said))
-    assert ran(said, "train") == {"train@bob_s_home_h5-lewm-0"}
-    assert set(Results(project / "runs/smoke").diagnostics.task) == {"tworoom_w", "bob_s_home_h5"}

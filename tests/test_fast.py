@@ -7,14 +7,25 @@ import pytest
 import torch
 import torch.nn.functional as F
 
+from dwm import losses
 from dwm.model.encoders import build_encoder
 from dwm.model.fast import FASTER, accelerate
 from dwm.model.fast.linear import linear
+from dwm.model.fast.plain import DIGESTS, digest_of
 from dwm.model.layers import Head
 from dwm.model.pixels import fit_background
 from dwm.model.world_model import Architecture, WorldModel
 from dwm.tasks.registry import make_task
 from dwm.tasks.render import render
+
+QUICKER = [quicker for quicker, _ in FASTER.values()]
+PLAIN = {form for _, forms in FASTER.values() for form in forms}
+PLAIN |= {losses.sigreg, losses.WorldHead, losses.DWMLoss.forward}
+
+
+def test_each_quicker_form_was_checked_against_todays_plain_one():
+    """After an edit, put the new digest into DIGESTS. The other tests here then compare the two."""
+    assert {form.__qualname__: digest_of(form) for form in PLAIN} == DIGESTS
 
 
 def shaken(module):
@@ -28,8 +39,8 @@ def assert_agree(plain, call):
     """In the output and in every weight's gradient."""
     fast = deepcopy(plain)
     accelerate(fast)
-    assert any(type(layer) in FASTER.values() for layer in fast.modules())
-    assert not any(type(layer) in FASTER.values() for layer in plain.modules())
+    assert any(type(layer) in QUICKER for layer in fast.modules())
+    assert not any(type(layer) in QUICKER for layer in plain.modules())
     found = []
     for module in (plain, fast):
         output, weights = call(module), list(module.parameters())

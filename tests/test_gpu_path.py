@@ -45,11 +45,10 @@ def test_a_cpu_compiles_only_when_told_to_and_only_its_updates(smoke, flag, comp
     assert run.objective._compiled_call_impl is None
 
 
-@pytest.mark.parametrize("method", ["dwm", "compact"])
 def test_a_long_training_prints_its_held_out_error_and_ends_with_the_same_weights(
-    smoke, store_of, method, monkeypatch, capsys
+    smoke, store_of, monkeypatch, capsys
 ):
-    planned = recipe(smoke, "tworoom_w", method, 0).but(updates=150)
+    planned = recipe(smoke, "tworoom_w", "dwm", 0).but(updates=150)
     quiet = train(planned, store_of("tworoom_w"))[0].arrays()
     assert "held-out" not in capsys.readouterr().err
     monkeypatch.setattr(held_out, "INTERVAL_S", 0)

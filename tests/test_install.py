@@ -1,11 +1,12 @@
-"""Installed outside the checkout, with no params.yaml, `dwm` trains, plans and scores an agent."""
+"""Installed outside the checkout, with no params.yaml, `dwm` trains and plans."""
 
+import shutil
 import subprocess
 import sys
 from importlib.metadata import metadata
 
 import pytest
-from helpers import ROOT, shell
+from helpers import RELEASES, ROOT, shell
 from packaging.requirements import Requirement
 from packaging.specifiers import SpecifierSet
 
@@ -19,24 +20,33 @@ from dwm.cli.main import main
 print(dwm.__file__)
 for stage in ("collect", "train", "plan"):
     main([stage, "reacher_w", "--scale", "smoke"])
-print(dwm.evaluate(lambda frames, past, goal, steps_left: 0 * past[:, 0], "TwoRoom-W"))
-main(["report", "--output", "runs/evaluate"])
+print("imported the extras:", "dwm_extras" in sys.modules)
+main(["report", "--output", "old"])
 """
 
 
-def test_a_wheel_built_from_a_git_url_works_without_dvc(tmp_path):
-    checkout, site, work = (tmp_path / name for name in ("checkout", "site", "work"))
+def install(folder, *packages):
+    """From a git URL, of a checkout with these folders. Returns where it went."""
+    checkout, site = folder / "checkout", folder / "site"
     checkout.mkdir()
-    shell(ROOT, f"tar c src data/results pyproject.toml README.md LICENSE | tar x -C {checkout}")
+    shell(
+        ROOT, f"tar c {' '.join(packages)} pyproject.toml README.md LICENSE | tar x -C {checkout}"
+    )
     shell(checkout, "git init -q && git add -A -- ':!*.egg-info' && git commit -qm all")
-    shell(tmp_path, f"{PIP} install {OFFLINE} --target {site} git+file://{checkout}")
+    shell(folder, f"{PIP} install {OFFLINE} --target {site} git+file://{checkout}")
+    return site
+
+
+def test_a_wheel_built_from_a_git_url_works_without_dvc_or_the_extras(tmp_path):
+    site = install(tmp_path, "src")
     assert (site / "dwm/report/texts/article.typ").exists() and (site / "bin/dwm").exists()
-    work.mkdir()
-    (work / "use.py").write_text(USE)
-    said = shell(work, f"PYTHONPATH={site} python use.py", check=False)
-    assert str(site) in said and "simulator" in said and "Traceback" not in said
+    shutil.copytree(RELEASES / "version2", tmp_path / "old")
+    (tmp_path / "old/figures").mkdir()
+    (tmp_path / "use.py").write_text(USE)
+    said = shell(tmp_path, f"PYTHONPATH={site} python use.py", check=False)
+    assert str(site) in said and "imported the extras: False" in said and "Traceback" not in said
     assert said.endswith("dwm: the report needs typst: `pip install typst`, or `make setup`\n")
-    assert (work / "runs/manual/data/records/reacher_w/dwm/plan/planning.csv").exists()
+    assert (tmp_path / "runs/manual/data/records/reacher_w/dwm/plan/planning.csv").exists()
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import ast
 import math
+import sys
 from pathlib import Path
 
 import pytest
@@ -146,7 +147,7 @@ def test_the_losses_import_torch_alone():
     nodes = list(ast.walk(ast.parse(Path(losses.__file__).read_text())))
     modules = [alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names]
     modules += [node.module for node in nodes if isinstance(node, ast.ImportFrom)]
-    assert {module.partition(".")[0] for module in modules} == {"torch"}
+    assert {module.partition(".")[0] for module in modules} - sys.stdlib_module_names == {"torch"}
 
 
 @pytest.mark.parametrize("shape", [(7,), (7, 1), (7, 3)])

@@ -6,9 +6,8 @@ from dwm.core.errors import DwmError
 from dwm.training.checkpoint import Checkpoint
 
 
-@pytest.mark.parametrize("method", ["dwm", "compact"])
-def test_a_later_action_or_frame_cannot_change_an_earlier_prediction(smoke, method):
-    model = lively(smoke, method=method).model
+def test_a_later_action_or_frame_cannot_change_an_earlier_prediction(smoke):
+    model = lively(smoke).model
     z, actions = torch.randn(5, 3, 8), torch.rand(5, 3, 10)
     before = model.predict(z, actions)
     for t in (1, 2):
@@ -19,9 +18,7 @@ def test_a_later_action_or_frame_cannot_change_an_earlier_prediction(smoke, meth
 
 
 @pytest.mark.parametrize("frames", [1, 2, 3, 5])
-@pytest.mark.parametrize(
-    "shape", [{"residual": True}, {"depth": 1}, {"depth": 3}, {"predictor": "mlp"}], ids=str
-)
+@pytest.mark.parametrize("shape", [{"residual": True}, {"depth": 1}, {"depth": 3}], ids=str)
 def test_rollout_equals_a_loop_over_predict(smoke, frames, shape):
     model = lively(smoke.but(model=smoke.model.but(**shape))).model
     z, past, plans = (

@@ -3,7 +3,6 @@
 import json
 from functools import partial
 
-import numpy as np
 import pytest
 import timm
 import torch
@@ -13,9 +12,7 @@ from dwm.analysis.results import Results
 from dwm.config.load import load_params
 from dwm.config.recipes import recipe
 from dwm.core.errors import DwmError
-from dwm.data.store import Store
 from dwm.model.backbones import Timm
-from dwm.model.encoding import proprio_at
 from dwm.pipeline.checks import checked_study
 from dwm.pipeline.study import Study
 from dwm.training.checkpoint import Checkpoint
@@ -207,42 +204,3 @@ def test_kept_features_train_as_the_frames_would(store_of, monkeypatch):
     assert train(of, store)[1] == kept  # from a file
     monkeypatch.setattr("dwm.training.loop.cache_frames", lambda *_, **__: None)
     assert kept[-1] == pytest.approx(train(of, store)[1][-1], rel=0.02)
-
-
-def test_named_columns_of_a_recording_reach_the_latent(project):
-    rng = np.random.default_rng(0)
-    columns = {"qpos": rng.normal(size=(400, 3)), "grip": rng.random(400)}
-    pixels = rng.integers(256, size=(400, 16, 16, 3), dtype=np.uint8)
-    np.savez(
-        "arm.npz", pixels=pixels, action=rng.normal(size=(400, 2)), ep_len=[40] * 10, **columns
-    )
-    common = ["arm.npz", "--scale=smoke", "-Stasks.arm_npz.encoder.proprio=[qpos, grip]"]
-    for command in ("train", "diagnose"):
-        dwm(project, command, *common)
-    model = Checkpoint.load("runs/manual/data/models/arm_npz/dwm/seed0/model.safetensors").model
-    episodes = Store("runs/manual/data/episodes/arm_npz").split("train")
-    row = 40 * episodes.seeds[0] + 7
-    proprio = proprio_at(model, episodes, 0, 7)
-    assert proprio == pytest.approx([*columns["qpos"][row], columns["grip"][row]])
-    frame = episodes.frames_at(0, np.array(7), model.image_size)
-    moved = model.encode(frame, proprio) != model.encode(frame, proprio + 1)
-    assert moved.tolist() == [False] * (len(moved) - len(moved) // 4) + [True] * (len(moved) // 4)
-    with pytest.raises(
-        DwmError, match=r"needs proprio \['qpos', 'grip'\] of shape \(4,\), not None"
-    ):
-        model.encode(frame)
-    with pytest.raises(SystemExit, match=r"unknown column 'qpso' .did you mean 'qpos'"):
-        dwm(project, "train", *common[:2], "-Stasks.arm_npz.encoder.proprio=[qpso]")
-
-
-def test_compact_keeps_its_moments_beside_a_frozen_backbone(store_of):
-    frozen = settings(
-        f"{ENCODER}.kind=small_cnn",
-        f"{ENCODER}.frozen=true",
-        "study.methods=[compact]",
-        "objectives.compact.overrides.encoder.moments=6",
-    )
-    of = recipe(frozen, "tworoom_w", "compact", 0)
-    before, after = Checkpoint.untrained(of).arrays(), train(of, store_of("tworoom_w"))[0].arrays()
-    moved = {name for name in before if not np.array_equal(before[name], after[name])}
-    assert "model.encoder.1.0.features.weight" in moved and not any("backbone" in n for n in moved)

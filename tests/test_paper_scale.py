@@ -105,7 +105,6 @@ def test_data_and_protocols_are_those_of_appendix_a(family, episodes, epochs, pr
             False,
             "cem",
             "goal",
-            False,
         ]
         for scale in ("paper", "cpu"):  # at the cpu scale, only CEM's size may shrink
             p = load_params(scale=scale).tasks[name].paper
@@ -218,6 +217,8 @@ sys.modules.update(dict.fromkeys(absent))
 installed = importlib.metadata.version
 importlib.metadata.version = lambda name: installed("no-such-package" if name in absent else name)
 from dwm.cli.main import main
+from dwm.diagnostics import readout
+readout.EPISODES = 60
 
 main()
 """
@@ -336,7 +337,7 @@ def test_a_label_does_not_make_a_study_the_papers_and_every_seed_asked_for_is_tr
     settings = ("-Sscale=paper", "-Sstudy.seeds=[0, 1]", "-Sstudy.methods=[lewm]")
     said = dwm(tmp_path, "repro", "--task=pusht", "--scale=smoke", *settings)
     assert "train@pusht-lewm-1: ran" in said and "only a label" in capsys.readouterr().err
-    table = (tmp_path / "runs/pusht/study/paper/tables/planning_strict.md").read_text()
+    table = (tmp_path / "runs/pusht/study/paper/tables/planning.md").read_text()
     assert "not the paper's, but frames of" in table and "dwm scale paper" in table
-    with pytest.raises(SystemExit, match="no variants or adaptation"):
-        dwm(tmp_path, "repro", "--task=pusht", "--scale=smoke", "-Sstudy.adapt.cases=9")
+    with pytest.raises(SystemExit, match="with no variants"):
+        dwm(tmp_path, "repro", "--task=pusht", "--scale=smoke", "-Svariants={}")

@@ -10,7 +10,6 @@ import dwm
 from dwm.analysis.numbers import Numbers
 from dwm.core.files import sha256
 from dwm.data.collect import episode_seed, run_episode
-from dwm.evaluation.recorded import evaluation_of
 from dwm.model.encoding import encode_at
 from dwm.model.fit import mse
 from dwm.pipeline.index import described
@@ -20,6 +19,7 @@ from dwm.planning.cases import judge
 from dwm.planning.episodes import action_scale
 from dwm.planning.records import read_actions
 from dwm.viewing.models import NotAtHandError, Trained
+from dwm.viewing.recorded import evaluation_of
 
 CPU = dwm.Results(ROOT)
 RECORDED = CPU.paper_scale

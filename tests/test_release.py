@@ -7,12 +7,11 @@ import shutil
 
 import numpy as np
 import pytest
-from helpers import RELEASE, RELEASES, ROOT, dwm
+from helpers import RELEASE, RELEASES, dwm
 
-from dwm import Checkpoint, Policy, Results, render
-from dwm.analysis.records import MAIN, read_table
+from dwm import Checkpoint, Results, render
+from dwm.analysis.records import read_table
 from dwm.data.store import Store
-from dwm.evaluation.recorded import evaluation_of
 from dwm.viewing.replay import Replay
 
 every_release = pytest.mark.parametrize("name", ["90769ff", "01d9c4b", "3edd6d4", "version2"])
@@ -55,10 +54,3 @@ def test_a_keypoints_encoder_gives_the_latent_that_it_did():
     frame = render(run.task, np.array([100, 100, 250, 250, 1.0, 0, 0, 0, 0, 0]), 32)
     as_in_3edd6d4 = [-0.2965, -0.0610, -0.0701, 0.0850]
     assert run.model.encode(frame).tolist() == pytest.approx(as_in_3edd6d4, abs=2e-4)
-
-
-def test_compact_with_moments_and_no_stored_planner_still_plans():
-    planner = Policy.load(RELEASES / "compact.safetensors").planner
-    test = evaluation_of(Results(ROOT), MAIN | {"task": "tworoom_w", "protocol": "strict"})
-    rows = test.run(planner.agent(test.task), {"method": ""}, 1, 16)
-    assert sum(row["success"] for row, _ in rows) >= 12

@@ -32,6 +32,14 @@ def test_the_article_cites_all_that_it_shows_and_shows_the_papers_own():
     assert {*(f"fig:figure{n}" for n in "1234"), *(f"tab:table{n}" for n in "12345")} <= shown
 
 
+def test_every_table_that_is_written_is_in_the_article_and_they_are_few():
+    written = {path.stem for path in ROOT.glob("paper/tables/*.md")}
+    shown = set(re.findall(r'tabled\(\s*"(\w+)"', ARTICLE))
+    shown |= {name for view in shown for name in declarations()[view].get("view_of", ())}
+    assert written <= shown | set(re.findall(r'linked\("(\w+)"', ARTICLE))
+    assert len({name for name in written if not re.match(r"table\d", name)}) <= 14
+
+
 def test_a_run_that_contradicts_a_sentence_gets_no_text_and_is_told_why(tmp_path, capsys):
     content = json.loads((ROOT / "paper/numbers.json").read_text(encoding="utf-8"))
     for claim in (claim for claim in content["claims"] if claim["key"] == "mean"):
@@ -50,7 +58,7 @@ def test_every_declared_column_finds_something():
     for made in (table(numbers, name) for name in declarations()):
         columns = dict(zip(made.columns, zip(*made.rows, strict=True), strict=True))
         empty = [name for name, cells in columns.items() if set(cells) == {DASH}]
-        assert set(empty) <= {"Changes with the regime"}, made.name  # which may have nothing to say
+        assert not empty, made.name
 
 
 def test_a_caption_explains_the_dagger_only_where_there_is_one():

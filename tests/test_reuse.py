@@ -12,7 +12,7 @@ from dwm.config.load import load_params
 from dwm.core.controls import controls_of
 from dwm.core.errors import DwmError
 from dwm.core.files import write_json, write_text
-from dwm.pipeline import fingerprint, jobs, stale
+from dwm.pipeline import stale
 from dwm.pipeline.cache import Cache, provenance_of
 from dwm.pipeline.committed import restore
 from dwm.pipeline.study import Study
@@ -162,13 +162,12 @@ def test_a_failed_job_is_named_and_the_others_finish(clone):
 @pytest.fixture
 def edit(clone, monkeypatch):
     """Adds a line to a module of the clone, whose code the keys then stand for."""
-    monkeypatch.setattr(fingerprint, "SOURCE", clone / "src")
-    for module in (jobs, stale):
-        monkeypatch.setattr(module, "ACCEPTED", clone / "src/dwm/pipeline/accepted.json")
+    monkeypatch.setattr("dwm.pipeline.definitions.SOURCE", clone / "src")
+    monkeypatch.setattr("dwm.pipeline.study.ACCEPTED", clone / "src/dwm/pipeline/accepted.json")
 
     def add_line(module):
         with (clone / "src/dwm" / module).open("a") as file:
-            file.write("EDITED = 1\n")
+            file.write("assert True\n")
 
     return add_line
 
@@ -182,8 +181,8 @@ def test_an_edit_is_stale_until_it_is_accepted_and_a_setting_cannot_be(clone, ed
         dwm(clone, "accept")
     assert stale.stale_jobs(Study(load_params()))
     with pytest.raises(DwmError, match="train@tworoom_w-lewm-0 has other settings"):
-        stale.accept(load_params(overrides=["train.lr=0.1"]))
-    stale.accept(load_params())
+        stale.accept(Study(load_params(overrides=["train.lr=0.1"])))
+    stale.accept(Study(load_params()))
     assert not stale.stale_jobs(Study(load_params())) and not ran(run_study(clone))
 
 
@@ -193,7 +192,7 @@ def test_a_recomputed_result_names_the_code_that_made_it_beside_accepted_ones(
     monkeypatch.setattr("dwm.cli.study._call", lambda *arguments: 0)
     monkeypatch.setattr("dwm.analysis.console.summary", str)
     edit("data/store.py")  # which every job imports
-    stale.accept(load_params())
+    stale.accept(Study(load_params()))
     with pytest.raises(SystemExit, match="--keep takes some of the stages collect, "):
         dwm(clone, "repro", "--force", "--keep", "dwm")
     kept = ("dwm@tworoom", "extensions")  # which has a job that needs DWM's model
@@ -210,7 +209,7 @@ def test_a_recomputed_result_names_the_code_that_made_it_beside_accepted_ones(
 
     edit("data/store.py")
     assert stale.stale_jobs(Study(load_params()))
-    stale.accept(load_params())
+    stale.accept(Study(load_params()))
     assert not stale.stale_jobs(Study(load_params())) and not ran(run_study(clone))
 
 

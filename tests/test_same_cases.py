@@ -78,5 +78,5 @@ def test_the_summary_sets_a_control_beside_lewm_on_its_own_cases():
 
 
 def test_a_p_value_of_one_seed_says_so_even_for_an_agent():
-    assert "one training seed is over cases alone" in table(Numbers(ROOT), "tests_strict").caption
+    assert "one training seed is over cases alone" in table(Numbers(ROOT), "tests").caption
     assert comparison(strict("random"), strict("lewm", train_seed=0))["train_seeds"] == 1

@@ -73,8 +73,7 @@ def test_editing_a_solver_plans_again_and_trains_nothing(project):
     with (project / "plugins/shooting.py").open("a") as file:
         file.write("EDITED = 1\n")
     changed = {name.partition("@")[0] for name, key in keys().items() if key != before[name]}
-    plans = {"plan", "plan_variant", "replan", "ood", "adapt", "unshifted", "stale_variant"}
-    assert changed == plans | {"camera", "camera_variant", "faults", "unrepaired"}
+    assert changed == {"plan", "plan_variant", "ood", "stale_variant"}
 
 
 def test_the_unrolled_loss_has_the_gradient_of_a_loop_over_predict(project, smoke):

@@ -54,7 +54,6 @@ def params_file(tmp_path, monkeypatch):
         ("variants.table3.grid={method: dwm}", r"table3.grid.method: should be a list of values"),
         ("variants.table3.grid=3", r"variants.table3.grid: should be a mapping"),
         ("tasks.pusht.encoder.kind=keypoints", r"keypoints cannot be trained; take moments"),
-        ("study.tasks=[../../a.h5]", r"a.h5 is missing"),
         ("objectives.dwm={lambda_wc: 1}", r"objectives.dwm.lambda_wc: set loss.lambda_wc"),
         (
             "variants.zero_action.overrides={modle: {depth: 1}}",
@@ -82,7 +81,6 @@ def params_file(tmp_path, monkeypatch):
         ("tasks.pusht.shifts.pooled={}", r"the records use the name 'pooled'; give your shift"),
         ("cem.solver=absent", r"plug-in .*plugins/absent.py is missing"),
         ("model.stride=30", r"cem.horizon must be at most 1"),
-        ("study.tasks=[absent.h5]", r"the recording absent.h5 is missing"),
         ("scale=smoke", r"a smoke run must not overwrite the study"),
         ("train.lr", r"-S takes key=value"),
     ],
@@ -189,3 +187,12 @@ def test_a_grid_is_a_run_for_each_combination_and_the_papers_weights_stay_fixed(
     ]
     deep = params.for_variant("a_dwm_deep_025")
     assert (deep.model.depth, deep.loss.lambda_sig, deep.loss.lambda_orth) == (4, 0.25, 0.5)
+
+
+def test_an_old_params_file_is_told_which_keys_to_move(params_file):
+    old = params_file.read_text().replace("study:\n", "study:\n  cameras: [compact]\n", 1)
+    params_file.write_text(old)
+    with pytest.raises(
+        SystemExit, match=r"extras/params\.yaml\. Move study\.cameras, study\.adapt"
+    ):
+        main(["run", "collect"])

@@ -97,12 +97,12 @@ def test_a_store_of_another_task_is_refused(smoke, store_of):
         train(recipe(smoke, "tworoom", "lewm", 0), store_of("tworoom_w"))
 
 
-def test_a_killed_training_resumes_to_the_same_bytes(tmp_path):
+def test_a_killed_training_resumes_to_the_same_bytes(tmp_path, capsys, in_checkout):
     arguments = [
         "tworoom_w",
         "--scale",
         "smoke",
-        "-Stasks.tworoom_w.epochs=20",
+        "-Stasks.tworoom_w.epochs=12",
         "-Smodel.dropout=0.1",
     ]
     alone, killed = ([*arguments, "--output", str(tmp_path / name)] for name in ("alone", "killed"))
@@ -121,10 +121,8 @@ def test_a_killed_training_resumes_to_the_same_bytes(tmp_path):
         process.kill()
     assert process.returncode == -signal.SIGKILL
     assert not list(tmp_path.glob("killed/data/models/*/*/seed0"))
-    said = subprocess.run(
-        command, env=ENV, cwd=ROOT, check=True, capture_output=True, text=True
-    ).stderr
-    assert "resuming from step" in said
+    main(["train", *killed])
+    assert "resuming from step" in capsys.readouterr().err
     assert not list(tmp_path.glob("killed/.scratch/resume/[!.]*.safetensors"))
 
     folder = "data/models/tworoom_w/dwm"

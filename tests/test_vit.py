@@ -48,22 +48,12 @@ def test_an_experiment_on_the_loss_leaves_it_alone():
     assert vit and vit == vit_after and not set(main) & set(main_after)
 
 
-def test_an_experiment_on_the_loss_probes_no_world_head():
-    def probed(*overrides):
-        return "probe@tworoom_w-dwm-0" in Study(load_params(scale="cpu", overrides=overrides)).jobs
-
-    assert probed() and not probed("loss.lambda_orth=0.1")
-
-
-@pytest.mark.parametrize("predictor", ["transformer", "mlp"])
 @pytest.mark.parametrize("same_action", [False, True])
-def test_the_controls_second_view_is_its_first(smoke, predictor, same_action, monkeypatch):
-    params = smoke.but(
-        objectives={"dwm": {"same_action": same_action}}, model=smoke.model.but(predictor=predictor)
-    )
+def test_the_controls_second_view_is_its_first(smoke, same_action, monkeypatch):
+    params = smoke.but(objectives={"dwm": {"same_action": same_action}})
     run, views = lively(params), []
-    terms = run.objective.dwm_terms
-    monkeypatch.setattr(run.objective, "dwm_terms", lambda *x: views.append(x[:2]) or terms(*x))
+    terms = run.objective.loss.terms
+    monkeypatch.setattr(run.objective.loss, "terms", lambda *x: views.append(x[:2]) or terms(*x))
     assert set(run.objective(run.model, *noise(run, 6)[:2])) == {"pred", "sigreg", "wc", "orth"}
     ((first, second),) = views
     assert torch.allclose(first, second, atol=1e-5) == same_action
@@ -81,7 +71,6 @@ def variant(encoder):
         ([variant("{encoder: {kind: vit, patch: 8, depth: 1, heads: 2}}")], 6),
         ([variant("{encoder.kind: conv}")], 6),
         (["tasks.windy.encoder.kind=moments"], 32),
-        (["tasks.mine={recording: mine.h5, encoder: {kind: vit}}"], 32),
     ],
 )
 def test_a_new_kind_of_encoder_does_not_inherit_the_old_ones_width(in_checkout, settings, width):
@@ -168,4 +157,4 @@ def test_its_stage_gives_each_rung_its_three_models_with_fresh_and_stale_statist
                 experiment, other
             )
     assert "gain" in unheld and len(numbers["stale"]) == 6
-    assert "Same action, ViT, 3 updates" in (results.root / "paper/tables/stale.md").read_text()
+    assert "2 updates, unheld actions" in (results.root / "paper/tables/vit.md").read_text()

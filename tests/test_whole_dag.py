@@ -14,10 +14,11 @@ from dwm.viewing.replay import Replay
 
 pytestmark = pytest.mark.pipeline
 REGIMES = (
-    "study.experiments=[ablation, zero_action, search, mine]",
-    "variants.wide={experiment: mine, task: tworoom, method: dwm, seeds: [0, 5], "
+    "variants.search.grid={method: [lewm, dwm], loss.lambda_sig: {a: 0.09}}",
+    "study.experiments=[ablation, zero_action, search, regime]",
+    "variants.wide={experiment: regime, task: tworoom, method: dwm, seeds: [0, 5], "
     "overrides: {encoder.latent: 12}}",
-    "variants.windy={experiment: mine, task: tworoom, method: lewm, "
+    "variants.windy={experiment: regime, task: tworoom, method: lewm, "
     "overrides: {options: {drift: [4, 2]}, strict: {cases: 3, goals: episode}}}",
 )
 
@@ -61,7 +62,7 @@ def test_every_experiment_ran_and_every_claim_was_judged(project):
         "ablation",
         "zero_action",
         "search",
-        "mine",
+        "regime",
     }
     assert set(planning["shift"]) == {"", "g90_0", "g0_45", "g60_30", "g25_60", "g0_0"}
     methods = planning[planning.experiment == "main"].groupby(["task", "protocol"]).method.agg(set)
@@ -88,10 +89,10 @@ def test_a_row_of_each_kind_replays_and_plans_again(project):
 
 def test_a_variant_has_its_own_seeds_and_where_needed_its_own_episodes_and_controls(project):
     results = Results(project)
-    assert set(results.rows(experiment="mine", variant="wide").train_seed) == {0, 5}
+    assert set(results.rows(experiment="regime", variant="wide").train_seed) == {0, 5}
     assert set(results.metrics("tworoom", "dwm", "wide").latent_size) == {12}
-    assert set(results.rows(experiment="mine", variant="wide").method) == {"dwm"}
-    windy = results.rows(experiment="mine", variant="windy", protocol="strict")
+    assert set(results.rows(experiment="regime", variant="wide").method) == {"dwm"}
+    windy = results.rows(experiment="regime", variant="windy", protocol="strict")
     assert set(windy.method) == {"lewm", *CONTROLS} and windy.case.max() == 2
     assert Replay(results, windy.index[-1]).task.drift == (4, 2)
     assert "encoder.latent = 12" in (project / "paper/tables/variants.md").read_text()

@@ -1,7 +1,7 @@
 """DWM: separating world effects from actions in latent world models.
 
 Importing the package registers its Gymnasium environments. The names below are imported on
-first use, since torch takes seconds to load.
+first use, since torch takes seconds to load, and so are any that other packages add.
 """
 
 import importlib
@@ -9,6 +9,7 @@ from typing import Any
 
 import gymnasium
 
+from dwm.core import extensions
 from dwm.core.names import TASK_LABELS
 
 _HOMES = {
@@ -17,9 +18,7 @@ _HOMES = {
     "DWMLoss": "losses",
     "DwmError": "core.errors",
     "Planner": "planning.planner",
-    "Policy": "evaluation.policy",
     "Results": "analysis.results",
-    "evaluate": "evaluation.evaluate",
     "load_params": "config.load",
     "make_task": "tasks.registry",
     "render": "tasks.render",
@@ -28,15 +27,17 @@ __all__ = list(_HOMES)
 
 
 def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module 'dwm' has no attribute {name!r}")
-    return getattr(importlib.import_module(f"dwm.{_HOMES[name]}"), name)
+    if name in _HOMES:
+        return getattr(importlib.import_module(f"dwm.{_HOMES[name]}"), name)
+    if not name.startswith("_") and name in extensions.registered("names"):
+        return extensions.load("names", name)
+    raise AttributeError(f"module 'dwm' has no attribute {name!r}")
 
 
 for _task, _label in TASK_LABELS.items():
     for _kind, _entry in (
         ("", "tasks.gym:TaskEnv"),
-        ("-Study", "evaluation.environments:StudyEnv"),
+        ("-Study", "config.environments:StudyEnv"),
     ):
         gymnasium.register(
             f"dwm/{_label}{_kind}-v0",

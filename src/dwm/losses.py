@@ -3,6 +3,8 @@
 B is the batch, T the positions in a window, W the predictor's width and D the latent's size.
 """
 
+from collections.abc import Callable
+
 import torch
 import torch.nn.functional as F
 from torch import Tensor, nn
@@ -61,7 +63,7 @@ class DWMLoss(nn.Module):
         lambda_wc: float = 0.3,
         lambda_orth: float = 0.5,
         temperature: float = 0.07,
-        world_head: nn.Module | None = None,
+        world_head: Callable[..., Tensor] | None = None,
     ) -> None:
         super().__init__()
         self.world_head = WorldHead(width, latent) if world_head is None else world_head
@@ -69,20 +71,21 @@ class DWMLoss(nn.Module):
         self.lambda_orth = lambda_orth
         self.temperature = temperature
 
-    def forward(self, r: Tensor, r_other: Tensor, z_hat: Tensor) -> Tensor:
+    def forward(self, r: Tensor, r_other: Tensor, z_hat: Tensor, *head_inputs: Tensor) -> Tensor:
         """The loss, from the predictor's state and its prediction.
 
         r: (B, W) or (B, T, W), the predictor's state.
         r_other: the same, after the same history but under another sample's current action.
         z_hat: (B, D) or (B, T, D), the pred head's output for `r`.
+        head_inputs: any more that a world head of your own takes.
         """
-        contrastive, orthogonal = self.terms(r, r_other, z_hat)
+        contrastive, orthogonal = self.terms(r, r_other, z_hat, *head_inputs)
         return self.lambda_wc * contrastive + self.lambda_orth * orthogonal
 
     def terms(
         self, r: Tensor, r_other: Tensor, z_hat: Tensor, *head_inputs: Tensor
     ) -> tuple[Tensor, Tensor]:
-        """L_wc and L_orth, with no weights. `head_inputs` go to a world head of your own."""
+        """L_wc and L_orth, with no weights."""
         if r.ndim not in (2, 3) or r_other.shape != r.shape or z_hat.shape[:-1] != r.shape[:-1]:
             shapes = [tuple(tensor.shape) for tensor in (r, r_other, z_hat)]
             raise ValueError(f"r, r_other and z_hat must share (B,) or (B, T), unlike {shapes}")

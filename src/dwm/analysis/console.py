@@ -1,6 +1,5 @@
 """Results as plain text, for the end of a run."""
 
-import math
 from dataclasses import asdict
 from itertools import product
 from pathlib import Path
@@ -8,14 +7,12 @@ from typing import Any
 
 import pandas as pd
 
-from dwm.analysis.health import one_step_error
 from dwm.analysis.numbers import Numbers, control_label, dagger_note
 from dwm.analysis.records import MAIN, read_table, select
 from dwm.analysis.results import Results, with_starts
 from dwm.analysis.success import difference
 from dwm.core.controls import SHOWN_CONTROLS
 from dwm.core.names import BASELINE, PROTOCOLS, label
-from dwm.external.doubt import has_share, share_in_words
 
 PAIRED = (
     "A difference is on the cases that both rows have. The interval of a row with one seed is over "
@@ -53,7 +50,7 @@ def _success(numbers: Numbers, main: pd.DataFrame, cell: dict[str, Any]) -> dict
 def summary(root: Path) -> str:
     numbers = Numbers(root)
     main = with_starts(Results(root).rows())
-    success, shares = {}, {}
+    success = {}
     everyone = (*numbers.players, *SHOWN_CONTROLS)
     for task, protocol, who in product(numbers.tasks, PROTOCOLS, everyone):
         if who in SHOWN_CONTROLS:
@@ -63,20 +60,15 @@ def summary(root: Path) -> str:
         if cell:
             name = label(control_label(who)) + numbers.mark(task, who)
             success[label(task), protocol, name] = _success(numbers, main, cell)
-    for task, method in product(numbers.tasks, numbers.methods):
-        measured = numbers.diagnostics(task, method)
-        if measured.get("share"):
-            shares[label(task), label(method) + numbers.mark(task, method)] = {
-                "world's share of motion": measured["share"],
-                "simulator's %": 100 * measured.get("true_world_share", math.nan),
-                "one-step error / no change": one_step_error(measured),
-            }
-    tables = (pd.DataFrame.from_dict(rows, orient="index") for rows in (success, shares) if rows)
-    texts = [table.to_string(float_format="{:.3g}".format, na_rep="-") for table in tables]
-    note = numbers.scale_note + dagger_note(texts)
-    if success:
-        note += f"\n{PAIRED}"
-    return "\n\n".join([*texts, note])
+    if not success:
+        return numbers.scale_note
+    text = as_text(success)
+    return f"{text}\n\n{numbers.scale_note}{dagger_note([text])}\n{PAIRED}"
+
+
+def as_text(rows: dict[Any, dict[str, Any]]) -> str:
+    table = pd.DataFrame.from_dict(rows, orient="index")
+    return table.to_string(float_format="{:.3g}".format, na_rep="-")
 
 
 def describe_folder(folder: Path) -> str:
@@ -90,11 +82,5 @@ def describe_folder(folder: Path) -> str:
         lines.append(table.round(3).to_string())
     if (folder / "diagnostics.csv").exists():
         metrics = read_table(folder / "diagnostics.csv")[["shift", "metric", "value"]]
-        found = dict(zip(metrics.metric, metrics.value, strict=True))
-        if has_share(found):
-            lines.append(f"The world's share of the motion is {share_in_words(found)}.")
-            if "true_world_share" in found:
-                lines.append(f"In the simulator it is {found['true_world_share']:.1%}.")
-        else:
-            lines.append(metrics.to_string(index=False))
+        lines.append(metrics.to_string(index=False))
     return "\n".join(lines)

@@ -8,11 +8,11 @@ import pandas as pd
 
 from dwm.analysis.records import MAIN, select
 from dwm.analysis.reference import W_TASKS
-from dwm.analysis.regimes import Regime, variants_of
 from dwm.analysis.results import Results
 from dwm.analysis.statistics import LEVEL, Interval, ratio_interval
 from dwm.analysis.success import difference
 from dwm.analysis.validity import NO_MODEL, Validity
+from dwm.analysis.variants import variants_of
 from dwm.analysis.verdicts import UNTESTABLE, testable, verdict, verdict_on_gain
 from dwm.core.names import PROTOCOLS, label
 
@@ -37,31 +37,22 @@ class Finding:
 class Evidence:
     """Each method yields nothing where the study did not run what it needs."""
 
-    def __init__(
-        self,
-        results: Results,
-        planning: pd.DataFrame,
-        regime: Regime | None = None,
-        level: float = LEVEL,
-    ) -> None:
-        """A `regime`'s models take the place of the main ones, and have only its task."""
-        self.results, self.planning, self.study = results, planning, results.study
-        self.regime, self.level = regime or Regime("", {}, {}), level
-        if regime:
-            self.planning = select(planning, task=regime.task)
+    def __init__(self, results: Results, planning: pd.DataFrame, level: float = LEVEL) -> None:
+        self.results, self.planning, self.study, self.level = (
+            results,
+            planning,
+            results.study,
+            level,
+        )
+        self.metrics = results.metrics
 
     def rows(self, **values: Any) -> pd.DataFrame:
-        return select(
-            self.planning, **(MAIN | self.regime.which(values.get("method", "")) | values)
-        )
-
-    def metrics(self, task: str, method: str) -> pd.DataFrame:
-        return self.results.metrics(task, method, self.regime.variants.get(method, ""))
+        return select(self.planning, **MAIN | values)
 
     def controls(self, rows: pd.DataFrame) -> list[pd.DataFrame]:
         same = {key: rows[key].iloc[0] for key in ("task", "protocol", "shift", "split")}
-        rules = (select(self.planning, method=name, **same) for name in NO_MODEL)
-        return [rule for rule in rules if len(rule)]
+        rules = select(self.planning, method=NO_MODEL, **same)
+        return [own for _, own in rules.groupby("method", sort=False)]
 
     def valid(self, rows: pd.DataFrame) -> bool:
         test = {key: rows[key].iloc[0] for key in ("task", "protocol", "shift")}
@@ -101,8 +92,6 @@ class Evidence:
         self, task: str, protocol: str, pair: tuple[Metric, Metric], claimed: Range, reference: Any
     ) -> Iterator[Finding]:
         """The paper's `reference` is of its own measure alone."""
-        if self.regime.task not in ("", task):
-            return
         a, b = (self.metrics(task, method).get(name, pd.Series()).dropna() for method, name in pair)
         a, b = a.align(b, join="inner")  # some seeds may not have been audited
         if len(a):

@@ -1,17 +1,17 @@
 """Whether a model is fit to be compared at all."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
 
 from dwm.analysis.records import select
 from dwm.analysis.results import Results
+from dwm.core.names import TASKS
 from dwm.core.records import over_no_change
 
 MIN_VARIANCE, MIN_RANK, MIN_R2, HOLDS_R2 = 0.01, 1.5, 0.5, 0.9
 ROLLOUT = ["horizon_mean_mse", "horizon_mean_still_mse"]
-CAMERA_FAULTS = ("noise", "dim", "dim_unrepaired", "resize", "webcam")
 MODEL = ["task", "method", "variant", "train_seed"]
 RULE = (
     f"A model is collapsed if its latent's variance is below {MIN_VARIANCE} or its effective rank "
@@ -34,29 +34,16 @@ def flag(metrics: pd.Series, missed: Sequence[str] = ()) -> str:
     return f"misses {', '.join(missed)}" if missed else ""
 
 
-def _camera(planning: pd.DataFrame, model: dict[str, Any], metrics: pd.Series) -> dict | None:
-    """Strict success under each fault, and on the same cases with none."""
-    if "camera_cases" not in metrics:
-        return None
-    rows, cases = select(planning, **model), int(metrics["camera_cases"])
-    clean = 100 * rows.success[rows.case < cases].mean()
-    return {"cases": cases, "clean": clean} | {f: metrics.get(f"camera_{f}") for f in CAMERA_FAULTS}
-
-
 def health_records(results: Results, **models: Any) -> list[dict[str, Any]]:
     records, which = [], models | {"shift": ""}
-    planning = select(
-        results.planning, **which, protocol="strict", split="validation", planner_seed=0
-    )
-    planning = planning[~planning.experiment.isin(["planner", "adapt"])]
     for key, rows in select(results.diagnostics, **which).groupby(MODEL, sort=False):
         metrics = rows.drop_duplicates("metric").set_index("metric").value
         r2 = {k.removeprefix("r2_"): v for k, v in metrics.filter(regex="^r2_").items()}
         model = dict(zip(MODEL, key, strict=True))
-        # An external task's state may hold what no frame shows, such as a velocity.
-        options = results.study["tasks"][model["task"]]["component"]["options"]
-        external = any(source in options for source in ("recording", "environment"))
-        missed = [name for name, value in r2.items() if value < HOLDS_R2 and not external]
+        # The state of a task that we do not draw may hold what no frame shows, such as a velocity.
+        task = results.study["tasks"][model["task"]]["component"]
+        drawn = task["name"] in TASKS or task.get("plugin")
+        missed = [name for name, value in r2.items() if value < HOLDS_R2 and drawn]
         records.append(
             model
             | {
@@ -64,19 +51,8 @@ def health_records(results: Results, **models: Any) -> list[dict[str, Any]]:
                 "latent_size": int(metrics["latent_size"]),
                 "r2": r2,
                 "lacks": missed,
-                "camera": _camera(planning, model, metrics),
                 "rollout_ratio": over_no_change(*metrics[ROLLOUT]),
                 "flag": flag(metrics, missed),
             }
         )
     return records
-
-
-def cameras(records: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
-    """The share of its success that a model keeps under each fault, over the seeds with it."""
-    seen = pd.DataFrame([r | r["camera"] for r in records if r["camera"]], dtype=object)
-    for key, rows in seen.groupby(MODEL[:3], sort=False) if len(seen) else ():
-        cleans = {fault: rows.clean[rows[fault].notna()].sum() for fault in CAMERA_FAULTS}
-        kept = {fault: rows[fault].sum() / clean for fault, clean in cleans.items() if clean}
-        sizes = {"cases": rows.cases.iloc[0], "train_seeds": len(rows), "clean": rows.clean.mean()}
-        yield dict(zip(MODEL, key, strict=False)) | sizes | {"kept": kept}

@@ -1,7 +1,8 @@
 """The one file of numbers that figures, tables, the report and the README are made from."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from itertools import product
 from pathlib import Path
 from typing import Any
@@ -11,28 +12,27 @@ import pandas as pd
 
 from dwm.analysis import health, paper_scale, validity, verdicts
 from dwm.analysis import reference as paper
-from dwm.analysis.adaptation import COSTLY, against_baseline, recoveries, won_back
 from dwm.analysis.chance import false_gains
-from dwm.analysis.clutter import through_clutter
 from dwm.analysis.findings import judged_claims
-from dwm.analysis.means import ablations, method_means
 from dwm.analysis.records import CELL, MAIN, select
-from dwm.analysis.regimes import regime_gains
 from dwm.analysis.results import Results
 from dwm.analysis.runs import Entry, diagnostics, runs
 from dwm.analysis.statistics import holm
 from dwm.analysis.success import DESIGN, cells, comparison, with_papers_design, with_pooled_shifts
-from dwm.analysis.tolerance import tolerance_curves
 from dwm.analysis.vit import stale_errors, vit_means, vit_rungs
 from dwm.analysis.weights import weight_gains
 from dwm.core.controls import CONTROLS, REFLEXES
+from dwm.core.errors import DwmError
 from dwm.core.files import read_json, write_json
 from dwm.core.layout import NUMBERS
-from dwm.core.names import BASELINE, label
+from dwm.core.names import BASELINE, METHODS, label
+from dwm.core.processes import map_on_all_cores
+from dwm.core.schema import unknown
 from dwm.core.sizes import has_papers_sizes
 
-KEYS = (*CELL, "way", "kind", "count")
 CURVE_POINTS = 64  # at most
+RULES = {"health": health.RULE, "validity": validity.RULE, "verdicts": verdicts.RULES}
+Sections = Callable[[Results, pd.DataFrame], Entry]
 
 
 def _plain(value: Any) -> Any:
@@ -75,11 +75,12 @@ def _curves(results: Results) -> Iterator[Entry]:
             yield {"task": task, "method": method, "terms": kept.to_dict("list")}
 
 
-def _planning(results: Results) -> pd.DataFrame:
+def planning_of(results: Results) -> pd.DataFrame:
     return with_papers_design(results.study, with_pooled_shifts(results.planning))
 
 
-def _of_any_scale(results: Results, planning: pd.DataFrame) -> Entry:
+def measurements(results: Results, planning: pd.DataFrame) -> Entry:
+    """The sections that any study has, at any scale. `planning` is what `planning_of` gives."""
     gpus, cpus = ({job[kind] for job in results.jobs.values()} - {None} for kind in ("gpu", "cpu"))
     return {
         "study": results.study,
@@ -93,38 +94,43 @@ def _of_any_scale(results: Results, planning: pd.DataFrame) -> Entry:
     }
 
 
-def write_numbers(root: Path) -> None:
-    results = Results(root)
-    study, planning = results.study, _planning(results)
-    content, large = _of_any_scale(results, planning), None
+def _verdicts(results: Results, planning: pd.DataFrame) -> Entry:
+    """The paper scale's sections, and the claims, which are judged at both scales."""
+    content, large = {}, None
     if recorded := results.paper_scale:
         pairs = paper_scale.paired(recorded)
-        large = pairs, _planning(pairs)
-        each = {"models": paper_scale.models(recorded, _planning(recorded))}
-        content["paper_scale"] = _of_any_scale(*large) | each
-    recovered = recoveries(planning)
-    rules = {"health": health.RULE, "validity": validity.RULE}
-    content |= {
-        "rules": rules | {"verdicts": verdicts.RULES, "costly": COSTLY},
-        "runs": runs(study, content["cells"]),
-        "cameras": health.cameras(content["health"]),
-        "regimes": regime_gains(study, planning),
+        large = pairs, planning_of(pairs)
+        each = {"models": paper_scale.models(recorded, planning_of(recorded))}
+        content["paper_scale"] = measurements(*large) | each
+    return content | {"rules": RULES, "claims": judged_claims(results, planning, large)}
+
+
+def _experiments(results: Results, planning: pd.DataFrame) -> Entry:
+    return {
         "vit": vit_rungs(results, planning),
-        "vit_means": vit_means(study, planning),
+        "vit_means": vit_means(results.study, planning),
         "stale": stale_errors(results),
-        "weights": weight_gains(study, planning),
-        "chance": false_gains(study, planning),
-        "tolerance": tolerance_curves(study, planning),
+        "weights": weight_gains(results.study, planning),
+        "chance": false_gains(results.study, planning),
         "curves": _curves(results),
-        "standings": method_means(study, planning),
-        "parts": ablations(study, planning),
-        "clutter": through_clutter(study, planning),
-        "recoveries": recovered,
-        "won_back": won_back(recovered),
-        "adapted_leads": against_baseline(planning),
-        "claims": judged_claims(results, planning, large),
     }
-    write_json(root / NUMBERS, "numbers", _plain(content))
+
+
+PARTS = (measurements, _verdicts, _experiments)
+
+
+def _computed(root: Path, sections: Sections) -> Entry:
+    results = Results(root)  # which is quicker to read again than to send to another process
+    return _plain(sections(results, planning_of(results)))
+
+
+def write_numbers(root: Path, parts: Sequence[Sections] = PARTS, file: str = NUMBERS) -> None:
+    """Each of the `parts` gives some of its sections, and gets a core if one is free."""
+    content: Entry = {}
+    for found in map_on_all_cores(partial(_computed, root), parts, 1):
+        content |= found
+    content["runs"] = _plain(runs(content["study"], content["cells"]))
+    write_json(root / file, "numbers", content)
 
 
 def dagger_note(texts: Iterable[str]) -> str:
@@ -141,23 +147,22 @@ def control_label(name: str) -> str:
 class Numbers:
     """Look-ups in that file. Those of one entry give None where the study did not run it."""
 
+    file = NUMBERS
+    keys = CELL  # which tell a section's entries apart
+
     def __init__(self, root: Path, section: Entry | None = None) -> None:
         """Of the whole file, or of the `section` that has the paper scale's numbers."""
-        if not (root / NUMBERS).exists():  # `evaluate` leaves them to whoever wants them
+        if not (root / self.file).exists():  # some commands leave them to whoever wants them
             write_numbers(root)
-        self.content = section or read_json(root / NUMBERS, "numbers")
+        self.content = section or read_json(root / self.file, "numbers")
         recorded = self.content.get("paper_scale")
         self.paper_scale = Numbers(root, recorded) if recorded else None
         self.study = self.content["study"]
         self.params = self.content["params"] = self.study["params"]
-        self.content["adaptations"] = [e | r for e in self.all("recoveries") for r in e["adapted"]]
-        self.amounts = sorted({(e["kind"], e["count"]) for e in self.all("adaptations")})
         self.scale: str = self.params["scale"]
         self.tasks: list[str] = self.params["study"]["tasks"]
         self.methods: list[str] = self.params["study"]["methods"]
         self.players = self.methods + self.study.get("agents", [])  # which have no diagnostics
-        # The paper's own figures and tables leave Compact out.
-        self.papers_players = [name for name in self.players if name != "compact"] or self.players
         self.w_tasks = [task for task in self.tasks if task not in paper.NO_WORLD_EFFECT]
 
     def all(self, section: str, **values: Any) -> list[Entry]:
@@ -165,16 +170,20 @@ class Numbers:
             e for e in self.content.get(section, ()) if all(e[k] == v for k, v in values.items())
         ]
 
-    def find(self, section: str, keys: Entry) -> Any:
-        """A section's entry that has these values of its `KEYS`; or all of it, if it is no list."""
+    def find(self, section: str, values: Entry) -> Any:
+        """A section's first entry that agrees with `values`; or all of it, if it is no list.
+
+        Only `keys` are compared, and of those only the ones that the section's entries have.
+        """
         found = self.content[section]
         if not isinstance(found, list):
             return found
-        return next(
-            (e for e in found if all(e.get(k, v) == v for k, v in keys.items() if k in KEYS)), None
-        )
+        compared = [key for key in self.keys if key in values and found and key in found[0]]
+        return next((e for e in found if all(e[key] == values[key] for key in compared)), None)
 
     def cell(self, task: str, protocol: str, method: str, **values: str) -> Entry | None:
+        for key in values.keys() - set(self.keys):
+            raise DwmError(unknown("key", key, self.keys))
         return self.find(
             "cells", MAIN | values | {"task": task, "protocol": protocol, "method": method}
         )
@@ -213,7 +222,7 @@ class Numbers:
             ).format(side=side, **self.params["model"])
         if self.scale == "smoke":
             note += " Smoke numbers mean nothing."
-        lacking = [label(m) for m in ("lewm", "dwm") if m not in self.methods]
+        lacking = [label(m) for m in METHODS if m not in self.methods]
         lacking += [label(task) for task in self.study["left_out"]]
         seeds = len(self.params["study"]["seeds"])
         if seeds == 1:

@@ -36,14 +36,17 @@ def with_starts(rows: pd.DataFrame) -> pd.DataFrame:
             starts[key] = [f"{episode}+{step}" for episode, step in places]
 
     sets, found = [], []
-    columns = (rows[name] for name in ("task", "protocol", "split", "shift", "variant", "case"))
+    names = ("task", "protocol", "split", "shift", "variant", "case")
+    columns = (rows[name].tolist() for name in names)
     for task, protocol, split, shift, variant, case in zip(*columns, strict=True):
         key = case_key(task, protocol, split, shift)
         if f"{key}/{variant}" in starts:  # the variant has cases of its own
             key = f"{key}/{variant}"
         sets.append(key)
         found.append(starts[key][case] if case < len(starts.get(key, ())) else str(case))
-    return rows.assign(case_set=sets, start=found)
+    rows = rows.assign(case_set=sets, start=found)
+    rows.attrs = {}  # which pandas would copy at every step
+    return rows
 
 
 def by_seed_and_case(rows: pd.DataFrame, column: str = "success") -> pd.DataFrame:

@@ -6,7 +6,6 @@ from typing import Any
 
 from dwm.analysis import reference as paper
 from dwm.analysis.results import Results
-from dwm.external.doubt import has_share, share_in_words
 
 Entry = dict[str, Any]
 
@@ -42,5 +41,4 @@ def diagnostics(results: Results) -> Iterator[Entry]:
         for name in ("one_step", "rollout20"):
             found[f"{name}_error"] = found.get(f"{name}_pose_error" if physical else f"{name}_mse")
         found["error_unit"] = f"error ({facts['unit']})" if physical else "latent MSE"
-        found["share"] = share_in_words(found) if has_share(found) else None
         yield found

@@ -72,7 +72,8 @@ def with_papers_design(study: dict[str, Any], planning: pd.DataFrame) -> pd.Data
 
 
 def _first_seed(rows: pd.DataFrame) -> pd.DataFrame:
-    first = rows.train_seed.iloc[0]
+    """The rows of the lowest training seed; or all, if they have no model."""
+    first = rows.train_seed.min()
     return rows if pd.isna(first) else rows[rows.train_seed == first]
 
 
@@ -86,7 +87,7 @@ def cell(rows: pd.DataFrame) -> dict[str, Any]:
     by_planner = 100 * rows.groupby("planner_seed").success.mean()
     second, where_fails = rows.get("with_pusher"), dict[str, Any]()
     for rule in RULES:
-        hard = rows[rows[f"{rule}_solves"] == 0]
+        hard = rows.loc[rows[f"{rule}_solves"] == 0, ["success", "train_seed", "planner_seed"]]
         where_fails[f"{rule}_fails"] = 100 * hard.success.mean() if len(hard) else None
         where_fails[f"{rule}_fails_cases"] = len(_trials(hard)) if len(hard) else 0
     counted = second is not None and second.notna().all()
@@ -105,7 +106,8 @@ def cell(rows: pd.DataFrame) -> dict[str, Any]:
 
 
 def cells(planning: pd.DataFrame) -> list[dict[str, Any]]:
-    groups = planning.groupby(CELL, sort=False)
+    outcomes = planning.drop(columns=CELL)  # pandas is slow to copy columns of text
+    groups = outcomes.groupby([planning[key] for key in CELL], sort=False)
     return [dict(zip(CELL, key, strict=True)) | cell(rows) for key, rows in groups]
 
 

@@ -32,8 +32,7 @@ RULES = (
     "A claim with several parts is contradicted if one is, and "
     "supported if all that can be tested are. A verdict that rests on one training seed is "
     "provisional. A part is judged at the paper scale where that has a valid test and an "
-    "interval, and otherwise in the main study; the two are never pooled. A regime is named where "
-    "it supports or contradicts a part that the main study does not."
+    "interval, and otherwise in the main study; the two are never pooled."
 )
 
 

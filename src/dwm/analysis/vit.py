@@ -11,11 +11,11 @@ import pandas as pd
 
 from dwm.analysis.records import MAIN, select
 from dwm.analysis.reference import W_TASKS
-from dwm.analysis.regimes import changes_of, variants_of
 from dwm.analysis.results import Results
 from dwm.analysis.statistics import Interval, independent_mean
 from dwm.analysis.success import difference, rate
 from dwm.analysis.validity import MODEL_GAP, NO_MODEL
+from dwm.analysis.variants import changes_of, variants_of
 from dwm.core.names import PROTOCOLS
 
 EXPERIMENT, CONTROL = "vit", "objectives.dwm.same_action"

@@ -7,8 +7,8 @@ from typing import Any
 import pandas as pd
 
 from dwm.analysis.records import MAIN, select
-from dwm.analysis.regimes import variants_of
 from dwm.analysis.success import difference, rate
+from dwm.analysis.variants import variants_of
 from dwm.core.names import BASELINE
 
 EXPERIMENT = "weights"

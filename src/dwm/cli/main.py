@@ -5,29 +5,56 @@ import io
 import os
 import signal
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NoReturn
 
-from dwm.cli import adapt, benchmark, by_hand, paper, paper_scale, recordings, study
-from dwm.core.errors import DwmError
+from dwm.cli import by_hand, options, paper, paper_scale, study
+from dwm.core import extensions
+from dwm.core.errors import DwmError, UnknownError
 from dwm.core.processes import end_with_dvc
 
 
-def main(arguments: Sequence[str] | None = None) -> None:
-    parser = argparse.ArgumentParser(
-        "dwm", description="Train, plan with and compare LeWM, DWM and Compact."
-    )
-    commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
-    for group in (study, paper_scale, recordings, by_hand, adapt, benchmark, paper):
+class _FirstTry(argparse.ArgumentParser):
+    """What it cannot parse may be a command or a flag of another package's."""
+
+    def error(self, message: str) -> NoReturn:
+        raise UnknownError(message)
+
+
+def _run(
+    arguments: Sequence[str], kind: type[argparse.ArgumentParser], more: Iterable[Callable] = ()
+) -> None:
+    parser = kind("dwm", description="Train, plan with and compare LeWM and DWM.")
+    parser.set_defaults(settings=options.settings, study=options.study)
+    commands: Any = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
+    for group in (study, paper_scale, by_hand, paper):
         group.add_commands(commands)
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a name may have any character or byte
-        sys.stdout.reconfigure(errors="backslashreplace")
+    for extend in more:
+        extend(parser, commands)
     args = parser.parse_args(arguments)
     if getattr(args, "cpu", False):
         os.environ["CUDA_VISIBLE_DEVICES"] = ""
+    args.run(args)
+
+
+def _run_with_any_package(arguments: Sequence[str]) -> None:
+    """By ourselves; or, if that meets a name that we lack, with what other packages add."""
+    if not arguments or {"-h", "--help"} & set(arguments):
+        return _run(arguments, argparse.ArgumentParser, extensions.installed("commands"))
+    try:
+        return _run(arguments, _FirstTry)
+    except UnknownError as error:
+        more = extensions.for_unknown("commands", error)
+    return _run(arguments, argparse.ArgumentParser, more)
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a name may have any character or byte
+        sys.stdout.reconfigure(errors="backslashreplace")
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     end_with_dvc()
     try:
-        args.run(args)
+        _run_with_any_package(sys.argv[1:] if arguments is None else arguments)
     except (DwmError, OSError) as error:
         sys.exit(f"dwm: {error}")
     except KeyboardInterrupt:

@@ -3,16 +3,15 @@
 import json
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from dwm.config.scales import SCALES
-from dwm.core.errors import DwmError
-from dwm.core.names import is_recording, task_name
 
 if TYPE_CHECKING:
     from dwm.config.params import Params
+    from dwm.pipeline.study import Study
 
 
 def command(
@@ -39,10 +38,9 @@ def positive(text: str) -> int:
     return int(text)
 
 
-def add_output(parser: ArgumentParser, default: str | None = ".") -> None:
-    said = default or "., or where a recording's models were last trained"
+def add_output(parser: ArgumentParser, default: str = ".") -> None:
     parser.add_argument(
-        "--output", type=Path, default=default, help=f"root folder (default: {said})"
+        "--output", type=Path, default=default, help=f"root folder (default: {default})"
     )
 
 
@@ -65,57 +63,34 @@ def add_overrides(parser: ArgumentParser) -> None:
     )
 
 
-def add_camera(parser: ArgumentParser) -> None:
-    parser.add_argument("--camera", help="of a recording that has several (default: the first)")
-
-
-def add_task(parser: ArgumentParser, text: str) -> None:
-    parser.add_argument("task", nargs="+", help=text)
-    add_camera(parser)
-
-
-def named(task: str | list[str]) -> tuple[str, str | list[str] | None]:
-    """The task's name, and the recording if that is what was given. Several are read as one."""
-    texts = [task] if isinstance(task, str) else task
-    first, *more = texts
-    if not first.strip():
-        raise DwmError("the task's name is empty")
-    if not more:
-        return task_name(first), first if is_recording(first) else None
-    for text in texts:
-        if not is_recording(text):
-            raise DwmError(f"{text} is not a recording, and only those can be given together")
-    return f"{task_name(first)[-48:].lstrip('_0123456789')}_and_{len(more)}", texts
-
-
-def is_by_path(task: list[str], params: "Params") -> bool:
-    """Whether the task's name was made from paths or an id, and is not one that the user chose."""
-    return len(task) > 1 or task[0] != params.study.tasks[0] or is_recording(task[0])
-
-
-def settings(args: Namespace, *more: str, task: str | list[str] | None = None) -> "Params":
-    from dwm.config.external import LIKE
-    from dwm.config.load import load_params
+def warn_of_idle_settings(args: Namespace, params: "Params", used: Container[str] | None) -> None:
+    """`used` has the tasks whose settings count, if the command is for one task."""
     from dwm.core.sizes import has_papers_sizes
 
-    narrowed = []
-    if task is not None:
-        name, recording = named(task)
-        text = task if isinstance(task, str) else task[0]
-        if isinstance(recording, list):
-            narrowed = [f"tasks.{name}.recording={json.dumps(recording)}"]
-            text = name
-        camera = getattr(args, "camera", None)
-        if camera:
-            narrowed.append(f"tasks.{name}.options.columns.pixels={json.dumps(camera)}")
-        narrowed.append(f"study.tasks=[{json.dumps(text)}]")
-    params = load_params(args.params, args.scale, [*args.overrides, *more, *narrowed])
-    for key in (text.partition("=")[0] for text in args.overrides if task is not None):
-        if key.startswith("tasks.") and key.split(".")[1] not in (*params.study.tasks, LIKE):
+    for key in (text.partition("=")[0] for text in args.overrides):
+        if used is not None and key.startswith("tasks.") and key.split(".")[1] not in used:
             print(f"dwm: {key} has no effect on {params.study.tasks[0]}", file=sys.stderr)
     if params.scale == "paper" and not has_papers_sizes(params.model_dump()):
         print(
             "dwm: `scale` is only a label; `dwm scale paper` sets the paper's sizes",
             file=sys.stderr,
         )
+
+
+# Commands reach these two through their `args`, so that another package can give its own.
+
+
+def settings(args: Namespace, *more: str, task: str | None = None) -> "Params":
+    """The command's, with `more` assignments; narrowed to a `task`, if one is given."""
+    from dwm.config.load import own_params
+
+    narrowed = [] if task is None else [f"study.tasks=[{json.dumps(task)}]"]
+    params = own_params(args.params, args.scale, [*args.overrides, *more, *narrowed])
+    warn_of_idle_settings(args, params, None if task is None else params.study.tasks)
     return params
+
+
+def study(params: "Params") -> "Study":
+    from dwm.pipeline.checks import checked_study
+
+    return checked_study(params)

@@ -8,9 +8,7 @@ from dwm.cli.options import add_overrides, command, positive
 from dwm.cli.study import local_workers
 from dwm.core.errors import DwmError
 from dwm.core.layout import PAPER_SCALE
-from dwm.core.names import TASK_LABELS
-
-METHODS = ["lewm", "dwm"]
+from dwm.core.names import METHODS, TASKS
 
 
 def paper_scale(args: Namespace) -> None:
@@ -19,7 +17,7 @@ def paper_scale(args: Namespace) -> None:
     They replace those of the same task, method and seed, and are added to the others. If the
     command is stopped, run it again to go on.
     """
-    from dwm.config.load import load_params
+    from dwm.config.load import own_params
     from dwm.model.device import default_device, driver_trouble
     from dwm.pipeline.checks import checked_study
     from dwm.pipeline.paper_scale import record
@@ -29,7 +27,7 @@ def paper_scale(args: Namespace) -> None:
     chosen = {"tasks": args.task, "methods": args.method, "seeds": args.seed, "experiments": []}
     overrides = [f"study.{key}={value}" for key, value in chosen.items()]
     overrides += [f"tasks.{task}.most_seeds=null" for task in args.task]
-    params = load_params(scale="paper", overrides=[*overrides, *args.overrides])
+    params = own_params(scale="paper", overrides=[*overrides, *args.overrides])
     if default_device().type != "cuda" and not args.cpu:
         why = driver_trouble() or "none is here"
         raise DwmError(f"this needs a GPU ({why}); add --cpu to run it all the same")
@@ -42,10 +40,10 @@ def paper_scale(args: Namespace) -> None:
 def add_commands(commands: Any) -> None:
     parser = command(commands, "paper-scale", paper_scale)
     parser.add_argument(
-        "--task", nargs="+", choices=list(TASK_LABELS), default=["pusht_w"], help="default: pusht_w"
+        "--task", nargs="+", choices=TASKS, default=["pusht_w"], help="default: pusht_w"
     )
     parser.add_argument(
-        "--method", nargs="+", choices=METHODS, default=METHODS, help="default: both"
+        "--method", nargs="+", choices=METHODS, default=list(METHODS), help="default: both"
     )
     parser.add_argument("--seed", nargs="+", type=int, default=[0], help="of training (default: 0)")
     parser.add_argument("-j", "--jobs", type=positive, help="jobs at a time (default: what fits)")

@@ -9,21 +9,27 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from dwm.cli.options import add_camera, add_settings, command, is_by_path, positive, settings
+from dwm.cli.options import add_settings, command, positive
 from dwm.config.scales import SCALES, switch_scale
 from dwm.core.errors import DwmError
 
 if TYPE_CHECKING:
+    from dwm.config.params import Params
+    from dwm.pipeline.cluster import Cluster
     from dwm.pipeline.jobs import Job
+    from dwm.pipeline.study import Study
     from dwm.pipeline.workers import Local
 
 CLUSTER_JOBS = 32
-OWN_NAME = "give this one a name of its own, as in --task mine -S tasks.mine.recording=PATH"
 
 
-def _require_checkout() -> None:
-    if not Path("dvc.yaml").exists():
-        raise DwmError("dvc.yaml is missing: run this at the top of a checkout")
+def _stages_beside(params: Path) -> str:
+    return str(params.with_name("dvc.yaml"))
+
+
+def _require_checkout(params: Path) -> None:
+    if not Path(stages := _stages_beside(params)).exists():
+        raise DwmError(f"{stages} is missing: run this at the top of a checkout")
     if find_spec("dvc") is None:
         raise DwmError("this needs DVC: run `make setup`, or `pip install '.[pipeline]'`")
 
@@ -60,116 +66,126 @@ def local_workers(jobs: list["Job"], slots: int | None = None, forced: bool = Fa
 
 def run(args: Namespace) -> None:
     """Run stages of dvc.yaml, or some of their jobs, on every core. Finished jobs are reused."""
-    params = settings(args)
-    from dwm.pipeline.checks import checked_study
-    from dwm.pipeline.recordings import link_inputs
+    study = args.study(args.settings(args))
+    from dwm.pipeline.links import link_inputs
     from dwm.pipeline.stages import run_stages
 
-    study = checked_study(params)
     # DVC puts dvc.yaml's path before a stage's name when it runs from another folder.
     names = [name.rpartition("dvc.yaml:")[2] for name in args.names]
     if "collect" in names:
         link_inputs(study.jobs.values())
-    run_stages(study, names, Path(params.output), local_workers)
+    run_stages(study, names, Path(study.params.output), local_workers)
+
+
+def _cluster(args: Namespace, params: "Params") -> "Cluster":
+    from dwm.config.documents import override
+    from dwm.pipeline.cluster import Cluster
+
+    parameters: dict[str, Any] = {}
+    for assignment in args.submitit:
+        override(parameters, assignment)
+    slots, logs = args.jobs or CLUSTER_JOBS, Path(params.output, ".scratch/logs")
+    asked = args.gpus is not None or any("gpus" in key or "gres" in key for key in parameters)
+    gpus = (args.gpus or 0) if asked else int(params.scale == "paper" and not args.cpu)
+    return Cluster(slots, args.cluster, gpus, parameters, logs, args.cpu_partition)
+
+
+def run_all_jobs(args: Namespace, study: "Study") -> None:
+    """Here or on a cluster; with --force, some or all of them anew."""
+    from dwm.pipeline.stages import run_stages
+
+    if not args.cluster and (args.gpus or args.submitit or args.cpu_partition):
+        raise DwmError("--gpus, --submitit and --cpu-partition need --cluster")
+    if args.only and not (args.force and {*args.only} <= {*study.tasks}):
+        raise DwmError(f"--only needs --force, and takes some of {', '.join(study.tasks)}")
+    if args.keep and not args.force:
+        raise DwmError("--keep needs --force")
+    if not {*args.keep} <= {*study.stages}:
+        raise DwmError(f"--keep takes some of the stages {', '.join(study.stages)}")
+    cluster = _cluster(args, study.params) if args.cluster else None
+    forced = (args.only or study.tasks) if args.force else ()
+    unkept = [job for job in study.jobs.values() if job.stage not in args.keep]
+    anew = [job for task in forced for job in unkept if job.task == task]
+
+    def workers(jobs: list["Job"]) -> "Cluster | Local":
+        return cluster or local_workers(jobs, args.jobs, args.force)
+
+    run_stages(study, ["index"], Path(study.params.output), workers, anew)
+
+
+def study_of_task(args: Namespace) -> "Study":
+    """The main runs of --task alone, under runs/."""
+    from dwm.core.files import write_text
+
+    params = args.settings(args, task=args.task)
+    keys = [text.partition("=")[0] for text in args.overrides]
+    params = params.alone(params.study.tasks[0], every_seed="study.seeds" in keys)
+    if any(k.startswith(("output", "variants", "study.tasks")) or k == "study" for k in keys):
+        raise DwmError(
+            f"--task runs that task alone, with no variants, under {params.output}; of `study` it "
+            "takes seeds, methods and experiments"
+        )
+    study, ignore = args.study(params), Path(params.output).with_name(".gitignore")
+    if not ignore.exists():
+        write_text(ignore, "*\n")
+    return study
+
+
+def tell_outcome(root: Path) -> None:
+    from dwm.analysis.baselines import compare
+
+    print(f"\n{compare(root)}\nThe report is {os.path.normpath(root / 'paper/report.pdf')}.")
+
+
+def repro_task(args: Namespace) -> None:
+    from dwm.cli import paper
+
+    study = study_of_task(args)
+    run_all_jobs(args, study)
+    for stage in (paper.stats, paper.figures, paper.tables, paper.report):
+        stage(Namespace(output=Path(study.params.output)))
+    tell_outcome(Path(study.params.output))
+
+
+def repro_study(args: Namespace) -> "Study":
+    params = args.params or Path("params.yaml")
+    if args.overrides or args.scale or params.name != "params.yaml":
+        raise DwmError("-S, --params and --scale need --task; or use `dvc exp run -S`")
+    _require_checkout(params)
+    study = args.study(args.settings(args))
+    from dwm.pipeline.links import link_inputs
+
+    _drop_cut_locks()
+    link_inputs(study.jobs.values())
+    run_all_jobs(args, study)
+    force = ["--force"] if args.force else []
+    if _call("dvc", "repro", "--quiet", *force, _stages_beside(params)):
+        raise DwmError("`dvc repro` failed; run it to see why")
+    return study
+
+
+def tell_summary(root: Path) -> None:
+    from dwm.analysis.console import summary
+
+    print(summary(root))
 
 
 def repro(args: Namespace) -> None:
     """Bring the study up to date as `dvc repro` would, with all stages sharing the workers."""
-    if not args.cluster and (args.gpus or args.submitit or args.cpu_partition):
-        raise DwmError("--gpus, --submitit and --cpu-partition need --cluster")
-    from dwm.pipeline.recordings import link_inputs
-
-    if args.task:
-        params = settings(args, task=args.task)
-        keys = [text.partition("=")[0] for text in args.overrides]
-        params = params.alone(params.study.tasks[0], every_seed="study.seeds" in keys)
-        if any(
-            k.startswith(("output", "variants", "study.tasks", "study.adapt")) or k == "study"
-            for k in keys
-        ):
-            raise DwmError(
-                f"--task runs that task alone, with no variants or adaptation, under "
-                f"{params.output}; of `study` it takes seeds, methods and experiments=[camera]"
-            )
-    elif args.overrides or args.params or args.scale or args.camera:
-        raise DwmError("-S, --params, --scale and --camera need --task; or use `dvc exp run -S`")
+    if args.task is None:
+        root = Path(repro_study(args).params.output)
+        tell_summary(root)
+        tell_outcome(root)
     else:
-        _require_checkout()
-        params = settings(args)
-    if args.only and not (args.force and {*args.only} <= {*params.study.tasks}):
-        raise DwmError(f"--only needs --force, and takes some of {', '.join(params.study.tasks)}")
-    if args.keep and not args.force:
-        raise DwmError("--keep needs --force")
-    from dwm.analysis.baselines import compare
-    from dwm.analysis.console import summary
-    from dwm.analysis.results import Results
-    from dwm.cli import paper, recordings
-    from dwm.config.documents import override
-    from dwm.core.files import write_text
-    from dwm.evaluation.parts import describe_study
-    from dwm.pipeline.checks import checked_study
-    from dwm.pipeline.cluster import Cluster
-    from dwm.pipeline.sources import refuse_namesake
-    from dwm.pipeline.stages import run_stages
-
-    study, root = checked_study(params), Path(params.output)
-    if not {*args.keep} <= {*study.stages}:
-        raise DwmError(f"--keep takes some of the stages {', '.join(study.stages)}")
-    cluster: Cluster | None = None
-    if args.cluster:
-        parameters: dict[str, Any] = {}
-        for assignment in args.submitit:
-            override(parameters, assignment)
-        slots, logs = args.jobs or CLUSTER_JOBS, root / ".scratch/logs"
-        asked = args.gpus is not None or any("gpus" in key or "gres" in key for key in parameters)
-        gpus = (args.gpus or 0) if asked else int(params.scale == "paper" and not args.cpu)
-        cluster = Cluster(slots, args.cluster, gpus, parameters, logs, args.cpu_partition)
-    if args.task:
-        if is_by_path(args.task, params):
-            refuse_namesake(study.tasks[params.study.tasks[0]].episodes, root, OWN_NAME)
-        if not (root.parent / ".gitignore").exists():
-            write_text(root.parent / ".gitignore", "*\n")
-    else:
-        _drop_cut_locks()
-        link_inputs(study.jobs.values())
-    forced = (args.only or study.tasks) if args.force else ()
-    unkept = [job for job in study.jobs.values() if job.stage not in args.keep]
-    anew = [job for task in forced for job in unkept if job.task == task]
-    run_stages(
-        study,
-        ["index"],
-        root,
-        lambda jobs: cluster or local_workers(jobs, args.jobs, args.force),
-        anew,
-    )
-    if args.task:
-        for stage in (paper.stats, paper.figures, paper.tables):
-            stage(Namespace(output=root))
-        (name,) = params.study.tasks
-        if not study.tasks[name].plans:
-            from dwm.viewing.learned import Learned
-
-            report = root / "paper/report.pdf"
-            recordings.write_report(Learned(root, name), report, report.with_suffix(".json"))
-            print(f"The report is {report}.")
-            return
-        paper.report(Namespace(output=root, task=[], to=None))
-    elif _call("dvc", "repro", "--quiet", *(["--force"] if args.force else [])):
-        raise DwmError("`dvc repro` failed; run it to see why")
-    else:
-        print(summary(root))
-    if any(task.plans and "states" not in task.capabilities for task in study.tasks.values()):
-        print(f"\n{describe_study(Results(root))}")
-    print(f"\n{compare(root)}\nThe report is {os.path.normpath(root / 'paper/report.pdf')}.")
+        repro_task(args)
 
 
 def dry_run(args: Namespace) -> None:
     """List the study's jobs with rough time, memory and disk, and say whether they fit here."""
-    params = settings(args)
-    from dwm.pipeline.checks import checked_study
+    jobs = list(args.study(args.settings(args)).jobs.values())
     from dwm.pipeline.estimate import Machine, amount, duration
 
-    machine, jobs = Machine.here(), list(checked_study(params).jobs.values())
+    machine = Machine.here()
     print(f"{'job':40}{'time':>10}{'memory':>10}{'disk':>11}")
     for job in jobs:
         seconds, memory, disk = machine.cost(job)
@@ -186,22 +202,20 @@ def scale(args: Namespace) -> None:
 
 def stale(args: Namespace) -> None:
     """Name each committed result that today's code and parameters did not produce."""
-    _require_checkout()
-    from dwm.config.load import load_params
+    _require_checkout(args.params)
     from dwm.pipeline.stale import accepted_jobs, stale_jobs
-    from dwm.pipeline.study import Study
 
-    study = Study(load_params())
+    study, pipeline = args.study(args.settings(args)), _stages_beside(args.params)
     jobs = stale_jobs(study)
     if jobs:
         print("\n".join(job.name for job in jobs))
         raise DwmError(
-            f"{len(jobs)} results were made with other code, packages or settings; `make repro` "
-            "recomputes them, and `make accept` takes an edit that moves no number"
+            f"{len(jobs)} results were made with other code, packages or settings; `dvc repro "
+            f"{pipeline}` recomputes them, and `make accept` takes an edit that moves no number"
         )
-    if _call("dvc", "status", "--quiet"):
-        _call("dvc", "status")
-        raise DwmError("dvc.lock is behind; `make repro` brings it up to date with no training")
+    if _call("dvc", "status", "--quiet", pipeline):
+        _call("dvc", "status", pipeline)
+        raise DwmError(f"dvc.lock is behind; `dvc repro {pipeline}` renews it with no training")
     print("Every result is that of today's code and parameters.")
     for stage, count in Counter(job.stage for job in accepted_jobs(study)).items():
         print(f"{stage}: {count} were made by earlier code, which was accepted as equal")
@@ -209,23 +223,23 @@ def stale(args: Namespace) -> None:
 
 def accept(args: Namespace) -> None:
     """Keep the results after an edit that moves no number, if the tests of that agree."""
-    _require_checkout()
-    from dwm.config.load import load_params
+    _require_checkout(args.params)
     from dwm.pipeline.stale import accept
 
-    if _call("pytest", "-q", "-x", "tests/test_golden.py", "tests/test_recorded.py"):
+    study = args.study(args.settings(args))
+    # A study beside the paper's runs the paper's kinds of job too, so it needs both their tests.
+    folders = dict.fromkeys([Path("tests"), args.params.parent / "tests"])
+    tests = [f"{folder}/test_{name}.py" for folder in folders for name in ("golden", "recorded")]
+    if _call("pytest", "-q", "-x", *tests):
         raise DwmError("the edit moves a number, so nothing is accepted; run `make repro`")
-    accept(load_params())
-    if _call("dvc", "repro"):
+    accept(study)
+    if _call("dvc", "repro", _stages_beside(args.params)):
         raise DwmError("the edit is accepted, but `dvc repro` failed")
 
 
 def add_commands(commands: Any) -> None:
     parser = command(commands, "repro", repro)
-    parser.add_argument(
-        "--task", nargs="+", help="train this task or recording alone, under runs/TASK"
-    )
-    add_camera(parser)
+    parser.add_argument("--task", help="train this task alone, under runs/TASK")
     parser.add_argument("-j", "--jobs", type=positive, help="jobs at a time (default: what fits)")
     parser.add_argument("-f", "--force", action="store_true", help="trust nothing: recompute all")
     parser.add_argument("--only", nargs="+", metavar="TASK", help="with --force: just these tasks")
@@ -255,5 +269,7 @@ def add_commands(commands: Any) -> None:
     parser = command(commands, "scale", scale)
     parser.add_argument("name", choices=SCALES)
     parser.add_argument("--params", type=Path, default=Path("params.yaml"))
-    command(commands, "stale", stale)
-    command(commands, "accept", accept)
+    for check in (stale, accept):
+        parser = command(commands, check.__name__, check)
+        parser.add_argument("--params", type=Path, default=Path("params.yaml"), help="of the study")
+        parser.set_defaults(scale=None, overrides=[])

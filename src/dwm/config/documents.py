@@ -7,7 +7,7 @@ from ruamel.yaml import YAML, SafeConstructor, ScalarNode, YAMLError
 from ruamel.yaml.reader import Reader
 
 from dwm.core.documents import Document
-from dwm.core.errors import DwmError
+from dwm.core.errors import DwmError, UnknownError
 from dwm.core.schema import unknown
 from dwm.core.text import readable
 
@@ -62,7 +62,7 @@ def override(document: Document, assignment: str) -> None:
             node.setdefault(key, {})
         if not isinstance(node.get(key), dict):
             groups = [k for k, v in node.items() if isinstance(v, dict)]
-            raise DwmError(f"{path}: {unknown('group', key, groups)}")
+            raise UnknownError(f"{path}: {unknown('group', key, groups)}")
         node[key] = node[key].copy()  # an alias or an overlay may share it with another key
         node = node[key]
     try:

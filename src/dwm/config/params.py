@@ -1,18 +1,17 @@
 """The schema of params.yaml. docs/parameters.md explains each key."""
 
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import Field, model_validator
 
-from dwm.adaptation.settings import Adapt
 from dwm.config.encoders import refuse_inherited_width
 from dwm.config.variants import paper_weights
 from dwm.core.controls import CONTROLS
 from dwm.core.documents import Document, merge
-from dwm.core.errors import DwmError
+from dwm.core.errors import DwmError, UnknownError
 from dwm.core.layout import PAPER_SCALE
-from dwm.core.schema import Distinct, Settings, unknown
+from dwm.core.schema import Distinct, Settings, UnknownValueError, unknown
 from dwm.core.settings import (
     PAST_STEPS,
     Cem,
@@ -30,30 +29,27 @@ from dwm.core.settings import (
     Train,
 )
 
+if TYPE_CHECKING:
+    from dwm.training.recipe import Recipe
+
 # Names that our own folders, rows and figures have.
 KEPT_NAMES = {
     "method": (*CONTROLS, "controls", "null", "truth", "tie"),
     "task": ("variants", "format", "format_version"),
     "shift": ("pooled", "training"),
 }
-EXPERIMENTS = (
-    *("ablation", "zero_action", "weights", "vit", "search", "regime"),
-    *("parts", "clutter", "camera", "adapt"),
-)
 
 
 class Study(Settings):
     tasks: Distinct[Name]
     methods: Distinct[Name]
     seeds: Distinct[Seed]
-    adapt: Adapt | None = None
-    cameras: list[Name] = []  # the methods that also plan on large frames
     experiments: list[Name] | None = None  # or else all
-    # If not, there are no probes of the world head and no world's share of the motion, and the
-    # strict protocol runs neither under a shift nor with stale statistics.
+    # If not, there are no probes of the world head, and the strict protocol runs neither under a
+    # shift nor with stale statistics.
     additions: bool = True
     most_variant_updates: Count | None = None  # so that a small scale shrinks the long ones too
-    # Not a key of params.yaml: how it writes those tasks that it gives by label, path or id.
+    # Not a key of params.yaml: how it writes those tasks that it gives by another text.
     spellings: dict[str, str] = Field({}, exclude=True)
 
     def runs(self, experiment: str) -> bool:
@@ -70,10 +66,9 @@ class TaskParams(Settings):
     strict: Protocol
     cem: dict[str, Any] = {}
     shifts: dict[Name, dict[str, Any]] = {}
-    ood: list[Name] | None = None  # the shifts of Figure 4; or else all that no model adapts to
+    ood: list[Name] | None = None  # the shifts of Figure 4; or else all
     stale_cases: Count = 256  # at most, of a protocol's, for a model with stale statistics
     updates: Count | None = None
-    stride: Count | None = None  # of a recording, in place of model.stride
     most_seeds: Count | None = None
     audited_seeds: Count | None = None  # if set, no variant is audited
     # In place of strict.simulator_cases. It is not in the models' keys, so it plans none again.
@@ -134,6 +129,10 @@ class Params(Settings):
     tasks: dict[Name, TaskParams]
     variants: dict[Name, Variant]
 
+    experiments: ClassVar[tuple[str, ...]] = (
+        *("ablation", "zero_action", "weights", "vit", "search", "regime"),
+    )
+
     @model_validator(mode="after")
     def _own_folder(self) -> Self:
         if self.scale == "smoke" and Path(self.output).resolve() == Path.cwd().resolve():
@@ -159,27 +158,22 @@ class Params(Settings):
         return self
 
     @model_validator(mode="after")
-    def _known_shifts(self) -> Self:
-        adapted = self.study.adapt.shifts if self.study.adapt else {}
-        for task, shifts in adapted.items():
-            if task not in self.tasks:
-                raise ValueError(f"study.adapt.shifts: {unknown('task', task, list(self.tasks))}")
-            known = list(self.tasks[task].shifts)
-            for shift in shifts:
-                if shift not in known:
-                    raise ValueError(f"study.adapt.shifts.{task}: {unknown('shift', shift, known)}")
-        return self
-
-    @model_validator(mode="after")
     def _known_experiments(self) -> Self:
-        known = sorted({*EXPERIMENTS, *(variant.experiment for variant in self.variants.values())})
+        known = sorted(
+            {*self.experiments, *(variant.experiment for variant in self.variants.values())}
+        )
         for name in self.study.experiments or ():
             if name not in known:
-                raise ValueError(f"study.experiments: {unknown('experiment', name, known)}")
+                raise UnknownValueError(f"study.experiments: {unknown('experiment', name, known)}")
         return self
 
-    def adapted_to(self, task: str) -> list[str]:
-        return self.study.adapt.shifts.get(task, []) if self.study.adapt else []
+    @staticmethod
+    def recipe_class() -> "type[Recipe]":
+        from dwm.training.recipe import (
+            Recipe,  # torch is slow to import, and errors should be quick
+        )
+
+        return Recipe
 
     def seeds_of(self, task: str) -> list[int]:
         own = self.tasks[task]
@@ -187,14 +181,12 @@ class Params(Settings):
 
     def alone(self, task: str, every_seed: bool = False) -> Self:
         """The task's main runs, of the first seed or of every one, under runs/."""
-        own, adapted = self.tasks[task], self.adapted_to(task)
-        own = own.but(shifts={k: v for k, v in own.shifts.items() if k not in adapted})
+        own = self.tasks[task]
         if every_seed:
             own = own.but(every_seed=True, most_seeds=None)
         study = self.study.but(
             seeds=self.study.seeds if every_seed else self.study.seeds[:1],
             experiments=self.study.experiments or [],
-            adapt=None,
             spellings={},
         )
         tasks = self.tasks | {task: own}
@@ -215,13 +207,14 @@ class Params(Settings):
         """With these keys, dotted or nested, in place. A task's key means that of `task`."""
         document: Document = self.model_dump()
         shared = [k for k in document if k not in ("scale", "output", "study", "variants")]
-        allowed = list(dict.fromkeys([*shared, *TaskParams.model_fields]))
+        of_a_task = type(self.tasks[task]).model_fields
+        allowed = list(dict.fromkeys([*shared, *of_a_task]))
         changes: Document = {}
         for key, value in overrides.items():
             path = key.split(".")
             if path[0] not in allowed:
-                raise DwmError(f"{where}: {unknown('key', path[0], allowed)}")
-            above = ["tasks", task] if path[0] in TaskParams.model_fields else []
+                raise UnknownError(f"{where}: {unknown('key', path[0], allowed)}")
+            above = ["tasks", task] if path[0] in of_a_task else []
             for part in reversed(above + path):
                 value = {part: value}
             changes = merge(changes, value)
@@ -230,8 +223,7 @@ class Params(Settings):
         return self.parse(merge(document, changes), where)
 
     def model_of(self, task: str) -> Model:
-        stride = self.tasks[task].stride or self.model.stride
-        return Model.parse(dict(self.model) | {"stride": stride}, f"tasks.{task}")
+        return self.model
 
     def cem_of(self, task: str) -> Cem:
-        return Cem.parse(dict(self.cem) | self.tasks[task].cem, f"tasks.{task}.cem")
+        return self.cem.parse(dict(self.cem) | self.tasks[task].cem, f"tasks.{task}.cem")

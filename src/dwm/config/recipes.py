@@ -6,8 +6,8 @@ from dwm.core.errors import DwmError
 from dwm.core.names import BASELINE
 from dwm.core.plugins import PLUGINS, plugin_file
 from dwm.core.schema import unknown
-from dwm.core.settings import OUR_ENCODERS, Component
-from dwm.objectives import registry as objectives
+from dwm.core.settings import Component
+from dwm.objectives.registry import objective_class
 from dwm.tasks import registry as tasks
 from dwm.training.recipe import Recipe
 
@@ -31,11 +31,12 @@ def task_component(params: Params, name: str) -> Component:
 
 def _objective(params: Params, name: str) -> tuple[Component, object]:
     """And the method's overrides."""
-    plugin = plugin_file("method", name, list(objectives.BUILT_IN))
+    built_in = params.recipe_class().methods
+    plugin = plugin_file("method", name, list(built_in))
     if plugin is None and (PLUGINS / f"{name}.py").exists():
         raise DwmError(f"{PLUGINS / name}.py has the name of a built-in method; rename it")
     own = dict(params.objectives.get(name, {}))
-    options = objectives.objective_class(name, plugin).Options
+    options = objective_class(plugin or built_in[name]).Options
     overrides = {} if "overrides" in options.model_fields else own.pop("overrides", {})
     shared = {key: value for key, value in params.loss if key in options.model_fields}
     for key in own:
@@ -65,24 +66,20 @@ def recipe(params: Params, task: str, method: str, seed: int, variant: str = "")
     if overrides:
         params = params.overridden(task, overrides, where).for_variant(variant)
     own, cem = params.tasks[task], params.cem_of(task)
-    chosen = (
-        own.encoder.moments or own.encoder.kind not in OUR_ENCODERS
-    )  # the bodies give way to it
     if own.encoder.kind == "keypoints":
         raise DwmError(f"tasks.{task}.encoder.kind: keypoints cannot be trained; take moments")
     updates = own.updates
     if variant and updates and params.study.most_variant_updates:
         updates = min(updates, params.study.most_variant_updates)
-    return Recipe(
+    return params.recipe_class().of_study(
         task=task_component(params, task),
         objective=objective,
-        encoder=own.encoder.but(bodies=0) if chosen else own.encoder,
+        encoder=own.encoder,
         model=params.model_of(task),
         train=params.train,
         epochs=own.epochs,
         seed=seed,
         zero_action=params.variants[variant].zero_action if variant else 0.0,
         updates=updates,
-        keeps_range=cem.within_data,
         cem=cem,
     )

@@ -16,7 +16,6 @@ from dwm.core.schema import unknown
 
 SCALES = ("smoke", "cpu", "paper")
 NARROWED = [("study", key) for key in ("methods", "seeds", "experiments")]  # by `paper` alone
-OPTIONAL = [("objectives", "compact"), ("study", "adapt")]
 FOLDER = Path(__file__).parent / "scale_files"
 _read_once = cache(read_document)
 
@@ -25,7 +24,7 @@ def _packaged(scale: str) -> Document:
     return deepcopy(_read_once(FOLDER / f"{scale}.yaml"))
 
 
-def _overlay(scale: str, base: Document) -> Document:
+def overlay_of(scale: str, base: Document) -> Document:
     if scale not in SCALES:
         raise DwmError(unknown("scale", scale, SCALES))
     if scale == "cpu":
@@ -37,7 +36,7 @@ def _overlay(scale: str, base: Document) -> Document:
 
 def scale_document(scale: str) -> Document:
     base = _packaged("cpu")
-    return merge(base, _overlay(scale, base))
+    return merge(base, overlay_of(scale, base))
 
 
 def dump(document: Document) -> str:
@@ -60,12 +59,9 @@ def switch_scale(path: Path, scale: str) -> list[str]:
     current = document.get("scale")
     before = dict(leaves(scale_document(current))) if current in SCALES else now
     replaced = []
-    for key in dict.fromkeys(k for s in SCALES for k, _ in leaves(_overlay(s, base))):
-        if key[:2] in NARROWED:
-            if "paper" not in (current, scale):
-                continue
-        elif key[:2] in OPTIONAL and not any(k[:3] == key[:3] for k in now):
-            continue  # this file leaves that part to the packaged scale, or does without it
+    for key in dict.fromkeys(k for s in SCALES for k, _ in leaves(overlay_of(s, base))):
+        if key[:2] in NARROWED and "paper" not in (current, scale):
+            continue
         if key in now and now[key] not in (before.get(key), target.get(key)):
             replaced.append(f"{'.'.join(key)} was {now[key]}")
         node = document

@@ -3,3 +3,7 @@
 
 class DwmError(Exception):
     """Something the user can put right; the message names the cause."""
+
+
+class UnknownError(DwmError):
+    """Of a name or a key that dwm lacks. An installed package may have it: see extensions.py."""

@@ -8,6 +8,10 @@ PAPER_SCALE = "paper_scale"  # the root of the records that were made on GPUs
 NUMBERS = "paper/numbers.json"
 RECORDINGS = "recordings"
 SCRATCH = ".scratch"
+FIGURES = (  # any other file in their folder is the user's
+    *("figure1", "figure2", "figure3", "figure3_strict", "figure4", "figure4_strict"),
+    *("curves", "sweep", "tasks", "vit", "world_effect"),
+)
 
 MODEL_FILE = "model.safetensors"
 CURVE_FILE = "curve.csv"

@@ -1,12 +1,13 @@
 """How tasks and methods are written for readers."""
 
-import os
 import re
-import unicodedata
-import zlib
-from pathlib import PurePath
 from typing import Literal
 
+TASKS = ("pusht_w", "reacher_w", "tworoom_w", "pusht", "reacher", "tworoom", "ball_in_cup")
+METHODS = ("lewm", "dwm")
+BASELINE = "lewm"
+PROTOCOLS: tuple[Literal["paper", "strict"], ...] = ("paper", "strict")
+# Jobs use no label, so that a new one makes no result stale.
 TASK_LABELS = {
     "pusht_w": "PushT-W",
     "reacher_w": "Reacher-W",
@@ -16,50 +17,17 @@ TASK_LABELS = {
     "tworoom": "TwoRoom",
     "ball_in_cup": "Ball-in-Cup",
 }
-METHOD_LABELS = {"lewm": "LeWM", "dwm": "DWM", "compact": "Compact"}
-BASELINE = "lewm"
-PROTOCOLS: tuple[Literal["paper", "strict"], ...] = ("paper", "strict")
-CLUTTER = {"textured_floor": True, "distractors": 3}  # a task's options, as the benchmark has them
-RECORDING_SUFFIXES = (".h5", ".hdf5", ".npz", ".lance")
-GYMNASIUM_ID = re.compile(r"-v\d+$|:")
+METHOD_LABELS = {"lewm": "LeWM", "dwm": "DWM"}
 
 
-def _plain(text: str) -> str:
+def slug(text: str) -> str:
     return re.sub("[^a-z0-9]+", "_", text.lower()).strip("_")
 
 
-def is_recording(text: str) -> bool:
-    """A file's name, a glob, or a path. A built-in task comes before a folder of its name."""
-    if PurePath(text).suffix.lower() in RECORDING_SUFFIXES or "*" in text:
-        return True
-    if "/" not in text:
-        return _plain(text) not in TASK_LABELS and os.path.exists(text)
-    return os.path.exists(text) or not GYMNASIUM_ID.search(text)
-
-
-def real_paths(recording: str | list[str]) -> list[str]:
-    """In a form that is the same however they were written."""
-    texts = [recording] if isinstance(recording, str) else recording
-    return [os.path.realpath(os.path.expanduser(text)) for text in texts]
-
-
 def task_name(text: str) -> str:
-    """The name that folders and records have for a label, a recording's path or a Gymnasium id."""
-    recording = is_recording(text)
-    if recording:
-        path = PurePath(os.path.abspath(text))
-        text = f"{path.parent.name}_{path.name}" if "*" in path.name else path.name
-    else:
-        text = text.rpartition(":")[2]
-    name = _plain(text)[-59:]
-    if recording and name in TASK_LABELS:
-        return f"{name}_data"
-    if re.fullmatch(r"\w+", text, re.ASCII) and name not in TASK_LABELS and not recording:
-        return text
-    if any(c.isalnum() and not unicodedata.normalize("NFKD", c)[0].isascii() for c in text):
-        spelling = unicodedata.normalize("NFC", text).encode(errors="surrogateescape")
-        name = f"{name[-50:]}_{zlib.crc32(spelling):08x}"
-    return name if name[:1].isalpha() else f"task_{name.lstrip('_')}"
+    """The name that folders and records have for a label, such as PushT-W. Other text is kept."""
+    is_label = slug(text) in TASKS and not {"/", "*"} & set(text)
+    return slug(text) if is_label else text
 
 
 def label(name: str) -> str:

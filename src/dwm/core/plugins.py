@@ -9,7 +9,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import TypeVar
 
-from dwm.core.errors import DwmError
+from dwm.core.errors import DwmError, UnknownError
 from dwm.core.schema import unknown
 
 T = TypeVar("T")
@@ -21,8 +21,8 @@ def plugin_file(kind: str, name: str, built_in: Sequence[str]) -> str | None:
     if name in built_in:
         return None
     path = PLUGINS / f"{name}.py"
-    if not path.is_file():
-        raise DwmError(f"{unknown(kind, name, built_in)}, or one of your own in {path}")
+    if not (name.isidentifier() and path.is_file()):
+        raise UnknownError(f"{unknown(kind, name, built_in)}, or one of your own in {path}")
     return path.as_posix()
 
 

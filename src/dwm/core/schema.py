@@ -14,7 +14,7 @@ from pydantic import (
     model_validator,
 )
 
-from dwm.core.errors import DwmError
+from dwm.core.errors import DwmError, UnknownError
 
 Vector = Annotated[
     tuple[float, float], BeforeValidator(lambda v: tuple(v) if isinstance(v, list) else v)
@@ -39,7 +39,11 @@ def unknown(what: str, name: object, allowed: Sequence[str]) -> str:
     return f"unknown {what} {name!r}{hint}; allowed: {', '.join(allowed) or 'none'}"
 
 
-def _message(error: ValidationError, where: str) -> str:
+class UnknownValueError(ValueError):
+    """What a validator raises in place of an `UnknownError`, so that pydantic adds the key."""
+
+
+def _error(error: ValidationError, where: str) -> DwmError:
     first = error.errors()[0]
     key = ".".join(str(part) for part in (where, *first["loc"]) if part != "")
     if first["type"] == "value_error":
@@ -48,7 +52,8 @@ def _message(error: ValidationError, where: str) -> str:
         problem = "is missing"
     else:
         problem = f"{first['msg'].removeprefix('Input ')}, not {first['input']!r}"
-    return f"{key}: {problem}" if key else problem
+    is_unknown = isinstance(first.get("ctx", {}).get("error"), UnknownValueError)
+    return (UnknownError if is_unknown else DwmError)(f"{key}: {problem}" if key else problem)
 
 
 class Settings(BaseModel):
@@ -58,7 +63,7 @@ class Settings(BaseModel):
         try:
             super().__init__(**values)
         except ValidationError as error:
-            raise DwmError(_message(error, type(self).__name__)) from None
+            raise _error(error, type(self).__name__) from None
 
     # Pydantic then skips `__init__` for nested settings, and an error keeps its whole key.
     __init__.__pydantic_base_init__ = True  # type: ignore[attr-defined]
@@ -69,7 +74,7 @@ class Settings(BaseModel):
         if isinstance(data, dict):
             for key in data:
                 if key not in cls.model_fields:
-                    raise ValueError(unknown("key", key, list(cls.model_fields)))
+                    raise UnknownValueError(unknown("key", key, list(cls.model_fields)))
         return data
 
     @classmethod
@@ -78,8 +83,12 @@ class Settings(BaseModel):
         try:
             return cls.model_validate(data)
         except ValidationError as error:
-            raise DwmError(_message(error, where)) from None
+            raise _error(error, where) from None
 
     def but(self, **changes: Any) -> Self:
         """A validated copy with some fields changed."""
         return self.parse({**dict(self), **changes})
+
+    def given(self) -> dict[str, Any]:
+        """As JSON, without what is at its default. A subclass with these values gives the same."""
+        return self.model_dump(mode="json", exclude_defaults=True, serialize_as_any=True)

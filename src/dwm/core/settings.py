@@ -46,8 +46,7 @@ class Data(Settings):
 
 
 OUR_ENCODERS = ("vit", "conv", "moments", "keypoints")  # only stored models have the last
-ENCODERS = (*OUR_ENCODERS, "components", "timm")
-PREDICTORS = ("transformer", "mlp")
+ENCODERS = (*OUR_ENCODERS, "timm")
 
 
 class Encoder(Settings):
@@ -62,29 +61,13 @@ class Encoder(Settings):
     name: str = ""  # of a timm model
     pretrained: bool = False
     frozen: bool = False  # the backbone; its projector is still trained
-    # Places in the state, or columns of a recording. They give the last quarter of z.
+    # Places in the state, or names of stored columns. They give the last quarter of z.
     proprio: list[NonNegativeInt] | list[str] = []
-    # Compact's: colour maps whose moments give half of z; or at most this many bodies, whose poses
-    # replace `kind`, and the parts of that encoder to leave out.
-    moments: Annotated[int, Field(ge=0, le=256)] = 0
-    bodies: Annotated[int, Field(ge=0, le=64)] = 0
-    without: list[Literal["correction", "heaviest", "augmentation", "components"]] = []
-
-    @property
-    def part(self) -> str | None:
-        """Its name in core/parts.py, unless model/encoders.py has it."""
-        if self.bodies:
-            return "bodies"
-        if self.moments:
-            return "with_moments"
-        if self.kind in ("components", "keypoints"):
-            return self.kind
-        return None if self.kind in OUR_ENCODERS else "backbone"
 
     @property
     def keeps_features(self) -> bool:
         """Whether a training can do with a frozen backbone's features, in place of the frames."""
-        return self.part in ("bodies", "components") or (self.frozen and not self.moments)
+        return self.frozen
 
     @validator(mode="after")
     def _divisible(self) -> Self:
@@ -92,8 +75,6 @@ class Encoder(Settings):
             raise ValueError(f"patch ({self.patch}) must divide image_size ({self.image_size})")
         if self.width % self.heads:
             raise ValueError(f"heads ({self.heads}) must divide width ({self.width})")
-        if self.moments and self.latent < 4:
-            raise ValueError(f"with moments, latent ({self.latent}) must be at least 4")
         if self.proprio and self.latent < 8:
             raise ValueError(f"with proprio, latent ({self.latent}) must be at least 8")
         if (self.kind == "timm") != bool(self.name) or (self.pretrained and not self.name):
@@ -116,7 +97,7 @@ class Model(Settings):
     residual: bool
     history: Annotated[int, Field(gt=0, le=64)] = HISTORY
     stride: Annotated[int, Field(gt=0, le=1000)] = STRIDE
-    predictor: Name = "transformer"  # one of PREDICTORS, or a plug-in
+    predictor: Name = "transformer"  # or a plug-in
 
 
 class Loss(Settings):
@@ -125,19 +106,6 @@ class Loss(Settings):
     lambda_wc: NonNegativeFloat
     lambda_orth: NonNegativeFloat
     temperature: PositiveFloat
-
-
-Optimiser = Literal["adamw", "soap"]
-
-
-class Refit(Settings):
-    """A fit on frozen latents."""
-
-    updates: Annotated[int, Field(ge=0, le=MOST_COUNT)]
-    batch_size: Count = 512
-    lr: PositiveFloat = 0.003
-    optimiser: Optimiser = "adamw"
-    weight_decay: NonNegativeFloat = 0.0
 
 
 class Train(Settings):
@@ -149,8 +117,6 @@ class Train(Settings):
     schedule: Literal["step", "epoch"]
     precision: Literal["fp32", "bf16"]
     compile: bool | Literal["cuda"]  # "cuda" compiles on a GPU alone
-    optimiser: Optimiser = "adamw"
-    refit: Refit | None = None  # of the predictor, after the training
 
 
 class Cem(Settings):
@@ -161,7 +127,6 @@ class Cem(Settings):
     hold: bool
     solver: Name = "cem"
     cost: Name = "goal"
-    within_data: bool = False  # keep to the range of the training actions
 
     @validator(mode="after")
     def _enough_samples(self) -> Self:

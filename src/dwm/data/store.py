@@ -6,27 +6,29 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Self
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from dwm.core import extensions
 from dwm.core.errors import DwmError
 from dwm.core.files import as_path, damaged, read_json, sha256, write_json
 from dwm.core.schema import unknown
 from dwm.core.settings import Component
-from dwm.data.frames import ARRAYS, OPTIONAL, FrameEpisodes, Index
 from dwm.tasks.arguments import check_proprio
 from dwm.tasks.base import Task
 from dwm.tasks.registry import build_environment
 
 FIELDS = ("states", "actions", "seeds")
+MANIFEST = ("task", "hold", "sha256")
+Index = int | np.ndarray  # of episodes or of steps; arrays broadcast
 
 
 @dataclass(frozen=True)
 class Episodes:
-    """Of one length, with frames drawn from the states. `FrameEpisodes` has the same methods."""
+    """Of one length, with frames drawn from the states. Another store's have the same methods."""
 
     states: np.ndarray  # (N, T + 1, S)
     actions: np.ndarray  # (N, T, A)
@@ -69,9 +71,6 @@ class Episodes:
         return task.frames_at(scene_states, size, device)
 
 
-AnyEpisodes = Episodes | FrameEpisodes
-
-
 class ArrayWriter(ExitStack):
     """Appends to .npy files, whose headers numpy pads so that the count can be put right later."""
 
@@ -106,60 +105,56 @@ def write_manifest(folder: Path, task: Component, hold: int, **more: Any) -> Non
 class Store:
     """One task's episodes. Its splits are `train`, `validation`, `tuning` and perhaps `idle`."""
 
+    drawn = True  # its frames are, from the states
+
+    def __new__(cls, folder: str | Path) -> Self:
+        """A manifest with a section that we do not write is of another package's subclass."""
+        manifest = read_json(as_path(folder) / "manifest.json", "episodes")
+        sections = sorted(manifest.keys() - set(MANIFEST))
+        return super().__new__(extensions.load("stores", sections[0]) if sections else cls)
+
     def __init__(self, folder: str | Path) -> None:
         self.folder = as_path(folder)
-        manifest = read_json(self.folder / "manifest.json", "episodes")
-        for key in ("task", "hold", "sha256"):
-            if key not in manifest:
+        self.manifest = read_json(self.folder / "manifest.json", "episodes")
+        for key in MANIFEST:
+            if key not in self.manifest:
                 raise damaged(self.folder / "manifest.json", f"it lacks {key}")
-        self.task = Component.parse(manifest["task"])
-        self.hold: int = manifest["hold"]
-        self.stored_frames: dict[str, Any] = manifest.get("footage", {})  # how they were made
-        self._sums: dict[str, str] = manifest["sha256"]
-        self.holds = "held.npy" in self._sums  # whether doing nothing is to hold a position
-        self.relative: list[int] = self.stored_frames.get("relative", [])  # see external/changes.py
-        self.fps: float | None = self.stored_frames.get("fps")
+        self.task = Component.parse(self.manifest["task"])
+        self.hold: int = self.manifest["hold"]
         self._checked: set[str] = set()
         self.identity = sha256(self.folder / "manifest.json")  # which has every file's checksum
 
     @property
-    def sizes(self) -> dict[str, int]:
-        """The `data` settings that the episodes were collected with."""
-        if self.stored_frames:
-            return self.stored_frames["data"]
+    def settings(self) -> dict[str, Any]:
+        """Those that the episodes were collected with, apart from the task."""
         train, held_out = self.split("train"), self.split("validation")
-        idle = len(self.split("idle")) if "idle.seeds.npy" in self._sums else 0
+        idle = len(self.split("idle")) if "idle.seeds.npy" in self.manifest["sha256"] else 0
         keys = ("episodes", "steps", "held_out_episodes", "held_out_steps", "idle_episodes", "hold")
         values = (len(train), train.steps, len(held_out), held_out.steps, idle, self.hold)
-        return dict(zip(keys, values, strict=True))
+        return {"data": dict(zip(keys, values, strict=True))}
 
     def proprio_size(self, which: Sequence[int | str]) -> int:
         """How many numbers `encoder.proprio` gives on these episodes."""
-        if which and isinstance(which[0], str):
-            stored = self.stored_frames.get("proprio", [])
-            if stored != which:
-                raise DwmError(
-                    f"{self.folder} has the proprio {stored}, not {which}; collect it again"
-                )
-            return self.split("train").proprio_at(0, 0).size
         check_proprio(which, self.split("train").states_at(0, 0).size)
         return len(which)
 
+    def null_actions(self, task: Any, episodes: Any, episode: Index, step: Index) -> np.ndarray:
+        """Doing nothing at each of these rows of a split, (..., A)."""
+        size = episodes.actions_at(0, 0).size
+        return np.broadcast_to(task.idle_action(size), (*np.shape(step), size))
+
+    def verified(self, name: str) -> Path:
+        path = self.folder / name
+        if name not in self._checked and sha256(path) != self.manifest["sha256"].get(name):
+            raise damaged(path, "its checksum does not match")
+        self._checked.add(name)
+        return path
+
     def split(self, name: str) -> Any:
-        """`Episodes`, or an external task's `FrameEpisodes`."""
-        splits = sorted({file.partition(".")[0] for file in self._sums} - {*ARRAYS, *OPTIONAL})
+        """Its `Episodes`."""
+        splits = sorted({file.partition(".")[0] for file in self.manifest["sha256"]})
         if name not in splits:
             raise DwmError(f"{self.folder}: {unknown('split', name, splits)}")
-        stems = (
-            [*ARRAYS, f"{name}.episodes"] if self.stored_frames else [f"{name}.{f}" for f in FIELDS]
-        )
-        stems += [stem for stem in OPTIONAL if f"{stem}.npy" in self._sums]
-        paths = [self.folder / f"{stem}.npy" for stem in stems]
-        for path in paths:
-            if path.name not in self._checked and sha256(path) != self._sums.get(path.name):
-                raise damaged(path, "its checksum does not match")
-            self._checked.add(path.name)
-        if self.stored_frames:
-            return FrameEpisodes.open(self.folder, name, self.stored_frames["every"])
+        paths = [self.verified(f"{name}.{field}.npy") for field in FIELDS]
         states, actions, seeds = (np.asarray(np.load(path, mmap_mode="r")) for path in paths)
         return Episodes(states, actions, seeds, self.task)

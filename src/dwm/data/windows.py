@@ -10,14 +10,14 @@ from torch import Tensor
 
 from dwm.core.errors import DwmError
 from dwm.core.settings import HISTORY, STRIDE, Model
-from dwm.data.store import AnyEpisodes, Store
+from dwm.data.store import Episodes, Store
 
 
 @dataclass(frozen=True)
 class Windows:
     """Every run of `chunks` + 1 frames that starts on a multiple of `hold`, within `steps`."""
 
-    episodes: AnyEpisodes
+    episodes: Episodes
     hold: int
     chunks: int = HISTORY
     steps: int | None = None
@@ -69,7 +69,7 @@ class Windows:
         return rng.choice(len(self), min(count, len(self)), replace=False)
 
 
-def action_statistics(episodes: AnyEpisodes) -> tuple[np.ndarray, np.ndarray]:
+def action_statistics(episodes: Episodes) -> tuple[np.ndarray, np.ndarray]:
     """The mean and deviation of each action dimension, read a block at a time."""
     blocks = episodes.action_blocks()
     count = sum(map(len, blocks))
@@ -77,9 +77,3 @@ def action_statistics(episodes: AnyEpisodes) -> tuple[np.ndarray, np.ndarray]:
     variance = np.sum([((block - mean) ** 2).sum(0) for block in blocks], 0) / count
     # One that never varies keeps its unit, or any other value of it would be a million deviations.
     return mean, np.where(variance > 1e-12, np.sqrt(variance), 1.0)
-
-
-def action_range(episodes: AnyEpisodes) -> np.ndarray:
-    """The least and the greatest value of each action dimension, (2, A)."""
-    ends = np.concatenate([[block.min(0), block.max(0)] for block in episodes.action_blocks()])
-    return np.array([ends.min(0), ends.max(0)])

@@ -1,4 +1,4 @@
-"""Ridge regression, for probes of latents and for checks of a recording."""
+"""Ridge regression."""
 
 from typing import Any
 

@@ -14,7 +14,7 @@ from dwm.core.records import write_csv
 from dwm.core.seeds import rng_for
 from dwm.core.settings import Model
 from dwm.data.store import Store
-from dwm.data.windows import Windows, action_range
+from dwm.data.windows import Windows
 from dwm.model.encoding import encode_at
 from dwm.tasks.environment import Capability
 from dwm.training.checkpoint import Checkpoint
@@ -44,19 +44,8 @@ class Sample:
 
 
 def null_chunks(run: Checkpoint, store: Store, episodes: Any, episode: Any, step: Any) -> Tensor:
-    """Doing nothing from each of these rows, (..., 5·A).
-
-    Where actions are targets, it is the position there. A dimension that a recording never varies
-    keeps its value, since no model can know what another would do.
-    """
-    if store.holds:
-        null = episodes.held_at(episode, step)
-    else:
-        size = run.model.architecture.action_dim
-        null = np.broadcast_to(run.task.idle_action(size), (*np.shape(step), size))
-    if getattr(run.task, "recording", None) and run.task.null_action in (None, "hold"):
-        low, high = action_range(store.split("train"))
-        null = np.where(low == high, low, null)
+    """Doing nothing from each of these rows, (..., 5·A)."""
+    null = store.null_actions(run.task, episodes, episode, step)
     return run.model.tensor(np.array(null)).tile(run.model.stride)
 
 

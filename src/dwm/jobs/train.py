@@ -1,5 +1,6 @@
 """One training."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 from dwm.core.layout import CURVE_FILE, MODEL_FILE
@@ -11,9 +12,9 @@ from dwm.training.recipe import Recipe
 from dwm.training.resume import Snapshots
 
 
-def train(out: Path, episodes: Store, recipe: Recipe) -> None:
+def train(out: Path, episodes: Store, recipe: Recipe, how: Callable = loop.train) -> None:
     snapshot = out.with_suffix(".safetensors")
-    checkpoint, curve = loop.train(recipe, episodes, default_device(), Snapshots(snapshot))
+    checkpoint, curve = how(recipe, episodes, default_device(), Snapshots(snapshot))
     checkpoint.save(out / MODEL_FILE)
     write_csv(out / CURVE_FILE, curve, curve[0])
     snapshot.unlink(missing_ok=True)

@@ -1,7 +1,7 @@
 """Checks of the tensors that a world model is given, so that an error names the argument."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import Any, Protocol
 
 import numpy as np
 import torch
@@ -9,11 +9,19 @@ from torch import Tensor
 
 from dwm.core.errors import DwmError
 
-if TYPE_CHECKING:
-    from dwm.model.world_model import WorldModel
+
+class WorldModel(Protocol):
+    """What these checks ask of one."""
+
+    action_mean: Tensor
+    history: int
+    architecture: Any
+
+    @property
+    def device(self) -> torch.device: ...
 
 
-def tensor(model: "WorldModel", name: str, value: object, shape: str, *sizes: int | None) -> None:
+def tensor(model: WorldModel, name: str, value: object, shape: str, *sizes: int | None) -> None:
     """That `value` suits the model and has these sizes, of which None stands for any."""
     if not isinstance(value, Tensor):
         raise DwmError(f"{name} must be a tensor, not {type(value).__name__}")
@@ -30,25 +38,25 @@ def tensor(model: "WorldModel", name: str, value: object, shape: str, *sizes: in
         )
 
 
-def _latents(model: "WorldModel", z: Tensor, longest: float) -> None:
+def _latents(model: WorldModel, z: Tensor, longest: float) -> None:
     tensor(model, "z", z, "(B, T, D)", None, None, model.architecture.encoder.latent)
     if not 1 <= z.shape[1] <= longest:
         raise DwmError(f"z must have 1 to {model.history} frames, not {z.shape[1]}")
 
 
-def window(model: "WorldModel", z: Tensor, actions: Tensor) -> None:
+def window(model: WorldModel, z: Tensor, actions: Tensor) -> None:
     """Latents, and the chunk that is taken at each."""
     _latents(model, z, longest=model.history)
     tensor(model, "actions", actions, "(B, T, 5·A)", *z.shape[:2], model.architecture.chunk)
 
 
-def history(model: "WorldModel", z: Tensor, past: Tensor) -> None:
+def history(model: WorldModel, z: Tensor, past: Tensor) -> None:
     """Any number of latents, and the chunks between them."""
     _latents(model, z, longest=np.inf)
     tensor(model, "past", past, "(B, T − 1, 5·A)", len(z), z.shape[1] - 1, model.architecture.chunk)
 
 
-def plans(model: "WorldModel", value: Tensor, cases: int) -> None:
+def plans(model: WorldModel, value: Tensor, cases: int) -> None:
     tensor(model, "plans", value, "(B, N, H, 5·A)", cases, None, None, model.architecture.chunk)
     if not value.numel():
         raise DwmError(f"plans must not be empty, as {tuple(value.shape)} is")

@@ -5,8 +5,8 @@ The paper's is the ViT. The other two are cheap enough to train on one core in a
 
 from torch import Tensor, nn
 
-from dwm.core.parts import load_part
 from dwm.core.settings import Encoder
+from dwm.model.backbones import BackboneEncoder
 from dwm.model.layers import Head
 from dwm.model.moments import Moments
 from dwm.model.pixels import Pixels
@@ -68,7 +68,9 @@ class MomentEncoder(nn.Sequential):
 
 def build_encoder(settings: Encoder, hidden: int) -> nn.Module:
     """`hidden` is the width of the projector."""
-    if settings.part:
-        return load_part(settings.part)(settings, hidden)
+    if settings.kind == "keypoints":
+        from dwm.model.keypoints import KeypointEncoder  # which uses a quicker form of ours
+
+        return KeypointEncoder(settings, hidden)
     kinds = {"vit": ViTEncoder, "conv": ConvEncoder, "moments": MomentEncoder}
-    return kinds[settings.kind](settings, hidden)
+    return kinds.get(settings.kind, BackboneEncoder)(settings, hidden)

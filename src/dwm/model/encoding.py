@@ -25,7 +25,7 @@ def proprio_at(model: WorldModel, source: Source, *places: np.ndarray) -> np.nda
     names = model.architecture.encoder.proprio
     if not names:
         return None
-    if isinstance(names[0], str):  # columns, which only a recording's episodes have
+    if isinstance(names[0], str):  # columns, which only stored episodes have
         return source.proprio_at(*places)  # type: ignore[attr-defined]
     return source.states_at(*places)[..., names]
 

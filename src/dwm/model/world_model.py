@@ -10,10 +10,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from dwm.core.parts import load_part
 from dwm.core.plugins import load_plugin, plugin_file
 from dwm.core.schema import Settings
-from dwm.core.settings import PREDICTORS, Encoder, Model
+from dwm.core.settings import Encoder, Model
 from dwm.model import checks
 from dwm.model.device import tensor_cores
 from dwm.model.encoders import build_encoder
@@ -30,18 +29,18 @@ class Architecture(Settings):
     model: Model
     action_dim: int
     proprio_dim: int = 0
-    keeps_range: bool = False  # of the training actions, for `cem.within_data`
-    relative: list[int] = []  # dimensions of the action that the predictor sees as their change
 
     @property
     def chunk(self) -> int:
         return self.model.stride * self.action_dim
 
+    def build_encoder(self, settings: Encoder) -> nn.Module:
+        return build_encoder(settings, self.model.head_hidden)
 
-def predictor_class(name: str) -> type[Predictor] | type[WindowPredictor]:
-    if file := plugin_file("predictor", name, PREDICTORS):
-        return load_plugin(file, WindowPredictor)  # type: ignore[type-abstract]
-    return Predictor if name == "transformer" else load_part("perceptron")
+    @property
+    def predictor_class(self) -> type[Predictor] | type[WindowPredictor]:
+        file = plugin_file("predictor", self.model.predictor, ["transformer"])
+        return load_plugin(file, WindowPredictor) if file else Predictor  # type: ignore[type-abstract]
 
 
 class Readout(nn.Module):
@@ -50,7 +49,7 @@ class Readout(nn.Module):
     def __init__(self, architecture: Architecture) -> None:
         super().__init__()
         model = architecture.model
-        head = predictor_class(model.predictor).head
+        head = architecture.predictor_class.head
         self.mlp = head(model.width, model.head_hidden, architecture.encoder.latent)
         self.residual = model.residual
 
@@ -65,7 +64,7 @@ class WorldModel(nn.Module):
 
     action_mean: Tensor  # (5·A,), of the training actions
     action_std: Tensor
-    action_range: Tensor | None  # (2, A): the least and the greatest of them
+    planner_class: Any = None  # for a subclass that needs a subclass of `Planner`
 
     def __init__(self, architecture: Architecture) -> None:
         super().__init__()
@@ -78,22 +77,18 @@ class WorldModel(nn.Module):
         proprio_width = encoder.latent // 4 if encoder.proprio else 0  # its part of z
         image_encoder = encoder.but(latent=encoder.latent - proprio_width, proprio=[])
         # Not typed as a bare module, since some encoders also have `features` and a `projector`.
-        self.encoder: Any = build_encoder(image_encoder, model.head_hidden)
+        self.encoder: Any = architecture.build_encoder(image_encoder)
         self.proprio = None
         if proprio_width:
             self.proprio = nn.Sequential(
                 nn.BatchNorm1d(architecture.proprio_dim),
                 Head(architecture.proprio_dim, model.head_hidden, proprio_width),
             )
-        self.predictor = predictor_class(model.predictor)(model, encoder.latent, architecture.chunk)
-        if architecture.relative:
-            self.predictor = load_part("on_changes")(self.predictor, architecture)
+        self.predictor = architecture.predictor_class(model, encoder.latent, architecture.chunk)
         self.pred_head = Readout(architecture)
 
         self.register_buffer("action_mean", torch.zeros(architecture.chunk))
         self.register_buffer("action_std", torch.ones(architecture.chunk))
-        ends = torch.tensor([[-1.0], [1.0]]).repeat(1, architecture.action_dim)
-        self.register_buffer("action_range", ends if architecture.keeps_range else None)
 
     @property
     def device(self) -> torch.device:

@@ -15,6 +15,11 @@ from dwm.model.world_model import Architecture, WorldModel
 CURVE_COLUMNS = ("step", "loss", "gradient_norm")
 
 
+def are_features(frames: Tensor) -> bool:
+    """Whether a batch has a frozen backbone's features, as floats, in place of uint8 frames."""
+    return frames.is_floating_point()
+
+
 @dataclass(frozen=True)
 class Forward:
     """One pass of the world model over a batch of windows. Shapes are for a history of 3."""
@@ -76,7 +81,7 @@ class Objective(nn.Module, ABC):
         proprio: np.ndarray | Tensor | None = None,
     ) -> dict[str, Term]:
         history = model.history
-        if frames.is_floating_point():  # they are a frozen backbone's features
+        if are_features(frames):
             z = model.with_proprio(model.encoder.projector(frames), proprio)
         else:
             z = model.encode(frames, proprio)

@@ -3,7 +3,8 @@
 from pydantic import NonNegativeFloat, PositiveFloat
 from torch import Tensor
 
-from dwm.losses import DWMLoss
+from dwm.losses import DWMLoss, WorldHead
+from dwm.model.fast.plain import is_edited
 from dwm.model.world_model import Architecture, Readout, WorldModel
 from dwm.objectives.base import Forward, Objective, Term
 from dwm.objectives.lewm import LeWMOptions, lewm_terms
@@ -22,13 +23,21 @@ class DWM(Objective):
 
     def __init__(self, architecture: Architecture, options: DWMOptions) -> None:
         super().__init__(architecture, options)
-        self.world_head = Readout(architecture)  # of the pred head's shape
-        self.dwm_terms = DWMLoss(
-            architecture.model.width,
-            architecture.encoder.latent,
-            temperature=options.temperature,
-            world_head=self.world_head,
-        ).terms
+        width, latent = architecture.model.width, architecture.encoder.latent
+        # The pred head's layers, which are `WorldHead`'s and have a quicker form.
+        self.world_head = Readout(architecture)
+        if is_edited(WorldHead):
+            self.world_head.mlp = WorldHead(width, latent, architecture.model.head_hidden)
+        self.loss = DWMLoss(
+            width,
+            latent,
+            options.lambda_wc,
+            options.lambda_orth,
+            options.temperature,
+            self.world_head.forward,  # and not the module, which a checkpoint would then have twice
+        )
+        # The curves have each term apart, which is the same sum unless that has been edited.
+        self.splits_loss = not is_edited(DWMLoss.forward)
         if options.lambda_wc or options.lambda_orth:
             self.second_views = architecture.model.history if options.every_position else 1
         if options.same_action:
@@ -46,10 +55,13 @@ class DWM(Objective):
         # A second view has the same history, and another window's current action. It never
         # reaches the pred head, whose BatchNorm would otherwise see a batch that LeWM's does not.
         last = slice(model.history - self.second_views, model.history)
-        contrastive, orthogonal = self.dwm_terms(
-            batch.r[:, last], batch.r_other, batch.z_hat[:, last], batch.z[:, last]
-        )
-        return lewm_terms(batch, self.options) | {
-            "wc": Term(self.options.lambda_wc, contrastive),
-            "orth": Term(self.options.lambda_orth, orthogonal),
-        }
+        views = batch.r[:, last], batch.r_other, batch.z_hat[:, last], batch.z[:, last]
+        if self.splits_loss:
+            contrastive, orthogonal = self.loss.terms(*views)
+            added = {
+                "wc": Term(self.loss.lambda_wc, contrastive),
+                "orth": Term(self.loss.lambda_orth, orthogonal),
+            }
+        else:
+            added = {"dwm": Term(1.0, self.loss(*views))}
+        return lewm_terms(batch, self.options) | added

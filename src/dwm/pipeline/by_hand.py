@@ -1,13 +1,13 @@
 """One job on the inputs that a folder holds, which may have been made with other settings."""
 
 import sys
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock
 from pydantic_core import to_jsonable_python
 
-from dwm.compact.choice import with_components
 from dwm.config.recipes import with_every_option
 from dwm.core.arrays import read_arrays
 from dwm.core.documents import leaves
@@ -18,30 +18,23 @@ from dwm.data.store import Store
 from dwm.pipeline.cache import Cache, provenance_of
 from dwm.pipeline.execute import execute
 from dwm.pipeline.jobs import Job
-from dwm.pipeline.runner import publish, tell_notes
-from dwm.pipeline.sources import refuse_namesake, remember_sources
-from dwm.planning.trials import Evaluation
-from dwm.training.recipe import Recipe
-
-ELSEWHERE = "give this one another --output"
+from dwm.pipeline.runner import publish
+from dwm.training.recipe import recipe_in
 
 
 def _made_with(job: Job, folder: Path) -> dict[str, Any]:
     if job.kind == "train":
         header, _ = read_arrays(folder / MODEL_FILE, "checkpoint")
-        recipe = Recipe.parse(header.get("recipe"), f"{folder}: recipe")
+        recipe = recipe_in(header, str(folder))
         return {"recipe": recipe.but(task=with_every_option(recipe.task))}
     store = Store(folder)
-    made = job.settings | {"task": with_every_option(store.task), "data": store.sizes}
-    return made | {key: value for key, value in store.stored_frames.items() if key in made}
+    known = {key: value for key, value in store.settings.items() if key in job.settings}
+    return job.settings | known | {"task": with_every_option(store.task)}
 
 
 def _compare(job: Job, folder: Path, asked_for: list[str]) -> None:
     """Other physics, an edited plug-in, or another value of a key set by name, is an error."""
     then, now = _made_with(job, folder), job.settings
-    is_compact = job.kind == "train" and then["recipe"].objective.name == "compact"
-    if is_compact and then["recipe"].encoder.part == "components":  # as its training may choose
-        now = {"recipe": with_components(now["recipe"])}
     made, asked = (dict(leaves(to_jsonable_python(settings))) for settings in (then, now))
     named = {key.rpartition(".")[2] for key in asked_for}
     for key in sorted(made.keys() | asked.keys()):
@@ -67,44 +60,26 @@ def _compare(job: Job, folder: Path, asked_for: list[str]) -> None:
             )
 
 
-def run_alone(job: Job, root: Path, asked_for: list[str], by_path: bool) -> dict[str, Path]:
-    """Returns the folders that it read, by role, and under its kind the one that it wrote.
-
-    `by_path` says that the task's name was made from a path or an id, and so may be another's too.
-    """
-    cache, collection = Cache(root / SCRATCH), job.inputs.get("episodes", job)
-    if by_path:
-        refuse_namesake(collection, root, ELSEWHERE)
-    folders: dict[str, Path] = {}
-    made: dict[Job, Path] = {}  # here and now
+def inputs_at_hand(
+    job: Job, root: Path, asked_for: list[str], given: Mapping[str, Path] = {}
+) -> dict[str, Path]:
+    """Their folders by role: those that are `given`, and the others under `root`."""
+    folders = dict(given)
     for role, other in job.inputs.items():
-        if other.settings.get("checksum"):
-            # A recording needs no command of its own. It is read where the cache has it, since
-            # another of the same name may take its place under the root at any time.
-            folders[role] = execute(other, {}, cache)
-            if job.kind == "train":
-                made[other] = folders[role]
-                tell_notes(folders[role])
-        else:
+        if role not in folders:
             folders[role] = root / other.folder
             if not folders[role].exists():
                 raise DwmError(f"{folders[role]} is missing; run `dwm {other.kind}` first")
             _compare(other, folders[role], asked_for)
-    if "model" in folders and not made_from(folders["model"], folders["episodes"], cache.scratch):
+    if "model" in folders and not made_from(folders["model"], folders["episodes"], root / SCRATCH):
         raise DwmError(
             f"{folders['model']} was trained on other episodes than these; train it again"
         )
-    for trial in (trial for control in job.after for trial in control.settings["trials"]):
-        try:
-            Evaluation.of(trial, Store(folders["episodes"]))
-        except DwmError as error:
-            print(f"dwm: this model will have nothing to plan: {error}", file=sys.stderr)
-    made[job] = folders[job.kind] = execute(job, folders, cache)
-    tell_notes(made[job])
-    with FileLock(root / SCRATCH / "publish.lock"):
-        if by_path:  # another may have been trained meanwhile
-            refuse_namesake(collection, root, ELSEWHERE)
-        remember_sources(made, root)
-        for done, entry in made.items():
-            publish(entry, root / done.folder)
     return folders
+
+
+def run_alone(job: Job, root: Path, asked_for: list[str]) -> None:
+    """`asked_for` has the keys that were set by name."""
+    entry = execute(job, inputs_at_hand(job, root, asked_for), Cache(root / SCRATCH))
+    with FileLock(root / SCRATCH / "publish.lock"):
+        publish(entry, root / job.folder)

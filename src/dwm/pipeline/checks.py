@@ -21,8 +21,6 @@ MOST_AHEAD = 256
 
 def _check_task(jobs: TaskJobs) -> None:
     name, data, model = jobs.name, jobs.settings.data, jobs.params.model
-    if jobs.plans and jobs.settings.stride:
-        raise DwmError(f"tasks.{name}.stride is for a recording alone; set model.stride")
     cems = [jobs.cem, *(of.cem for of in jobs.recipes.values() if of.cem)]
     for function, file in (item for cem in cems for item in planner_plugins(cem).items()):
         load_function(file, function)
@@ -30,13 +28,7 @@ def _check_task(jobs: TaskJobs) -> None:
         jobs.settings.paper.drop or jobs.settings.strict.drop
     ) and "reflexes" not in jobs.capabilities:
         raise DwmError(f"tasks.{name}: `drop` needs reflexes, and so a task that has `heading`")
-    if "states" not in jobs.capabilities:  # its collection checks the rest, before any training
-        if {jobs.settings.paper.goals, jobs.settings.strict.goals} != {"episode"}:
-            raise DwmError(f"tasks.{name}: an external task's `goals` must be 'episode'")
-        if data.idle_episodes or (jobs.task.reset_option and not jobs.task.recording):
-            raise DwmError(
-                f"tasks.{name}: it can have no idle_episodes, and reset_option needs a recording"
-            )
+    if "states" not in jobs.capabilities:  # then its episodes are not of our making
         return
     past = (model.history - 1) * model.stride
     needed = past + model.stride * max(cem.horizon for cem in cems)
@@ -68,21 +60,17 @@ def _check_model(planned: Recipe) -> None:
 
 
 def _check_proprio(jobs: TaskJobs, which: list) -> None:
-    """A recording alone is checked as it is read."""
-    if which and jobs.plans:
-        simulated = "states" in jobs.capabilities
-        origin = jobs.task.initial_state(np.random.default_rng(0)) if simulated else np.zeros(1)
-        task = jobs.task if simulated else jobs.task.but(reset_option=None)
-        check_proprio(which, len(task.begin_episode(origin)[0]))
+    if which and "states" in jobs.capabilities:
+        check_proprio(which, len(jobs.task.initial_state(np.random.default_rng(0))))
 
 
-def checked_study(params: Params) -> Study:
+def checked_study(params: Params, kind: type[Study] = Study) -> Study:
     """Tasks and variants that the study leaves out must be sound too."""
     torch.set_num_threads(1)  # workers are forked, which a pool of threads does not survive
     for name in params.tasks:
-        jobs = TaskJobs(params, name)
-        jobs.ood_trials()
-        jobs.adapt_trials()
+        jobs = kind.task_jobs(params, name)
+        for shift in jobs.settings.shifts:
+            jobs.under(shift, jobs.trials()[0])
     for name, variant in params.variants.items():
         own, where = params.for_variant(name), f"variants.{name}"
         options = recipe(params, variant.task, variant.method, 0, name).objective.options
@@ -91,7 +79,7 @@ def checked_study(params: Params) -> Study:
                 raise DwmError(f"{where}.loss.{key}: {variant.method} has no such setting")
         if variant.zero_action and not own.tasks[variant.task].data.idle_episodes:
             raise DwmError(f"{where}.zero_action needs tasks.{variant.task}.data.idle_episodes > 0")
-    study = Study(params)
+    study = kind(params)
     for jobs in (*study.tasks.values(), *study.variants.values()):
         _check_task(jobs)
         for planned in jobs.recipes.values():

@@ -38,7 +38,7 @@ def shipped(study: Study) -> Iterator[tuple[str, str, list[Job]]]:
     """Each task and method, with the jobs whose weights git keeps: a model and any success head."""
     for name, task in study.tasks.items():
         kinds = ["train", "plan"] if task.task.needs_success_head else ["train"]
-        for method in study.params.study.methods:
+        for method in study.shipped_methods:
             yield name, method, [study.first(kind, name, method) for kind in kinds]
 
 

@@ -18,6 +18,7 @@ from dwm.pipeline.jobs import Job
 from dwm.pipeline.measure import measure, simulator_step
 from dwm.planning.episodes import CASES_AT_ONCE
 from dwm.planning.planner import CPU_NUMBERS_AT_ONCE, CUDA_NUMBERS_AT_ONCE
+from dwm.tasks.registry import is_external
 
 PROCESS_BYTES, ROW_BYTES = 0.9e9, 96  # the second is of the widest built-in state and its action
 LONGEST_ON_CPU = 7 * 86400
@@ -57,20 +58,17 @@ def _episodes(protocol: Protocol) -> int:
 
 def _collecting(job: Job) -> Cost:
     settings, data = job.settings, job.settings["data"]
-    if settings.get("checksum"):  # how much a recording holds is not known yet
+    if is_external(settings["task"]):  # how much it holds is not known yet
         return Cost(1, disk=0)
     rows = data.episodes * data.steps + 2 * data.held_out_episodes * data.held_out_steps
     rows += data.idle_episodes * WINDOW_STEPS
-    row_bytes = ROW_BYTES
-    if "image_size" in settings:  # its frames are stored
-        row_bytes = 3 * settings["image_size"] ** 2 / data.hold
-    return Cost(1 + rows * simulator_step(settings["task"]), disk=rows * row_bytes)
+    return Cost(1 + rows * simulator_step(settings["task"]), disk=rows * ROW_BYTES)
 
 
 def _controls(job: Job) -> Cost:
     """The simulator control's search takes nearly all of it, and only our tasks have one."""
     episodes, cem = job.inputs["episodes"].settings, job.settings["cem"]
-    if "checksum" in episodes:
+    if is_external(episodes["task"]):
         return Cost(1)
     protocols = [trial.protocol for trial in job.settings["trials"]]
     chunks = sum(protocol.simulator_cases * _chunks(protocol, cem) for protocol in protocols)
@@ -114,11 +112,7 @@ class Machine:
             data = job.inputs["episodes"].settings["data"]
             per_epoch = data.episodes * ((data.steps - WINDOW_STEPS) // data.hold + 1)
             windows = recipe.updates * batch if recipe.updates else recipe.epochs * per_epoch
-            seconds = windows * window.seconds
-            refit = recipe.train.refit
-            if refit:
-                seconds += 3 * refit.updates * refit.batch_size * chunk.seconds
-            return Cost(seconds, held + batch * window.memory, weights)
+            return Cost(windows * window.seconds, held + batch * window.memory, weights)
 
         settings = job.settings
         if "planning" not in settings:  # a diagnostic, which may take a few batches' gradients
@@ -127,10 +121,9 @@ class Machine:
         cem = settings["planning"].cem
         numbers = CUDA_NUMBERS_AT_ONCE if self.gpu else CPU_NUMBERS_AT_ONCE
         plans = cem.samples * min(CASES_AT_ONCE, 1 + numbers // (cem.samples * recipe.model.width))
-        models = 1 + 2 * sum(map(len, settings.get("amounts", {}).values()))  # if it adapts them
         protocols = [trial.protocol for trial in settings["planning"].trials]
-        chunks = models * sum(_episodes(p) * _chunks(p, cem) for p in protocols)
-        return Cost(2 * models + chunks * chunk.seconds, held + plans * chunk.memory)
+        chunks = sum(_episodes(p) * _chunks(p, cem) for p in protocols)
+        return Cost(2 + chunks * chunk.seconds, held + plans * chunk.memory)
 
     def seconds(self, costs: list[Cost], slots: int = 1) -> float:
         """Cores work side by side, but jobs share the GPUs."""

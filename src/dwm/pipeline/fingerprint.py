@@ -1,4 +1,4 @@
-"""The code behind a job: its module, all that it imports, and the packages below."""
+"""The code behind a job: our definitions, the user's files, and the packages below."""
 
 import ast
 import contextlib
@@ -12,31 +12,29 @@ from functools import cache
 from importlib.metadata import PackageNotFoundError, packages_distributions, version
 from importlib.util import find_spec
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeGuard
 
-from pydantic import BaseModel
 from pydantic_core import to_jsonable_python
 
 from dwm.core.errors import DwmError
 from dwm.core.files import require, sha256
+from dwm.core.schema import Settings
+from dwm.core.syntax import parse, tree_digest
+from dwm.pipeline.definitions import definitions, imports_of, is_ours
 
-SOURCE = Path(__file__).parents[2]
 PACKAGES = ["av", "dm_control", "gymnasium", "minari", "mujoco", "numpy", "pillow", "pymunk"]
 PACKAGES += ["timm", "torch", "torchvision"]
-DOCUMENTED = ast.Module | ast.ClassDef | ast.FunctionDef
-ASSETS = "xml|urdf|yaml|yml|toml"  # that a user's code may name
+ASSET = r"[\w./-]+\.(xml|urdf|yaml|yml|toml)"  # a file that a user's code may name
 
 
 class Code(NamedTuple):
-    ours: str  # a digest of our modules and of the packages' versions
+    ours: str  # a digest of our definitions and of the packages' versions
     theirs: dict[str, str]  # one for each of the user's files and packages
 
 
 def _jsonable(value: object) -> object:
     """Settings at their defaults are left out, so that adding one changes no key."""
-    if isinstance(value, BaseModel):
-        return value.model_dump(mode="json", exclude_defaults=True)
-    return to_jsonable_python(value)
+    return value.given() if isinstance(value, Settings) else to_jsonable_python(value)
 
 
 def plain(settings: object) -> object:
@@ -51,36 +49,12 @@ def digest(*parts: object) -> str:
 @cache
 def _parse(text: bytes) -> tuple[str, frozenset[str], frozenset[str]]:
     """A hash, the modules that it may import, with dots before a relative one, and its assets."""
-    tree, imports, assets = ast.parse(text), set(), set()
+    tree, imports, assets = parse(text), set(), set()
     for node in ast.walk(tree):
-        if isinstance(node, ast.ImportFrom):
-            above = "." * node.level + (f"{node.module}." if node.module else "")
-            imports |= {above + alias.name for alias in node.names}
-        elif isinstance(node, ast.Import):
-            imports |= {alias.name for alias in node.names}
-        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
-            if re.fullmatch(rf"[\w./-]+\.({ASSETS})", node.value):
-                assets.add(node.value)
-        elif isinstance(node, DOCUMENTED) and ast.get_docstring(node):
-            del node.body[0]
-    # Not ast.dump, whose text differs between versions of Python.
-    return digest(" ".join(_words(tree))), frozenset(imports), frozenset(assets)
-
-
-def _words(node: object) -> Iterable[str]:
-    if isinstance(node, list):
-        yield "["
-        for item in node:
-            yield from _words(item)
-        yield "]"
-    elif isinstance(node, ast.AST):
-        yield type(node).__name__
-        for field, value in ast.iter_fields(node):
-            if value is not None and value != []:
-                yield field
-                yield from _words(value)
-    else:
-        yield repr(node)
+        imports |= {origin for _, origin in imports_of(node)}
+        if isinstance(node, ast.Constant) and re.fullmatch(ASSET, str(node.value)):
+            assets.add(str(node.value))
+    return tree_digest(tree), frozenset(imports), frozenset(assets)
 
 
 @cache
@@ -90,9 +64,7 @@ def _distributions() -> Mapping[str, list[str]]:
 
 def _root(top: str, beside: Path) -> Path | str | None:
     """The folder that holds a top-level module; or, if it is installed, its version."""
-    if top == "dwm":
-        return SOURCE
-    if top in sys.stdlib_module_names or top in (*PACKAGES, "PIL", "pydantic", "__main__"):
+    if is_ours(top) or top in (*sys.stdlib_module_names, *PACKAGES, "PIL", "pydantic", "__main__"):
         return None
     spec = find_spec(top)
     if spec is None:  # its importer may add its own folder to the path
@@ -110,42 +82,32 @@ def _imported(name: str, by: Path) -> Iterator[tuple[str, Path | str]]:
     if isinstance(root, str):
         yield parts[0], root
     elif root is not None:
-        above: tuple[str, ...] = ()  # the packages that a relative import starts from
-        if dots:
-            ours = root.is_relative_to(SOURCE / "dwm")
-            above = root.relative_to(SOURCE).parts if ours else (root.name,)
+        above = [root.name] if dots else []  # the package that a relative import starts from
         for end in range(1, len(parts) + 1):
             stem = root.joinpath(*parts[:end])
             for file in filter(Path.is_file, (stem / "__init__.py", stem.with_suffix(".py"))):
                 yield ".".join([*above, *parts[:end]]), file
 
 
-@cache
-def _ours(name: str, source: Path) -> list[tuple[str, Path | str]]:
-    """Every job asks where these are, which is most of the time that its key takes."""
-    return list(_imported(name, source))
-
-
-def _needs(name: str, file: Path) -> Iterator[tuple[str, Path | str]]:
-    """What one Python file imports, and the assets that it names."""
+def _needs(file: Path) -> Iterator[tuple[str, Path | str]]:
+    """What one of the user's Python files imports, and the assets that it names."""
     try:
         _, imports, assets = _parse(require(file).read_bytes())
     except SyntaxError as error:
         raise DwmError(f"{file} cannot be imported: {error}") from error
-    ours = name.partition(".")[0] == "dwm"  # which has no assets, and only the pinned packages
     for module in sorted(imports):
-        if module.startswith("dwm."):
-            yield from _ours(module, SOURCE)
-        elif module.startswith(".") or not ours:
-            yield from _imported(module, file)
-    if not ours:
-        for asset in sorted(assets):
-            places = [file.parent / asset, Path(asset), *file.parent.glob(f"*/{asset}")]
-            yield from ((asset, place) for place in places if place.is_file())
+        yield from _imported(module, file)
+    for asset in sorted(assets):
+        places = [file.parent / asset, Path(asset), *file.parent.glob(f"*/{asset}")]
+        yield from ((asset, place) for place in places if place.is_file())
 
 
-def reached(names: Iterable[str]) -> dict[str, Path | str]:
-    """The files of these modules and plug-ins and of all they import; or an installed version."""
+def _is_python(file: Path | str) -> TypeGuard[Path]:
+    return isinstance(file, Path) and file.suffix == ".py"
+
+
+def users_files(names: Iterable[str]) -> dict[str, Path | str]:
+    """Those of these modules and plug-ins and of all they import; or an installed version."""
     waiting: deque[tuple[str, Path | str]] = deque()
     for name in names:
         waiting += [(name, Path(name))] if name.endswith(".py") else _imported(name, Path())
@@ -154,8 +116,8 @@ def reached(names: Iterable[str]) -> dict[str, Path | str]:
         name, file = waiting.popleft()
         if name not in found:
             found[name] = file
-            if isinstance(file, Path) and file.suffix == ".py":
-                waiting += _needs(name, file)
+            if _is_python(file):
+                waiting += _needs(file)
     return found
 
 
@@ -163,11 +125,6 @@ def _hash(file: Path | str) -> str:
     if isinstance(file, str):
         return file
     return _parse(file.read_bytes())[0] if file.suffix == ".py" else sha256(file)
-
-
-def fingerprint(names: Iterable[str]) -> dict[str, str]:
-    """A hash of each of `names` and what it imports, blind to comments, docstrings and layout."""
-    return {name: _hash(file) for name, file in reached(names).items()}
 
 
 @cache
@@ -190,7 +147,9 @@ def packages() -> list[str]:
 
 def code_digests(modules: tuple[str, ...]) -> Code:
     """Of the files as they are on disk."""
-    hashes = fingerprint(modules)
-    ours = {name: value for name, value in hashes.items() if name.partition(".")[0] == "dwm"}
-    theirs = {name: value for name, value in hashes.items() if name not in ours}
-    return Code(digest(ours, packages()), theirs)
+    files = users_files(modules)
+    names = [name for name in modules if not name.endswith(".py")]
+    for file in filter(_is_python, files.values()):
+        names += _parse(file.read_bytes())[1]
+    theirs = {name: _hash(file) for name, file in files.items()}
+    return Code(digest(definitions(names), packages()), theirs)

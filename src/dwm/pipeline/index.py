@@ -5,13 +5,13 @@ from pathlib import Path
 from pydantic_core import to_jsonable_python
 
 from dwm.config.recipes import OWN_GROUPS
-from dwm.config.variants import paper_weights
 from dwm.core import layout
 from dwm.core.documents import Document
 from dwm.core.files import remove, write_json
 from dwm.core.names import TASK_LABELS
 from dwm.core.records import PROVENANCE, checksums
 from dwm.pipeline.committed import curve_of, drop_other_weights, shipped
+from dwm.pipeline.fingerprint import plain
 from dwm.pipeline.jobs import records_of
 from dwm.pipeline.study import Study
 from dwm.pipeline.task_jobs import TaskJobs
@@ -22,7 +22,8 @@ def _own_settings(task: TaskJobs, method: str) -> Document:
     shared = dict(task.params) | dict(task.settings)
     shared |= {"cem": task.cem, "model": task.params.model_of(task.name)}
     own = dict(task.recipes[method])
-    return to_jsonable_python({key: own[key] for key in OWN_GROUPS if own[key] != shared[key]})
+    changed = (key for key in OWN_GROUPS if plain(own[key]) != plain(shared[key]))
+    return to_jsonable_python({key: own[key] for key in changed})
 
 
 def _facts(task: TaskJobs) -> Document:
@@ -47,8 +48,6 @@ def described(study: Study) -> Document:
     del params["output"]
     for task in params["tasks"].values():
         del task["options"]
-    if study.params.study.adapt and study.params.study.adapt.loss == "paper":
-        params["study"]["adapt"]["loss"] = paper_weights()
 
     options, variant_tasks = {}, {}
     for name, task in study.variants.items():

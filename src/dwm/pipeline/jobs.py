@@ -31,6 +31,9 @@ class Job:
     sources: tuple[str, ...] = ()  # modules and plug-ins that `run` loads by name
     after: list["Job"] = field(default_factory=list)  # which show whether it is worth running
     baseline: "Job | None" = None  # whose result is printed beside its own
+    reads: tuple[Path, ...] = ()  # files of the user's, whose checksum is among its settings
+    tell: Callable[[Path], None] | None = None  # prints what its folder has to say
+    accepted: Path = ACCEPTED
 
     @property
     def kind(self) -> str:
@@ -47,7 +50,8 @@ class Job:
 
     @property
     def modules(self) -> tuple[str, ...]:
-        return (self.run.__module__, *self.sources)
+        set_up = ["dwm.model.device.reproducible"] if self.inputs else []  # which `execute` calls
+        return (self.run.__module__, *set_up, *self.sources)
 
     @cached_property
     def code_now(self) -> Code:
@@ -55,7 +59,7 @@ class Job:
 
     @cached_property
     def accepted_codes(self) -> list[str]:
-        return json.loads(ACCEPTED.read_bytes()).get(self.code_now.ours, [])
+        return json.loads(self.accepted.read_bytes()).get(self.code_now.ours, [])
 
     @cached_property
     def _plain_settings(self) -> object:

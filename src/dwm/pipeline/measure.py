@@ -22,7 +22,6 @@ from dwm.training.recipe import Recipe
 
 PIXELS, PLANS, STEPS = 2**18, 512, 40  # in a trial; a GPU gets 16 times the first two
 SIDE = 224  # of a frame, at most, but for a whole number of patches
-FRAME_S = 0.002  # of other people's environments, which are not started for an estimate
 
 
 class Each(NamedTuple):
@@ -34,8 +33,6 @@ _MEASURED: dict[str, tuple[int, Each, Each]] = {}
 
 
 def simulator_step(task: Component) -> float:
-    if is_external(task):
-        return FRAME_S
     world = build_environment(task)
     run_episode(world, 0, 1, 1)
     began = time.perf_counter()

@@ -16,7 +16,7 @@ from dwm.core import layout
 from dwm.core.documents import Document, leaves
 from dwm.core.errors import DwmError
 from dwm.core.files import remove, remove_ours
-from dwm.core.names import label
+from dwm.core.names import METHODS, label
 from dwm.core.processes import locked
 from dwm.data.store import Store
 from dwm.pipeline.cache import RECORDS
@@ -103,7 +103,7 @@ def _joined(ours: Document, theirs: Document, jobs: Document) -> Document:
     methods = theirs["methods"] | ours["methods"]
     chosen = {
         "tasks": list(tasks),
-        "methods": [name for name in ("lewm", "dwm") if name in methods],
+        "methods": [name for name in METHODS if name in methods],
         "seeds": sorted({model["seed"] for model in models}),
     }
     params = ours["params"] | {"study": ours["params"]["study"] | chosen, "tasks": settings}
@@ -148,7 +148,7 @@ def record(study: Study, root: Path, workers: Workers) -> None:
             keep_records(runner.found[job], root / layout.RESULTS / job.records, RECORDS)
             folder = os.path.relpath(work / job.folder, root)
             kept[job.name] = {"records": job.records, "folder": folder, "of": _subject(job)}
-        # Seed by seed, since a z-test takes the seed whose rows come first.
+        # Seed by seed, as in any study.
         listed = dict(sorted(kept.items(), key=lambda item: item[1]["of"].get("seed", -1)))
         theirs = recorded.study if recorded else ours
         write_lists(root / layout.RESULTS, listed, _joined(ours, theirs, listed))

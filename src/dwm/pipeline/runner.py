@@ -2,7 +2,6 @@
 
 import os
 import shutil
-import sys
 import time
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import BrokenExecutor
@@ -15,8 +14,6 @@ from dwm.core.errors import DwmError
 from dwm.core.files import atomic, remove_ours, sha256
 from dwm.core.processes import remove_abandoned_drafts
 from dwm.core.records import PROVENANCE
-from dwm.data.store import Store
-from dwm.external.intake import worded
 from dwm.pipeline.cache import Cache, has_files, provenance_of
 from dwm.pipeline.committed import restore
 from dwm.pipeline.estimate import duration
@@ -41,15 +38,9 @@ def publish(entry: Path, folder: Path) -> None:
         shutil.copytree(entry, draft)
 
 
-def tell_notes(folder: Path) -> None:
-    """What reading a recording found, if these are its episodes."""
-    if (folder / "manifest.json").exists() and (notes := Store(folder).stored_frames.get("notes")):
-        print(worded(notes), file=sys.stderr, flush=True)
-
-
 def in_order(ready: list[Job], tasks: list[str]) -> list[Job]:
     """Task by task, the longest kinds of job first, so that the short ones fill the last gaps."""
-    kinds = ["collect", "train", "adapt", "ood", "controls", "plan", "camera"]
+    kinds = ["collect", "train", "ood", "controls", "plan"]
 
     def rank(job: Job) -> tuple[int, int]:
         return tasks.index(job.task), kinds.index(job.kind) if job.kind in kinds else len(kinds)
@@ -77,32 +68,44 @@ class Runner:
 
     def _adopt(self, jobs: list[Job]) -> dict[str, Path | None]:
         """Give the cache all that is at hand. Returns the entry that each job should prefer."""
-        preferred: dict[str, Path | None] = dict(restore(self.root, self.cache))
+        preferred: dict[str, Path | None] = {}
+        for root in (self.root, *self.study.lenders):  # a lender's result comes first
+            preferred |= restore(root, self.cache)
         for job in jobs:
             self.cache.adopt(self.root / job.folder, {})
         for job, entry in self.chosen.items():
             preferred[job.name] = self.cache.adopt(entry, {})
         return preferred
 
+    def _find(self, jobs: list[Job], whole: set[Job], preferred: Mapping[str, Path | None]) -> None:
+        """Look up each job's result, after those of its inputs."""
+        self.found = {}
+        for job in jobs:
+            # Episodes count by their key alone: another CPU may round them differently.
+            models = {role: of for role, of in job.inputs.items() if of.kind != "collect"}
+            if self.found.keys() >= set(models.values()):
+                inputs = {role: sha256(self.found[of] / PROVENANCE) for role, of in models.items()}
+                if entry := self.cache.find(
+                    job.keys, inputs, job in whole, preferred.get(job.name)
+                ):
+                    self.found[job] = entry
+
     def settle(self, jobs: list[Job], whole: Iterable[Job] = ()) -> list[Job]:
-        """Find what is finished, and return what is not. A job to run needs its inputs whole."""
-        jobs, needed = with_inputs(jobs), set(whole)
+        """Find what is finished, and return what is not.
+
+        Records alone count as finished, unless a job is among those needed `whole`, with its
+        weights or episodes. So are the inputs of any job that must run. If one of them has only its
+        records, it must run too, and the search is repeated for its own inputs.
+        """
+        jobs, needed_whole = with_inputs(jobs), set(whole)
         preferred = self._adopt(jobs) if self.trusting else {}
         while True:
-            self.found = {}
-            for job in jobs:
-                # Episodes count by their key alone: another CPU may round them differently.
-                models = {role: of for role, of in job.inputs.items() if of.kind != "collect"}
-                if self.found.keys() >= set(models.values()):
-                    inputs = {r: sha256(self.found[of] / PROVENANCE) for r, of in models.items()}
-                    like = preferred.get(job.name)
-                    if entry := self.cache.find(job.keys, inputs, job in needed, like):
-                        self.found[job] = entry
+            self._find(jobs, needed_whole, preferred)
             waiting = [job for job in jobs if job not in self.found]
-            more = {of for job in waiting for of in job.inputs.values()} - needed
-            if not more:
+            inputs = {of for job in waiting for of in job.inputs.values()}
+            if inputs <= needed_whole:
                 return waiting
-            needed |= more
+            needed_whole |= inputs
 
     def run(self, jobs: list[Job], workers: Workers, whole: Iterable[Job] = ()) -> None:
         waiting = self.settle(jobs, whole)
@@ -167,7 +170,8 @@ class Runner:
             raise DwmError(f"{'; '.join(failures)} ({len(waiting)} jobs that need it were not run)")
 
     def _tell_result(self, job: Job) -> None:
-        tell_notes(self.found[job])
+        if job.tell:
+            job.tell(self.found[job])
         if job.kind != "plan":
             return
         from dwm.analysis.baselines import beside_baselines  # slow to import

@@ -11,7 +11,6 @@ from dwm.pipeline.committed import keep, needed_whole
 from dwm.pipeline.index import write_index
 from dwm.pipeline.jobs import Job
 from dwm.pipeline.runner import Runner, Workers
-from dwm.pipeline.sources import remember_sources
 from dwm.pipeline.study import Study
 
 
@@ -27,7 +26,7 @@ def _remove_drafts(root: Path) -> None:
 def run_stages(
     study: Study, names: Sequence[str], root: Path, workers: Workers, anew: Sequence[Job] = ()
 ) -> None:
-    """In one pool. A name is of a stage, or of single jobs; `index` brings all stages up to date.
+    """In one pool. A name is of a stage, or of single jobs.
 
     The jobs `anew` go first, and no stored result stands in for them.
     """
@@ -37,7 +36,8 @@ def run_stages(
     for name in names:
         if name not in study.stages and not study.select(name):
             raise DwmError(f"the study has no stage or job {name!r}; `dwm dry-run` lists the jobs")
-    if "index" in names:
+    whole_study = "index" in names  # it lists every stage's records, so all must be up to date
+    if whole_study:
         jobs, stages = list(study.jobs.values()), [s for s in study.stages if s != "index"]
     else:
         jobs = list(dict.fromkeys(job for name in names for job in study.select(name)))
@@ -45,7 +45,7 @@ def run_stages(
     single = [job for job in jobs if job.stage not in (*stages, *names)]
     whole = [*single, *(needed_whole(study, root) if stages else ())]
 
-    remember_sources(study.jobs.values(), root)
+    study.prepare(root)
     with locked(root):
         _remove_drafts(root)
         fresh = Runner(root, study, trusting=False)
@@ -55,7 +55,7 @@ def run_stages(
         runner.run(jobs, workers, [job for job in whole if job in jobs])
         for stage in stages:
             keep(study, stage, runner.found, root)
-        if "index" in names:
+        if whole_study:
             write_index(study, root)
         if anew:
             remove(fresh.cache.scratch)  # the usual cache has its results by now

@@ -4,14 +4,13 @@ import json
 from collections import defaultdict
 from pathlib import Path
 
-from dwm.config.params import Params
 from dwm.core.errors import DwmError
 from dwm.core.files import write_text
 from dwm.core.layout import RESULTS
 from dwm.core.records import verified
 from dwm.pipeline.cache import provenance_of
 from dwm.pipeline.committed import folder_of
-from dwm.pipeline.jobs import ACCEPTED, Job
+from dwm.pipeline.jobs import Job
 from dwm.pipeline.study import Study
 
 
@@ -33,9 +32,9 @@ def accepted_jobs(study: Study) -> list[Job]:
     return [job for job, made in committed if made.get("key") in job.keys - {job.key}]
 
 
-def _earlier_codes(finished: dict[Job, dict]) -> dict[str, list[str]]:
+def _earlier_codes(finished: dict[Job, dict], file: Path) -> dict[str, list[str]]:
     """For each digest of today's code, the others that had a part in these results."""
-    before = json.loads(ACCEPTED.read_bytes())
+    before = json.loads(file.read_bytes())
     known = {*before, *(code for codes in before.values() for code in codes)}
     codes: defaultdict[str, set[str]] = defaultdict(set)
     for job, made in finished.items():
@@ -46,11 +45,10 @@ def _earlier_codes(finished: dict[Job, dict]) -> dict[str, list[str]]:
     return {now: sorted(codes[now] - {now}) for now in sorted(codes) if codes[now] - {now}}
 
 
-def accept(params: Params) -> None:
+def accept(study: Study) -> None:
     """Record today's code as equal to that which made the results, if nothing else has changed."""
-    study = Study(params)
     finished = {job: made for job, made in _committed(study).items() if made}
-    accepted = _earlier_codes(finished)
+    accepted = _earlier_codes(finished, study.accepted)
     for job in study.jobs.values():
         job.accepted_codes = accepted.get(job.code_now.ours, [])
     for job, made in finished.items():
@@ -59,4 +57,4 @@ def accept(params: Params) -> None:
                 f"{job.name} has other settings, plug-ins or inputs than its result had, which no "
                 "test can accept; `make repro` brings it up to date"
             )
-    write_text(ACCEPTED, json.dumps(accepted, indent=1) + "\n")
+    write_text(study.accepted, json.dumps(accepted, indent=1) + "\n")

@@ -9,25 +9,21 @@ from dwm.config.params import Params
 from dwm.config.recipes import recipe, task_component
 from dwm.core.controls import CONTROLS, controls_of
 from dwm.core.names import PROTOCOLS
+from dwm.core.settings import Cem
 from dwm.data import collect
-from dwm.external import collect as collect_external
-from dwm.external.simulation import modules_of
-from dwm.external.sources import reader_plugins
 from dwm.jobs.controls import controls
 from dwm.pipeline.jobs import Job
-from dwm.pipeline.recordings import checksum
 from dwm.planning.trials import Trial
-from dwm.tasks.base import Task
 from dwm.tasks.check import check_task
 from dwm.tasks.registry import BUILT_IN, build_environment
 from dwm.training.recipe import Recipe
 
-# The experiments that run the strict protocol alone.
-STRICT_ONLY = ("search", "regime", "weights", "parts", "clutter", "camera", "planner", "adapt")
-
 
 class TaskJobs:
     """One task, under the main settings or a variant's."""
+
+    # The experiments that run the strict protocol alone.
+    strict_only: tuple[str, ...] = ("search", "regime", "weights", "planner")
 
     def __init__(self, params: Params, name: str, variant: str = "") -> None:
         self.params = params = params.for_variant(variant)
@@ -36,13 +32,13 @@ class TaskJobs:
         self.settings = params.tasks[name]
         self.methods = [params.variants[variant].method] if variant else params.study.methods
         self.cem = params.cem_of(name)
-        self.plain_cem = self.cem.but(solver="cem", cost="goal", within_data=False)  # of controls
+        sizes = self.cem.model_dump(include=Cem.model_fields.keys() - {"solver", "cost"})
+        self.plain_cem = Cem(**sizes)  # of the controls
         self.component = task_component(params, name)
         self.task = build_environment(self.component)
         if self.component.plugin:
             check_task(self.task)
         self.capabilities = self.task.capabilities
-        self.plans = "steps" in self.capabilities  # which a recording alone cannot
         self.suffix = f"_variant@{variant}" if variant else f"@{name}"  # of its jobs' names
         self.place = f"variants/{variant}" if variant else name  # of their folders
 
@@ -53,39 +49,28 @@ class TaskJobs:
 
     @cached_property
     def episodes(self) -> Job:
-        name, folder = f"collect{self.suffix}", f"data/episodes/{self.place}"
         data = self.settings.data
         if not (self.variant and self.params.variants[self.variant].zero_action):
             data = data.but(idle_episodes=0)
-        settings: dict[str, object] = {"task": self.component, "data": data}
-        if "states" in self.capabilities:
-            source = self.component.plugin or f"dwm.tasks.{BUILT_IN[self.name][0]}"
-            return Job(name, "collect", folder, collect.collect, settings, sources=(source,))
-
-        recording = self.task.recording
-        settings |= {
-            "image_size": self.settings.encoder.image_size,
-            "stride": self.params.model_of(self.name).stride,
-            "history": self.params.model.history,
-            "checksum": checksum(recording) if recording else "",
-        }
-        columns = [key for key in self.settings.encoder.proprio if isinstance(key, str)]
-        if columns:
-            settings["proprio"] = columns
-        readers = reader_plugins() if recording else []
-        sources = (*readers, *modules_of(self.task.environment))
-        return Job(name, "collect", folder, collect_external.collect, settings, sources=sources)
+        name, folder = f"collect{self.suffix}", f"data/episodes/{self.place}"
+        settings = {"task": self.component, "data": data}
+        return Job(name, "collect", folder, collect.collect, settings, sources=self.sources)
 
     @property
-    def metric_plugins(self) -> tuple[str, ...]:
-        """The file that judges someone else's environment, if one does."""
-        metric = "" if "states" in self.capabilities else self.task.metric
-        return (metric,) if metric.endswith(".py") else ()
+    def sources(self) -> tuple[str, ...]:
+        """The code of its physics and its frames."""
+        own = self.component.plugin or f"dwm.tasks.{BUILT_IN[self.name][0]}"
+        return own, *self.task.sources
+
+    @property
+    def judging_sources(self) -> tuple[str, ...]:
+        """Any more code that decides whether a case is solved."""
+        return ()
 
     def trials(self, experiment: str = "main") -> list[Trial]:
         if experiment in ("ood", "stale") and not self.params.study.additions:
             return [Trial(experiment=experiment, name="paper", protocol=self.settings.paper)]
-        if experiment in STRICT_ONLY:
+        if experiment in self.strict_only:
             strict = Trial(experiment=experiment, name="strict", protocol=self.settings.strict)
             return [strict.but(split="tuning"), strict] if experiment == "search" else [strict]
         return [
@@ -93,7 +78,7 @@ class TaskJobs:
             for name in PROTOCOLS
         ]
 
-    def _under(self, shift: str, trial: Trial) -> Trial:
+    def under(self, shift: str, trial: Trial) -> Trial:
         """The trial with a shift's physics, and with one planner seed, as in Figure 4."""
         changed = self.settings.shifts[shift]
         options = to_jsonable_python(dict(build_environment(self.component, **changed)))
@@ -107,20 +92,13 @@ class TaskJobs:
             changes={key: options[key] for key in changed},
         )
 
-    def ood_trials(self) -> list[Trial]:
-        adapted = self.params.adapted_to(self.name)
-        shifts = self.settings.ood
-        if shifts is None:
-            shifts = [shift for shift in self.settings.shifts if shift not in adapted]
-        return [self._under(shift, trial) for shift in shifts for trial in self.trials("ood")]
+    @property
+    def ood_shifts(self) -> list[str]:
+        return list(self.settings.shifts) if self.settings.ood is None else self.settings.ood
 
-    def adapt_trials(self) -> list[Trial]:
-        study = self.params.study
-        if not (self.plans and study.adapt and study.runs("adapt")):
-            return []
-        (strict,) = self.trials("adapt")
-        trials = [self._under(shift, strict) for shift in self.params.adapted_to(self.name)]
-        return [t.but(protocol=t.protocol.but(cases=study.adapt.cases)) for t in trials]
+    def ood_trials(self) -> list[Trial]:
+        trials = self.trials("ood")
+        return [self.under(shift, trial) for shift in self.ood_shifts for trial in trials]
 
     def controls(self, stage: str, trials: list[Trial], tag: str = "") -> Iterator[Job]:
         """`tag` ends their names."""
@@ -134,16 +112,15 @@ class TaskJobs:
                     controls,
                     settings | {"group": group},
                     {"episodes": self.episodes},
-                    self.metric_plugins,
+                    self.judging_sources,
                 )
 
     def has_controls_of(self, other: "TaskJobs") -> bool:
         """No control looks at a frame or at an idle episode, so those may differ."""
 
         def what_controls_use(jobs: TaskJobs) -> tuple:
-            physics = {
-                k: v for k, v in jobs.component.options.items() if k not in Task.model_fields
-            }
+            options, of_view = jobs.component.options, getattr(jobs.task, "view_options", ())
+            physics = {key: value for key, value in options.items() if key not in of_view}
             episodes = jobs.episodes.settings | {
                 "task": jobs.component.but(options=physics),
                 "data": jobs.settings.data.but(idle_episodes=0),

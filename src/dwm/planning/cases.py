@@ -9,7 +9,7 @@ from dwm.core.controls import CONTROLS
 from dwm.core.errors import DwmError
 from dwm.core.seeds import rng_for
 from dwm.core.settings import PAST_STEPS, STRIDE, Protocol
-from dwm.data.store import AnyEpisodes
+from dwm.data.store import Episodes
 from dwm.tasks.environment import Environment
 
 TRIES_PER_CASE = 200
@@ -26,7 +26,7 @@ class Case:
     onward: np.ndarray | None = None  # the actions to the goal, where only they can show it
 
     def goal_scene_state(self, task: Environment, size: int) -> np.ndarray:
-        if self.onward is None:  # with any clutter as it was when the episode began
+        if self.onward is None:  # drawn as it would be when the episode began
             return task.scene_state(task.begin_episode(self.origin)[1], self.goal, size)
         step = task.fork(self.origin, np.concatenate([self.lead_in, self.onward]))
         return task.scene_state(step, self.goal, size)
@@ -48,7 +48,7 @@ def judge(
 def _propose(
     task: Any,
     protocol: Protocol,
-    episodes: AnyEpisodes,
+    episodes: Episodes,
     e: int,
     start: int,
     number: int,
@@ -96,7 +96,7 @@ def solves(task: Environment, protocol: Protocol, case: Case, name: str) -> bool
 def make_cases(
     task: Any,
     protocol: Protocol,
-    episodes: AnyEpisodes,
+    episodes: Episodes,
     horizon: int,
     hold: int,
     strict: bool,

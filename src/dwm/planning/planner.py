@@ -4,14 +4,13 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from dwm.core.errors import DwmError
-from dwm.core.parts import load_part
 from dwm.core.plugins import PLUGINS, load_function
 from dwm.core.settings import MOST_SIZE, Cem
 from dwm.model import checks
@@ -46,20 +45,17 @@ class Planner:
     success_head: SuccessHead | None = None
     limits: tuple[np.ndarray, np.ndarray] | None = None  # of an action; by default ±1
 
+    def __new__(cls, model: Any = None, *_: Any, **__: Any) -> Self:
+        """Another package's model may name a subclass that it needs."""
+        return super().__new__(getattr(model, "planner_class", None) or cls)
+
     def __post_init__(self) -> None:
         if not isinstance(self.model, WorldModel) or not isinstance(self.settings, Cem):
             found = f"{type(self.model).__name__} and {type(self.settings).__name__}"
             raise DwmError(f"a Planner takes a checkpoint's `model` and a Cem, not {found}")
-        if self.settings.within_data and self.model.action_range is None:
-            raise DwmError("cem.within_data needs a model that was trained with it set")
-
-    def _limits(self) -> tuple[np.ndarray, np.ndarray] | None:
-        """Beyond the actions that it was trained on, a search finds the model's errors."""
-        if self.model.action_range is None or not self.settings.within_data:
-            return self.limits
-        ends = self.model.action_range.cpu().numpy()
-        low, high = ends.clip(*self.limits) if self.limits else ends
-        return low, high
+        lacking = self.settings.given().keys() - Cem.model_fields.keys()
+        if lacking and type(self) is Planner:
+            raise DwmError(f"cem.{min(lacking)} needs a model that was trained with it set")
 
     def cost(
         self, z: Tensor, past: Tensor, z_goal: Tensor, plans: Tensor, unroll: Unroll | None = None
@@ -110,33 +106,25 @@ class Planner:
         for first in range(0, len(z), size):
             cases = slice(first, first + size)
             cost = partial(self.cost, z[cases], past[cases], z_goal[cases], unroll=unroll)
-            parts.append(self._search(cost, past[cases], horizon, rngs[cases]))
+            parts.append(self.search(cost, past[cases], horizon, rngs[cases]))
         return Solution(*map(torch.cat, zip(*parts, strict=True)))
 
-    def _search(
+    @property
+    def solver(self) -> Callable[..., Any]:
+        file = planner_plugins(self.settings).get("solve")
+        return load_function(file, "solve") if file else cem
+
+    def search(
         self,
         cost: Callable[[Tensor], Tensor],
         past: Tensor,
         horizon: int,
         rngs: Sequence[np.random.Generator],
     ) -> Solution:
-        model = self.model
-        file = planner_plugins(self.settings).get("solve")
-        find = partial(
-            search,
-            horizon=horizon,
-            settings=self.settings,
-            rngs=rngs,
-            stride=model.stride,
-            solver=load_function(file, "solve") if file else cem,
-        )
-        if not model.architecture.relative:
-            return find(cost, model.action_mean, model.action_std, limits=self._limits())
-        ramps = load_part("ramps")(model, past, self._limits())
-        found = find(
-            lambda x: cost(ramps.plans(x)), ramps.mean, ramps.deviation, limits=ramps.limits
-        )
-        return Solution(ramps.plans(found.mean[:, None])[:, 0], found.costs)
+        """The plans of least `cost` for some cases, whose chunks so far are `past`."""
+        model, settings = self.model, self.settings
+        start = model.action_mean, model.action_std
+        return search(cost, *start, horizon, settings, rngs, self.limits, model.stride, self.solver)
 
     @torch.no_grad()
     def decide(self, now: Observation) -> Solution:

@@ -10,20 +10,19 @@ from dwm.analysis import reference as paper
 from dwm.analysis.health import HOLDS_R2
 from dwm.analysis.numbers import Entry, Numbers
 from dwm.analysis.success import DESIGN, POOLED
-from dwm.core.controls import SHOWN_CONTROLS
 from dwm.core.names import label
 from dwm.report.formats import listing
-from dwm.report.style import BEST_RULE, colour_of, page
+from dwm.report.style import BEST_RULE, DASHED, GREY, RED, colour_of, page
 from dwm.report.words import papers_success, shift_label
 
 GROUP_WIDTH, GROUPS_IN_A_ROW = 0.76, 8
 MOST_LEVEL_LABELS = 2  # in a group; more would overlap, and are turned on end
 REFERENCE: dict[str, Any] = {"marker": "D", "ms": 3.6, "mfc": "white", "c": "black", "ls": "none"}
 # The tables on planning have every control.
-LINES = {
-    "idle": ("doing nothing", SHOWN_CONTROLS["idle"]),
-    "rule": (BEST_RULE, SHOWN_CONTROLS["reflex"]),
-    "simulator": ("simulator", SHOWN_CONTROLS["simulator"]),
+LINES: dict[str, tuple[str, dict[str, Any]]] = {
+    "idle": ("doing nothing", {"linestyle": ":", "color": GREY}),
+    "rule": (BEST_RULE, {"linestyle": DASHED, "color": RED}),
+    "simulator": ("simulator", {"linestyle": "-", "color": GREY}),
 }
 SHADE = "#ececec"  # behind the paper scale's panels
 
@@ -98,7 +97,8 @@ def _flags(panels: list[Panel], players: list[str]) -> str:
     return f" † A probe reads the {names} with an R² under {HOLDS_R2} (at least {least:.2f})."
 
 
-def _bars(numbers: Numbers, protocol: str, panels: list[Panel], players: list[str]) -> Figure:
+def _bars(numbers: Numbers, protocol: str, panels: list[Panel]) -> Figure:
+    players = numbers.players
     panels = [panel for panel in panels if panel.groups]
     both = any(panel.scale is not numbers for panel in panels)
     if both:
@@ -143,8 +143,7 @@ def figure3(numbers: Numbers, protocol: str) -> Figure:
         for scale in numbers.scales
         for title, tasks in (("With a world effect", scale.w_tasks), ("Without", paper.FLAT_TASKS))
     ]
-    players = numbers.papers_players if protocol == "paper" else numbers.players
-    return _bars(numbers, protocol, panels, players)
+    return _bars(numbers, protocol, panels)
 
 
 def figure4(numbers: Numbers, protocol: str) -> Figure:
@@ -165,4 +164,4 @@ def figure4(numbers: Numbers, protocol: str) -> Figure:
                 Panel(scale, "New gravities of §5.4", theirs),
                 Panel(scale, "Other new gravities", others),
             ]
-    return _bars(numbers, protocol, panels, numbers.papers_players)
+    return _bars(numbers, protocol, panels)

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from dwm.analysis.numbers import Numbers
 from dwm.core.files import require, write_bytes, write_text
+from dwm.core.layout import FIGURES
 from dwm.report.escapes import for_markdown
-from dwm.report.figure_names import FIGURES
 from dwm.report.tables import declarations, table
 from dwm.report.typeset import as_json, typeset
 
@@ -20,10 +20,12 @@ README_BLOCK = re.compile(
 
 def _files(root: Path, numbers: Numbers) -> Iterator[tuple[str, bytes]]:
     tables = {name: asdict(table(numbers, name)) for name in declarations()}
+    views = [name for name, declared in declarations().items() if "view_of" in declared]
     drawn = sorted(require(root / "figures").glob("*.pdf"))
     figures = [path for path in drawn if path.stem in FIGURES]
     more = {
         "tables": tables,
+        "views": views,
         "figures": [path.stem for path in figures],
         "note": numbers.scale_note,
         "notes": [numbers.both_scales_note, numbers.recorded_note, numbers.scale_note],
@@ -52,7 +54,7 @@ def write_report(root: Path) -> None:
         why = str(error).removeprefix("assertion failed").lstrip(": ")
         print(f"The report has figures and tables alone. Its text needs {why}.", file=sys.stderr)
         pdf, findings = typeset("results.typ", _files(root, numbers), "<finding>")
-        shown = [table(numbers, "planning_strict")]
+        shown = [table(numbers, "planning")]
     bullets = "".join(f"- {for_markdown(finding)}\n" for finding in findings)
     text = "\n".join([bullets, *(made.markdown() for made in shown)])
     write_bytes(root / "paper/report.pdf", pdf)

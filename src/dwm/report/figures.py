@@ -1,5 +1,7 @@
 """The `figures` stage: Figures 1 to 4, the strict twins of the last two, and the study's own."""
 
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 
 import matplotlib
@@ -12,11 +14,10 @@ from dwm.analysis.numbers import Numbers, dagger_note
 from dwm.core.files import atomic_folder
 from dwm.core.layout import SHOWCASE
 from dwm.core.names import PROTOCOLS
+from dwm.core.processes import map_on_all_cores
 from dwm.report import curves, showcase_figures
 from dwm.report.bars import figure3, figure4
 from dwm.report.diagram import figure2
-from dwm.report.figure_names import FIGURE_FILES
-from dwm.report.regime_figure import regime_figure
 from dwm.report.style import STYLE, set_note
 from dwm.report.vit_figure import vit_figure
 
@@ -32,28 +33,32 @@ def _settle(figure: Figure) -> None:
         axes.set_position((left, bottom, width, height))
 
 
-def write_figures(root: Path) -> None:
-    numbers = Numbers(root)
-    with matplotlib.rc_context(), atomic_folder(root / "figures", FIGURE_FILES) as draft:
+def papers_figures(root: Path, numbers: Numbers) -> dict[str, Figure]:
+    figures = {}
+    for protocol, suffix in zip(PROTOCOLS, ("", "_strict"), strict=True):
+        figures[f"figure3{suffix}"] = figure3(numbers, protocol)
+        figures[f"figure4{suffix}"] = figure4(numbers, protocol)
+    if (root / SHOWCASE).exists():  # which a folder of records alone lacks
+        figures |= {"figure2": figure2(), "curves": curves.training(numbers)}
+        figures |= {"vit": vit_figure(numbers)} | showcase_figures.figures(numbers, root / SHOWCASE)
+    return figures
+
+
+def _save(folder: Path, named: tuple[str, Figure]) -> None:
+    name, figure = named
+    note = dagger_note(text.get_text() for text in figure.findobj(Text))
+    if note and "†" not in figure.get_supxlabel():  # which may have its own
+        set_note(figure, figure.get_supxlabel() + note)
+    _settle(figure)
+    figure.savefig(folder / f"{name}.pdf", dpi=DPI, metadata={"CreationDate": None})
+    figure.savefig(folder / f"{name}.png", dpi=DPI)
+
+
+def write_figures(root: Path, draw: Callable[[], dict[str, Figure]], names: Iterable[str]) -> None:
+    """Earlier figures of these `names` go. Other files in their folder are left as they are."""
+    ours = [f"{name}.{suffix}" for name in names for suffix in ("pdf", "png")]
+    with matplotlib.rc_context(), atomic_folder(root / "figures", ours) as draft:
         matplotlib.rcdefaults()  # a user's matplotlibrc must not change the bytes
         sns.set_style("ticks")
         matplotlib.rcParams.update(STYLE)
-        figures = {"tolerance": curves.tolerance(numbers)}
-        for protocol, suffix in zip(PROTOCOLS, ("", "_strict"), strict=True):
-            figures[f"figure3{suffix}"] = figure3(numbers, protocol)
-            figures[f"figure4{suffix}"] = figure4(numbers, protocol)
-        if "agents" not in numbers.study:  # an evaluation has records and no models
-            figures |= {"figure2": figure2(), "regime": regime_figure(numbers)}
-            figures |= {
-                "curves": curves.training(numbers),
-                "adaptation": curves.adaptation(numbers),
-                "vit": vit_figure(numbers),
-            }
-            figures |= showcase_figures.figures(numbers, root / SHOWCASE)
-        for name, figure in figures.items():
-            note = dagger_note(text.get_text() for text in figure.findobj(Text))
-            if note and "†" not in figure.get_supxlabel():  # which may have its own
-                set_note(figure, figure.get_supxlabel() + note)
-            _settle(figure)
-            figure.savefig(draft / f"{name}.pdf", dpi=DPI, metadata={"CreationDate": None})
-            figure.savefig(draft / f"{name}.png", dpi=DPI)
+        list(map_on_all_cores(partial(_save, draft), list(draw().items()), 1))

@@ -9,12 +9,12 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from dwm.analysis.numbers import Numbers
-from dwm.core.controls import DASHED, GREY
 from dwm.core.glyphs import drawable
 from dwm.core.names import label
 
 WIDTH = 6.8  # inches
 PALETTE = [sns.color_palette("colorblind")[i] for i in (9, 1, 2, 4, 8, 5, 6, 3)]
+GREY, RED, DASHED = "#444444", "#c0182b", (0, (3, 1.5))
 BEST_RULE = "best rule with no model"
 RULE_LINE: dict[str, Any] = {"color": GREY, "linestyle": DASHED, "lw": 0.8}
 STYLE: dict[Any, Any] = {

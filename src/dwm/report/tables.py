@@ -5,6 +5,7 @@ A table has a row for each entry of the section `rows` of numbers.json that matc
 give the order, unless it has a `sort`. A column is a format string, or one for each line of a row.
 `$name` stands for one of the groups below; as a header, it makes a column for each member.
 With `scales: paper` the rows are the paper scale's, and with `scales: both` those come first.
+A `view_of` other tables is a short form for the README or the report, and gets no file.
 
 The entry's keys, such as its task and method, and those of `with`, say which run a field is of:
 
@@ -26,18 +27,20 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
-from dwm.analysis.numbers import KEYS, Entry, Numbers, control_label, dagger_note
+from dwm.analysis.numbers import Entry, Numbers, control_label, dagger_note
 from dwm.analysis.records import MAIN
-from dwm.core.controls import CONTROLS, REFLEXES, SHOWN_CONTROLS
+from dwm.core.controls import SHOWN_CONTROLS
 from dwm.core.files import atomic_folder
 from dwm.core.names import label
 from dwm.report.formats import DASH, Table, shown
-from dwm.report.words import WORDS
+from dwm.report.words import WORDS, Words
+
+TABLES = Path(__file__).with_suffix(".yaml")
 
 
 @cache
-def declarations() -> dict[str, Entry]:
-    return YAML(typ="safe").load(Path(__file__).with_suffix(".yaml"))
+def declarations(file: Path = TABLES) -> dict[str, Entry]:
+    return YAML(typ="safe").load(file)
 
 
 def _group(numbers: Numbers, name: Any) -> list[Any]:
@@ -45,13 +48,12 @@ def _group(numbers: Numbers, name: Any) -> list[Any]:
         return [member for part in name for member in _group(numbers, part)]
     if not name.startswith("$"):
         return [name]
-    fixed = {"$controls": SHOWN_CONTROLS, "$reflexes": REFLEXES}
-    return list(fixed.get(name) or getattr(numbers, name[1:]))
+    return list(SHOWN_CONTROLS if name == "$controls" else getattr(numbers, name[1:]))
 
 
 class Fields(Formatter):
-    def __init__(self, numbers: Numbers, keys: Entry) -> None:
-        self.numbers, self.keys = numbers, keys
+    def __init__(self, numbers: Numbers, keys: Entry, words: Words = WORDS) -> None:
+        self.numbers, self.keys, self.words = numbers, keys, words
         if "control" in keys:
             cell = numbers.control(keys, keys["control"])
             self.keys = keys | {"method": cell["method"] if cell else keys["control"]}
@@ -62,8 +64,8 @@ class Fields(Formatter):
         for other in others:
             key, _, value = other.rpartition("=")
             keys |= MAIN if other == "main" else {key or "method": value}
-        if name in WORDS:
-            return WORDS[name](self.numbers, keys)
+        if name in self.words:
+            return self.words[name](self.numbers, keys)
         if name not in keys and name not in self.numbers.content:
             name, below = "diagnostics", [name]
         found = keys[name] if name in keys else self.numbers.find(name, keys)
@@ -90,7 +92,7 @@ def _entries(numbers: Numbers, declared: Entry) -> list[Entry]:
     found.sort(key=lambda e: [e[key] for key in declared.get("sort", ())])
     firsts: dict[tuple, Entry] = {}
     for e in found:
-        keys = {key: e[key] for key in declared.get("by", KEYS) if key in e}
+        keys = {key: e[key] for key in declared.get("by", numbers.keys) if key in e}
         firsts.setdefault((*keys.values(), "by" in declared or id(e)), keys | {"row": e})
     return list(firsts.values())
 
@@ -99,17 +101,15 @@ def _columns(numbers: Numbers, declared: Entry) -> Iterator[tuple[str, list[str]
     """Each one's header, its format for each line, and its own keys."""
     for header, formats in declared["columns"].items():
         lines = formats if isinstance(formats, list) else [formats]
-        if header == "$amounts":
-            yield from (
-                (f"{n} {kind}", lines, {"kind": kind, "count": n}) for kind, n in numbers.amounts
-            )
-        elif header == "$controls":
+        if header == "$controls":
             for who in SHOWN_CONTROLS:
                 yield control_label(who).capitalize(), lines, {"control": who}
         elif header.startswith("$"):
-            for who in _group(numbers, header):
-                name = shown(who, "words").capitalize() if who in CONTROLS else label(who)
-                yield name, lines, {"method": who}
+            for member in _group(numbers, header):  # a method; or a header, and its keys
+                name, keys = (
+                    (label(member), {"method": member}) if isinstance(member, str) else member
+                )
+                yield name, lines, keys
         else:
             yield header, lines, {}
 
@@ -123,8 +123,8 @@ def _scales(numbers: Numbers, declared: Entry) -> tuple[list[Numbers], str]:
     return [numbers], numbers.scale_note
 
 
-def table(numbers: Numbers, name: str) -> Table:
-    declared = declarations()[name]
+def table(numbers: Numbers, name: str, file: Path = TABLES, words: Words = WORDS) -> Table:
+    declared = declarations(file)[name]
     columns, labels = list(_columns(numbers, declared)), declared.get("labels", 1)
     shared = MAIN | {"protocol": "strict", "rules": numbers.content["rules"]}
     shared |= declared.get("with", {})
@@ -137,7 +137,7 @@ def table(numbers: Numbers, name: str) -> Table:
     for scale, keys in entries:
         for line in range(max(len(lines) for _, lines, _ in columns)):
             row = [
-                Fields(scale, shared | keys | own).format(lines[line % len(lines)])
+                Fields(scale, shared | keys | own, words).format(lines[line % len(lines)])
                 for _, lines, own in columns
             ]
             if line and "Paper (reference)" in row:
@@ -149,12 +149,14 @@ def table(numbers: Numbers, name: str) -> Table:
     header, *rows = map(list, zip(*rows, strict=True)) if declared.get("transposed") else rows
     cells = [cell for row in (header, *rows) for cell in row]
     starred = " * rests on one training seed." if any("*" in cell for cell in cells) else ""
-    caption = Fields(numbers, shared).format(declared["caption"]) + starred + dagger_note(cells)
+    caption = (
+        Fields(numbers, shared, words).format(declared["caption"]) + starred + dagger_note(cells)
+    )
     return Table(name, declared["title"], f"{caption} {note}", header, rows, labels)
 
 
-def write_tables(root: Path) -> None:
-    numbers = Numbers(root)
+def write_tables(root: Path, numbers: Numbers, file: Path = TABLES, words: Words = WORDS) -> None:
     with atomic_folder(root / "paper/tables", ours=()) as draft:
-        for name in declarations():
-            table(numbers, name).write(draft)
+        for name, declared in declarations(file).items():
+            if "view_of" not in declared:
+                table(numbers, name, file, words).write(draft)

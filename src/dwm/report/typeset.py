@@ -32,17 +32,10 @@ def as_json(content: Document) -> bytes:
 
 def typeset(text: str, files: Iterable[tuple[str, bytes]], label: str = "") -> tuple[bytes, Any]:
     """The PDF, and the values of its metadata that have this label."""
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder:  # `files` may have the text itself
         shutil.copytree(TEXTS, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
         for name, content in files:
             write_bytes(Path(folder, name), content)
         compiler = typst.Compiler(str(Path(folder, text)), ignore_system_fonts=True)
         pdf: Any = compiler.compile()
         return pdf, label and json.loads(compiler.query(label, field="value"))
-
-
-def recording_report(numbers: Document, pictures: dict[str, bytes]) -> bytes:
-    """The short report on a recording's models, as a PDF."""
-    files = [(f"{name}.png", content) for name, content in pictures.items()]
-    files.append(("numbers.json", as_json(numbers)))
-    return typeset("recording.typ", files)[0]

@@ -7,9 +7,8 @@ from matplotlib.figure import Figure
 
 from dwm.analysis.numbers import Entry, Numbers
 from dwm.analysis.vit import MODELS
-from dwm.core.controls import GREY
 from dwm.core.names import label
-from dwm.report.style import BEST_RULE, PALETTE, RULE_LINE, page
+from dwm.report.style import BEST_RULE, GREY, PALETTE, RULE_LINE, page
 
 COLOURS = {"lewm": PALETTE[0], "dwm": PALETTE[1], "same": PALETTE[3]}
 SHIFTS = {"lewm": 1 / 1.09, "dwm": 1.0, "same": 1.09}  # along the axis, so that intervals part

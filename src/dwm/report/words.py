@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dwm.analysis import reference as paper
 from dwm.analysis.numbers import Entry, Numbers, control_label
 from dwm.analysis.records import MAIN
-from dwm.analysis.regimes import changes_of, in_words
 from dwm.analysis.success import DESIGN, POOLED
+from dwm.analysis.variants import changes_of, in_words
 from dwm.analysis.vit import MODELS
 from dwm.core.controls import SHOWN_CONTROLS
 from dwm.core.documents import leaves
@@ -14,7 +14,6 @@ from dwm.core.names import label
 from dwm.report.formats import DASH, listing, number, shown
 
 SPECS = {"points": "+.1f", "ratio": ".3g", "cosine": ".4f"}
-SOURCES = {"main": "main study", "vit": "ViT", "stale": "ViT, stale statistics"}
 PARTS = "; "  # between the parts of one claim
 
 
@@ -33,13 +32,6 @@ def shift_label(numbers: Numbers, task: str, shift: str, named: bool = False) ->
     return ", ".join(map(_option, changes.values()))
 
 
-def regime_label(numbers: Numbers, regime: Entry) -> str:
-    marks = (
-        numbers.mark(regime["task"], m, regime["variants"].get(m, "")) for m in regime["success"]
-    )
-    return regime["name"] + shown(regime["train_seeds"], "star") + max(marks)
-
-
 def _in_vit(numbers: Numbers, variant: str) -> tuple[str, str] | None:
     """The names of its model and of its rung, if it is a run of the `vit` experiment."""
     for rung in numbers.all("vit"):
@@ -49,7 +41,7 @@ def _in_vit(numbers: Numbers, variant: str) -> tuple[str, str] | None:
     return None
 
 
-def _model(numbers: Numbers, keys: Entry) -> str:
+def model_label(numbers: Numbers, keys: Entry, say: Callable[[Entry], str] = in_words) -> str:
     """A variant is told by how it differs from its method's main run."""
     if not keys["variant"]:
         return label(keys["method"])
@@ -62,15 +54,8 @@ def _model(numbers: Numbers, keys: Entry) -> str:
     )
     loss = {key: value for key, value in planned["loss"].items() if main.get(key) != value}
     idle = f"{planned['zero_action']:.0%} idle windows" if planned["zero_action"] else ""
-    words = list(filter(None, [in_words(changes_of(planned)), shown(loss, "loss"), idle]))
+    words = list(filter(None, [say(changes_of(planned)), shown(loss, "loss"), idle]))
     return ", ".join([label(keys["method"]), *(words or [planned["experiment"]])])
-
-
-def _fresh(numbers: Numbers, keys: Entry) -> float | None:
-    """A run's success in its own experiment."""
-    experiment = numbers.params["variants"].get(keys["variant"], MAIN)["experiment"]
-    cell = numbers.find("cells", keys | {"experiment": experiment})
-    return cell["value"] if cell else None
 
 
 def _changes(numbers: Numbers, keys: Entry) -> str:
@@ -78,12 +63,6 @@ def _changes(numbers: Numbers, keys: Entry) -> str:
     changes = {key: variant[key] for key in ("loss", "zero_action") if variant[key]}
     listed = (*leaves(changes), *leaves(variant.get("overrides", {})))
     return ", ".join(f"{'.'.join(key)} = {value}" for key, value in listed) or DASH
-
-
-def _sample(numbers: Numbers, keys: Entry) -> str:
-    seeds = {len(numbers.study["tasks"][t]["seeds"]) for t in numbers.w_tasks or numbers.tasks}
-    windows = numbers.params["diagnostics"]["windows"]
-    return f"Up to {windows} held-out windows; training seeds: {listing(sorted(seeds), 'or')}."
 
 
 def _windows(numbers: Numbers, keys: Entry) -> str:
@@ -135,28 +114,17 @@ def _controls(numbers: Numbers, keys: Entry) -> str:
     return f"Controls: {', '.join(levels)}." if levels else f"{label(keys['task'])} was not run."
 
 
-def _repair(numbers: Numbers, keys: Entry) -> str:
-    """What the repair of frames is worth, for the first model that was tried without it."""
-    for record in numbers.all("health"):
-        camera = record["camera"] or {}
-        if camera.get("dim_unrepaired") is not None:
-            return (
-                f" Through the dimmer camera, {label(record['method'])}'s first seed solves "
-                f"{camera['dim']:.0f}% of {label(record['task'])} with that repair, and "
-                f"{camera['dim_unrepaired']:.0f}% without."
-            )
-    return ""
-
-
 def _rollout(numbers: Numbers, keys: Entry) -> str:
     chunks = keys["row"].get("rollout20_chunks")
     return f"Rollout@{chunks:g}, the longest that is held out" if chunks else "Rollout@20"
 
 
 def _episodes(numbers: Numbers, keys: Entry) -> str:
-    recorded = "recording" in numbers.study["tasks"][keys["task"]]["component"]["options"]
+    """A dash for a task that is never acted in, whose episodes we did not collect."""
     data = numbers.params["tasks"][keys["task"]]["data"]
-    return DASH if recorded else "{episodes} × {steps}".format(**data)
+    return (
+        "{episodes} × {steps}".format(**data) if numbers.all("cells", task=keys["task"]) else DASH
+    )
 
 
 def _goals(numbers: Numbers, keys: Entry) -> str:
@@ -214,32 +182,17 @@ def _ours(numbers: Numbers, keys: Entry) -> str:
     return PARTS.join(parts) or DASH
 
 
-def regime_notes(claim: Entry) -> list[str]:
-    """Under the strict protocol or measure, if the claim has one."""
-    protocol = "strict" if _findings(claim, "strict") else "paper"
-    places: dict[str, list[str]] = {}
-    for f in (f for f in claim["regimes"] if f["protocol"] == protocol):
-        where = f"{f['regime']} on {label(f['tasks'][0])}{shown(f['train_seeds'], 'star')}"
-        places.setdefault(f["verdict"], []).append(where)
-    return [f"{verdict} with {', '.join(where)}" for verdict, where in places.items()]
-
-
-WORDS: dict[str, Callable[[Numbers, Entry], str | float | None]] = {
-    **{f.__name__[1:]: f for f in (_model, _changes, _sample, _audited, _controls, _rollout)},
+Words = dict[str, Callable[[Numbers, Entry], str | float | None]]
+WORDS: Words = {
+    **{f.__name__[1:]: f for f in (_changes, _audited, _controls, _rollout)},
     **{f.__name__[1:]: f for f in (_episodes, _goals, _cem, _theirs, _ours)},
     **{f.__name__[1:]: f for f in (_windows, _test, _printed, _scale_of_claim)},
+    "model": model_label,
     "scale": lambda n, k: f"{n.scale} scale",
     "best_rule": lambda n, k: (n.control(k, "rule") or {}).get("value"),
-    "fresh": _fresh,
-    "repair": _repair,
     "mark": lambda n, k: n.mark(k["task"], k["method"], k["variant"]),
     "any_mark": lambda n, k: n.mark(k["task"]),
     "cases": lambda n, k: str(n.find("cells", k | {"method": k["row"]["method"]})["cases"]),
     "physics": lambda n, k: shift_label(n, k["task"], k["shift"]),
-    "named_physics": lambda n, k: shift_label(n, k["task"], k["shift"], named=True),
-    "source": lambda n, k: SOURCES[k["experiment"]],
-    "regime": lambda n, k: regime_label(n, k["row"]),
-    "planner": lambda n, k: ", the study's planner" if k["experiment"] == "planner" else "",
     "verdict": lambda n, k: verdict_of(k["row"], k["protocol"]),
-    "elsewhere": lambda n, k: PARTS.join(regime_notes(k["row"])) or DASH,
 }

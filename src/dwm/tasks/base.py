@@ -3,14 +3,12 @@
 from abc import abstractmethod
 from collections.abc import Callable
 from functools import cached_property
-from typing import Annotated, Any, ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
-from pydantic import Field
 
 from dwm.core.errors import DwmError
-from dwm.tasks.arguments import all_finite, finite, vector
-from dwm.tasks.clutter import Clocked, look_of
+from dwm.tasks.arguments import all_finite, finite, frame_size, vector
 from dwm.tasks.environment import Capability, Environment
 from dwm.tasks.shapes import Shape, View
 
@@ -26,15 +24,14 @@ def wrap(angle: np.ndarray) -> np.ndarray:
 class Task(Environment):
     """A controlled system. Its fields are its options; actions lie in [−1, 1], and 0 is null."""
 
-    # Options of the view, which change no state.
-    textured_floor: bool = False
-    distractors: Annotated[int, Field(ge=0, le=64)] = 0
-
     view: ClassVar[View]
     tolerance: ClassVar[float]  # the Gymnasium environment's default
     # For a plug-in: what it changes in the `tasks.<name>` settings, which start as `like`'s.
     like: ClassVar[str] = "tworoom"
     settings: ClassVar[dict[str, Any]] = {}
+    # For a package that adds options: those that change only the frames, and its own modules.
+    view_options: ClassVar[tuple[str, ...]] = ()
+    sources: ClassVar[tuple[str, ...]] = ()
 
     @abstractmethod
     def initial_state(self, rng: np.random.Generator) -> np.ndarray:
@@ -77,21 +74,9 @@ class Task(Environment):
         }
         return {"steps", "states", *(name for name, value in found.items() if value is not None)}
 
-    def describe(self) -> tuple[str, str]:
-        shown = [(key, value) for key, value in self if value or key not in Task.model_fields]
-        options = ", ".join(f"{key} = {value}" for key, value in shown)
-        return super().describe()[0], options or "Default"
-
-    @property
-    def cluttered(self) -> bool:
-        return self.textured_floor or self.distractors > 0
-
     def scene_states(self, states: np.ndarray, origins: np.ndarray, steps: Any) -> np.ndarray:
-        """To draw `states` (..., S) with the clutter that is there `steps` after `origins`."""
-        if not self.cluttered:
-            return states
-        more = (np.broadcast_to(x, states.shape[:-1])[..., None] for x in (look_of(origins), steps))
-        return np.concatenate([states, *more], -1)
+        """What `frames_at` needs for `states` (..., S), `steps` after their episodes' `origins`."""
+        return states
 
     def filmed(self, states: np.ndarray, stride: int = 1) -> np.ndarray:
         """Scene states of every `stride`th state of episodes (..., T, S)."""
@@ -99,21 +84,31 @@ class Task(Environment):
         return self.scene_states(states[..., steps, :], states[..., :1, :], steps)
 
     def scene_state(self, step: Any, state: np.ndarray, size: int) -> np.ndarray:
-        return self.scene_states(state, step.origin, step.steps) if self.cluttered else state
+        return state
 
     def frames_at(self, scene_states: np.ndarray, size: int, device: Any = "cpu") -> Any:
-        from dwm.tasks.render import render  # torch is slow to import, and states do not need it
+        from dwm.tasks.render import draw  # torch is slow to import, and states do not need it
 
-        return render(self, scene_states, size, device)
+        size, states = frame_size("size", size), finite("states", scene_states)
+        if states.shape[-1:] not in ((self._state_size,), (self._pose_size,)):
+            raise DwmError(f"states must have shape (..., {self._state_size}), not {states.shape}")
+        rows = np.asarray(states, np.float64).reshape(-1, states.shape[-1])
+        frames = draw(self.view, self.scene(rows) if len(rows) else [], len(rows), size, device)
+        return frames.view(*states.shape[:-1], 3, size, size)
 
     def begin_episode(self, origin: np.ndarray) -> tuple[np.ndarray, Step]:
         """Here an episode's origin is its first state."""
-        step = self.start(origin)
-        return origin, Clocked(step, origin) if self.cluttered else step
+        return origin, self.start(origin)
 
     @cached_property
     def _state_size(self) -> int:
         return len(self.initial_state(np.random.default_rng(0)))
+
+    @cached_property
+    def _pose_size(self) -> int | None:
+        state = self.initial_state(np.random.default_rng(0))
+        pose = self.from_quantities(self.quantities(state[None]))
+        return None if pose is None else pose.shape[-1]
 
     def _run(self, state: np.ndarray, actions: np.ndarray) -> tuple[Step, np.ndarray]:
         state, actions = vector("state", state, self._state_size), finite("actions", actions)

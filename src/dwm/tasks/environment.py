@@ -8,7 +8,7 @@ import numpy as np
 
 from dwm.core.schema import Settings
 
-# steps: it can be acted in, as a recording alone cannot. states: it starts from any state, and
+# steps: it can be acted in. states: it starts from any state, and
 # draws it. poses: it has `from_quantities`. reflexes: it has `heading`. twin: it has `flat_twin`.
 Capability = Literal["steps", "states", "poses", "reflexes", "twin"]
 

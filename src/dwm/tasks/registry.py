@@ -5,13 +5,14 @@ import math
 import os
 from typing import Any
 
+from dwm.core import extensions
 from dwm.core.documents import merge
 from dwm.core.errors import DwmError
 from dwm.core.names import task_name
-from dwm.core.parts import load_part
 from dwm.core.plugins import load_plugin
 from dwm.core.schema import unknown
 from dwm.core.settings import Component
+from dwm.core.switched_off import in_effect
 from dwm.tasks.base import Task
 
 # name: (module, class, the options that make it that task)
@@ -24,7 +25,6 @@ BUILT_IN: dict[str, tuple[str, str, dict[str, Any]]] = {
     "tworoom_w": ("tworoom", "TwoRoom", {"drift": (4.0, 2.0)}),
     "ball_in_cup": ("ball_in_cup", "BallInCup", {}),
 }
-SOURCES = ("recording", "environment")  # a task whose options have one of these is external
 
 
 def _task(name: str, plugin: str | None, options: dict[str, Any]) -> Task:
@@ -39,7 +39,12 @@ def _task(name: str, plugin: str | None, options: dict[str, Any]) -> Task:
         key, family, defaults = name, load_plugin(plugin, Task), {}  # type: ignore[type-abstract]
     else:
         raise DwmError(f"plugin must be the path of a Python file, not {plugin!r}")
-    return family.parse(defaults | options, f"tasks.{key}.options")
+    own = {name: value for name, value in options.items() if name in family.model_fields}
+    others = in_effect({name: value for name, value in options.items() if name not in own})
+    for name in others:  # another package may have a subclass with this option
+        if name not in family.model_fields and name in extensions.registered("task_options"):
+            family = extensions.load("task_options", name)(family)
+    return family.parse(defaults | own | others, f"tasks.{key}.options")
 
 
 def make_task(name: str, plugin: str | None = None, /, **options: Any) -> Task:
@@ -50,14 +55,20 @@ def make_task(name: str, plugin: str | None = None, /, **options: Any) -> Task:
     return _task(name, plugin, options)
 
 
+def _external_kind(component: Component) -> str | None:
+    """The option by which another package knows the task to be one of its own, if there is one."""
+    if component.plugin is not None or component.name in BUILT_IN:
+        return None
+    return next((key for key in extensions.registered("tasks") if key in component.options), None)
+
+
 def is_external(component: Component) -> bool:
-    own = component.plugin is not None or component.name in BUILT_IN
-    return not own and any(key in component.options for key in SOURCES)
+    return _external_kind(component) is not None
 
 
 def build_environment(component: Component, /, **changes: Any) -> Any:
     """An `Environment`, with the methods of its capabilities too."""
-    if is_external(component):
+    if kind := _external_kind(component):
         options = merge(component.options, changes)
-        return load_part("external_task").parse(options, f"tasks.{component.name}.options")
+        return extensions.load("tasks", kind).parse(options, f"tasks.{component.name}.options")
     return _task(component.name, component.plugin, component.options | changes)

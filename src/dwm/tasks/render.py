@@ -5,21 +5,14 @@ is computed, so the cost follows what moves and not the frame's area.
 """
 
 import math
-from functools import lru_cache
-from typing import TYPE_CHECKING
 
 import numpy as np
 import torch
-import torch.nn.functional as F
 from torch import Tensor
 
 from dwm.core.errors import DwmError
-from dwm.tasks.arguments import finite, frame_size
-from dwm.tasks.clutter import KNOTS, LOOK, distractors, floor_colours
+from dwm.tasks.environment import Environment
 from dwm.tasks.shapes import Shape, View
-
-if TYPE_CHECKING:
-    from dwm.tasks.base import Task
 
 SPOT_REACH = 3.6  # deviations beyond which a Gaussian spot rounds to nothing in 8 bits
 
@@ -49,7 +42,7 @@ def _coverage(shape: Shape, dx: Tensor, dy: Tensor, pose: Tensor, scale: float) 
     return (radius + 0.5 - distance).clamp_(0, min(1, 2 * (radius + width)))
 
 
-def _paint(frames: Tensor, shape: Shape, view: View) -> None:
+def paint(frames: Tensor, shape: Shape, view: View) -> None:
     n, _, size, _ = frames.shape
     scale, flip = size / view.side, -1 if view.y_up else 1
     patch = min(size, math.ceil(2 * _reach(shape) * scale) + 2)
@@ -72,61 +65,40 @@ def _paint(frames: Tensor, shape: Shape, view: View) -> None:
     flat.scatter_(2, index, under.addcmul_(colour - under, alpha).round_().byte())
 
 
-@lru_cache(maxsize=32)
-def _backdrop(
-    kind: type["Task"], size: int, device: torch.device, grey: int | None = None
-) -> Tensor:
-    floor = kind.view.colour if grey is None else (grey,) * 3
-    frame = torch.tensor(floor, dtype=torch.uint8, device=device)
-    frame = frame.view(1, 3, 1, 1).repeat(1, 1, size, size)
-    for shape in kind.view.backdrop:
-        _paint(frame, shape, kind.view)
-    return frame
+_BACKDROPS: dict[tuple, tuple[View, Tensor]] = {}  # each keeps its view, so that no id comes twice
 
 
-def _textured(kind: type["Task"], size: int, device: torch.device, looks: np.ndarray) -> Tensor:
-    """The backdrop, on the floor of each look."""
-    looks, which = np.unique(looks, return_inverse=True)
-    colours = torch.from_numpy(floor_colours(kind.view, looks)).float().to(device)
-    knots = torch.eye(KNOTS, device=device)[None, None]
-    spread = F.interpolate(knots, (size, KNOTS), mode="bicubic")[0, 0]
-    floors = (spread @ colours @ spread.T).clamp_(0, 255)
-    black, white = (_backdrop(kind, size, device, grey).float() for grey in (0, 255))
-    frames = black.addcmul(floors, (white - black) / 255).round_().byte()
-    return frames.index_select(0, torch.from_numpy(which).to(device))
-
-
-def _pose_size(task: "Task") -> int | None:
-    state = task.initial_state(np.random.default_rng(0))
-    pose = task.from_quantities(task.quantities(state[None]))
-    return None if pose is None else pose.shape[-1]
-
-
-def render(
-    task: "Task", states: np.ndarray, size: int, device: torch.device | str = "cpu"
-) -> Tensor:
-    """Frames (..., 3, size, size), uint8, of `states` (..., S), or of `from_quantities`' poses.
-
-    Only `scene_states` show a task's clutter, since a state does not say which episode it is from.
-    """
-    if not hasattr(task, "scene"):
-        raise DwmError(f"task must be a Task, as make_task gives, not {task!r}")
-    states, size = finite("states", states), frame_size("size", size)
-    last = states.shape[-1:]
-    cluttered = task.cluttered and last == (task._state_size + LOOK,)
-    if not cluttered and last != (task._state_size,) and last != (_pose_size(task),):
-        raise DwmError(f"states must have shape (..., {task._state_size}), not {states.shape}")
+def backdrop(view: View, size: int, device: torch.device | str, grey: int | None = None) -> Tensor:
+    """What never moves, (1, 3, size, size): on the view's own floor, or on a `grey` one."""
     try:
         device = torch.empty(0, device=device).device
     except (RuntimeError, TypeError, AssertionError) as error:
         raise DwmError(f"cannot draw on device {device!r}: {error}") from error
-    flat = np.asarray(states, np.float64).reshape(-1, states.shape[-1])
-    frames = _backdrop(type(task), size, device).repeat(len(flat), 1, 1, 1)
-    behind: list[Shape] = []
-    if cluttered and len(flat):
-        flat, (looks, steps) = flat[:, :-LOOK], flat[:, -LOOK:].T
-        frames = _textured(type(task), size, device, looks) if task.textured_floor else frames
-        behind = distractors(task.view, task.distractors, looks, steps)
-    for shape in [*behind, *task.scene(flat)] if len(flat) else ():
-        _paint(frames, shape, task.view)
-    return frames.view(*states.shape[:-1], 3, size, size)
+    key = id(view), size, device, grey
+    if key not in _BACKDROPS:
+        floor = view.colour if grey is None else (grey,) * 3
+        frame = torch.tensor(floor, dtype=torch.uint8, device=device)
+        frame = frame.view(1, 3, 1, 1).repeat(1, 1, size, size)
+        for shape in view.backdrop:
+            paint(frame, shape, view)
+        _BACKDROPS[key] = view, frame
+    return _BACKDROPS[key][1]
+
+
+def draw(
+    view: View, shapes: list[Shape], count: int, size: int, device: torch.device | str
+) -> Tensor:
+    """`count` frames of the backdrop, with these shapes over it."""
+    frames = backdrop(view, size, device).repeat(count, 1, 1, 1)
+    for shape in shapes:
+        paint(frames, shape, view)
+    return frames
+
+
+def render(
+    task: Environment, states: np.ndarray, size: int, device: torch.device | str = "cpu"
+) -> Tensor:
+    """Frames (..., 3, size, size), uint8, of `states` (..., S), or of `from_quantities`' poses."""
+    if not hasattr(task, "scene"):
+        raise DwmError(f"task must be a Task, as make_task gives, not {task!r}")
+    return task.frames_at(states, size, device)

@@ -12,6 +12,7 @@ from dwm.data.store import Store
 from dwm.data.windows import Windows
 from dwm.model.encoding import proprio_at
 from dwm.model.world_model import WorldModel
+from dwm.objectives.base import are_features
 from dwm.training.checkpoint import Checkpoint
 from dwm.training.frame_cache import FrameCache
 from dwm.training.recipe import Recipe
@@ -34,7 +35,7 @@ class Batches:
     def __init__(self, store: Store, recipe: Recipe, ahead: int = 1) -> None:
         self.windows = Windows.of(store, "train", recipe.model, ahead)
         self.size, count = recipe.train.batch_size, len(self.windows)
-        if store.stored_frames and 2 <= count < self.size:
+        if not store.drawn and 2 <= count < self.size:  # no more can be collected
             print(f"A batch has all {count} windows, in place of {self.size}.", file=sys.stderr)
             self.size = count
         self.per_epoch = count // self.size
@@ -63,7 +64,7 @@ class Batches:
             idle, count = self._idle, self._idle_count
             chosen = rng_for(*self._name, "idle", step).integers(len(idle), size=count)
             idle_frames = idle.frames(chosen, size, model.device).flatten(0, 1)
-            if frames.is_floating_point():
+            if are_features(frames):
                 idle_frames = model.encoder.features(idle_frames)
             frames[:count] = idle_frames.view_as(frames[:count])
             actions[:count] = idle[chosen][1]

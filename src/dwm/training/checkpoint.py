@@ -13,16 +13,14 @@ from torch import Tensor
 from dwm.core.arrays import read_arrays, write_arrays
 from dwm.core.errors import DwmError
 from dwm.core.files import as_path
-from dwm.core.parts import load_part
 from dwm.core.seeds import seed_for
 from dwm.model import checks
 from dwm.model.fast import accelerate
 from dwm.model.weights import arrays_of, load_arrays
-from dwm.model.world_model import Architecture, WorldModel
+from dwm.model.world_model import WorldModel
 from dwm.objectives.base import Objective
-from dwm.objectives.registry import build_objective
 from dwm.tasks.registry import build_environment
-from dwm.training.recipe import Recipe
+from dwm.training.recipe import Recipe, recipe_in
 
 STALE = "stale."  # before the names of those statistics, in the file
 
@@ -50,21 +48,10 @@ class Checkpoint:
     ) -> Self:
         """The same initial world model for every objective, given a task and a seed."""
         action_dim = action_dim or build_environment(recipe.task).action_dim
-        architecture = Architecture(
-            encoder=recipe.encoder,
-            model=recipe.model,
-            action_dim=action_dim,
-            proprio_dim=proprio_dim or len(recipe.encoder.proprio),
-            keeps_range=recipe.keeps_range,
-            relative=recipe.relative,
-        )
         with torch.random.fork_rng(devices=[]):
             torch.default_generator.manual_seed(seed_for("init", recipe.task.name, recipe.seed))
-            if recipe.adapted:
-                model = load_part("adapted_model")(architecture, recipe.adapted)
-            else:
-                model = WorldModel(architecture)
-            objective = build_objective(recipe.objective, architecture)
+            model = recipe.build_model(action_dim, proprio_dim or len(recipe.encoder.proprio))
+            objective = recipe.build_objective(model.architecture)
         accelerate(model)
         accelerate(objective)
         try:
@@ -76,8 +63,7 @@ class Checkpoint:
     def load(cls, path: str | Path, device: torch.device | str = "cpu") -> Self:
         """A checkpoint in evaluation mode, with gradients off."""
         header, arrays = read_arrays(as_path(path), "checkpoint")
-        recipe = Recipe.parse(header.get("recipe"), f"{path}: recipe")
-        recipe = recipe.but(**{k: header[k] for k in ("cem", "holds", "relative") if k in header})
+        recipe = recipe_in(header, str(path))
         action_dim = len(arrays.get("model.action_mean", ())) // recipe.model.stride
         proprio_dim = len(arrays.get("model.proprio.0.weight", ()))
         checkpoint = cls.untrained(recipe, device, action_dim, proprio_dim)
@@ -109,14 +95,8 @@ class Checkpoint:
         return stale
 
     def save(self, path: str | Path) -> None:
-        header = {
-            "recipe": self.recipe.model_dump(mode="json"),
-            "cem": self.recipe.cem.model_dump() if self.recipe.cem else None,
-            "holds": self.recipe.holds,
-            "relative": self.recipe.relative,
-        }
         stale = {STALE + name: values for name, values in self.stale_statistics.items()}
-        write_arrays(as_path(path), "checkpoint", header, self.arrays() | stale)
+        write_arrays(as_path(path), "checkpoint", self.recipe.header(), self.arrays() | stale)
 
     @property
     def has_world_head(self) -> bool:

@@ -9,8 +9,7 @@ import torch
 from torch import Tensor
 from torch.nn.utils import clip_grad_norm_, parameters_to_vector
 
-from dwm.core.parts import load_part
-from dwm.core.settings import Optimiser, Train
+from dwm.core.settings import Train
 from dwm.objectives.base import Term
 from dwm.training.checkpoint import Checkpoint
 
@@ -25,12 +24,12 @@ def learning_rate(settings: Train, step: int, steps: int, epochs: int) -> float:
     return settings.lr * (1 + math.cos(math.pi * (step + 1 - warmup) / (steps + 1 - warmup))) / 2
 
 
-def build_optimiser(
-    name: Optimiser, parameters: Iterable[Tensor], lr: float, weight_decay: float
-) -> torch.optim.Optimizer:
-    if name == "adamw":
-        return torch.optim.AdamW(parameters, lr, weight_decay=weight_decay, fused=True)
-    return load_part(name)(parameters, lr, weight_decay)
+# From the parameters, the rate and the weight decay.
+NewOptimiser = Callable[[Iterable[Tensor], float, float], torch.optim.Optimizer]
+
+
+def adamw(parameters: Iterable[Tensor], lr: float, weight_decay: float) -> torch.optim.Optimizer:
+    return torch.optim.AdamW(parameters, lr, weight_decay=weight_decay, fused=True)
 
 
 def _joined(parameters: list[Tensor]) -> Tensor:
@@ -62,12 +61,12 @@ def _clip_joined(parameters: list[Tensor], most: float) -> Tensor:
 class Learner:
     """A model, its objective and their optimiser."""
 
-    def __init__(self, run: Checkpoint) -> None:
+    def __init__(self, run: Checkpoint, optimiser: NewOptimiser = adamw) -> None:
         self.run = run
         self.settings = run.recipe.train
         self.parameters: list[Tensor] = [*run.model.parameters(), *run.objective.parameters()]
         ours = not run.recipe.has_foreign_parts  # others' may be of any type, or be frozen by turns
-        self.joined = ours and run.model.device.type == "cpu" and self.settings.optimiser == "adamw"
+        self.joined = ours and run.model.device.type == "cpu" and optimiser is adamw
         if self.joined:
             self.parameters = []
             # Apart, so that a world head with no gradient leaves the model's norm to the bit.
@@ -75,16 +74,14 @@ class Learner:
                 trained: list[Tensor] = [p for p in part.parameters() if p.requires_grad]
                 if trained:
                     self.parameters.append(_joined(trained))
-        self.optimiser = build_optimiser(
-            self.settings.optimiser, self.parameters, self.settings.lr, self.settings.weight_decay
-        )
+        self.optimiser = optimiser(self.parameters, self.settings.lr, self.settings.weight_decay)
         # The objective's pass holds the whole model and every loss. Only updates take the compiled
         # one, so that a pass with no gradients compiles nothing.
         self.terms: Callable[..., dict[str, Term]] = run.objective
         if self.settings.compile in (True, run.model.device.type):
             warnings.filterwarnings("ignore", module="torch._inductor")  # its advice on speed
             # On CUDA this mode replays each pass as one graph of kernels.
-            self.terms = torch.compile(run.objective, mode="reduce-overhead", dynamic=False)
+            self.terms = torch.compile(run.objective, mode="reduce-overhead")
 
     def step(
         self, frames: Tensor, actions: Tensor, lr: float, proprio: np.ndarray | None = None

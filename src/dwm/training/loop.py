@@ -6,17 +6,16 @@ import torch
 from torch import Tensor
 
 from dwm.core.errors import DwmError
-from dwm.core.parts import load_part
 from dwm.core.progress import progress
 from dwm.core.seeds import rng_for, seed_for
 from dwm.data.store import Store
-from dwm.data.windows import Windows, action_range, action_statistics
+from dwm.data.windows import Windows, action_statistics
 from dwm.model.pixels import fit_background
 from dwm.model.world_model import WorldModel
 from dwm.training.batch_norm import ends_stale, refresh_batch_norm
 from dwm.training.batches import Batches, frames_ahead
 from dwm.training.checkpoint import Checkpoint
-from dwm.training.frame_cache import cache_frames
+from dwm.training.frame_cache import FrameCache, cache_frames
 from dwm.training.held_out import HeldOutLog
 from dwm.training.learner import Learner, learning_rate
 from dwm.training.recipe import Recipe
@@ -32,14 +31,8 @@ def _initialise(model: WorldModel, windows: Windows) -> None:
     mean, deviation = action_statistics(episodes)
     model.action_mean.copy_(model.tensor(mean).repeat(model.stride))
     model.action_std.copy_(model.tensor(deviation).repeat(model.stride))
-    if model.architecture.relative:
-        model.predictor.fit(episodes.action_blocks(), deviation)  # type: ignore[operator]
-    if model.action_range is not None:
-        model.action_range.copy_(model.tensor(action_range(episodes)))
     places = windows.locate(windows.sample(rng_for("background"), BACKGROUND_FRAMES))
     fit_background(model.encoder, episodes.frames_at(*places, model.image_size, model.device))
-    if model.architecture.encoder.part == "components":
-        model.encoder.fit(windows, rng_for("components"))
     for layer in model.encoder.modules():
         if callable(initialise := getattr(layer, "initialise", None)):  # a `Backbone`'s
             initialise()
@@ -58,32 +51,29 @@ def _means(recent: list[dict[str, Tensor]], where: str) -> dict[str, float]:
     return means
 
 
-def train(
-    recipe: Recipe,
-    store: Store,
-    device: torch.device | str = "cpu",
-    snapshots: Snapshots | None = None,
-) -> tuple[Checkpoint, Curve]:
-    task = recipe.task.name
-    if store.task.name != task:
-        raise DwmError(f"{store.folder} holds {store.task.name}, not {task}")
+def prepare(recipe: Recipe, store: Store, device: torch.device | str) -> tuple[Checkpoint, Batches]:
+    """An untrained model that has the statistics of these episodes, and its batches."""
+    if store.task.name != recipe.task.name:
+        raise DwmError(f"{store.folder} holds {store.task.name}, not {recipe.task.name}")
     action_dim = store.split("train").actions_at(0, 0).size
-    proprio_dim = store.proprio_size(recipe.encoder.proprio)
-    if recipe.objective.name == "compact":
-        recipe = load_part("choose_latent")(recipe, store)
-    # With a history of one frame there is no earlier action for a change to count from.
-    relative = store.relative if recipe.model.history > 1 else []
-    recipe = recipe.but(holds=store.holds, relative=relative)
-    run = Checkpoint.untrained(recipe, device, action_dim, proprio_dim)
-    model, learner = run.model, Learner(run)
+    run = Checkpoint.untrained(
+        recipe, device, action_dim, store.proprio_size(recipe.encoder.proprio)
+    )
     batches = Batches(store, recipe, frames_ahead(run, store))
-    _initialise(model, batches.windows)
-    if recipe.encoder.bodies:
-        rng = rng_for("bodies", task, recipe.seed)
-        cache = load_part("body_features")(model, batches.windows, rng)
-    else:
-        cache = cache_frames(model, batches.windows, drawn=not store.stored_frames)
+    _initialise(run.model, batches.windows)
+    return run, batches
 
+
+def fit(
+    learner: Learner,
+    store: Store,
+    batches: Batches,
+    cache: FrameCache | None,
+    snapshots: Snapshots | None,
+) -> Curve:
+    """Make every update of the learner's model, and freeze it."""
+    run = learner.run
+    model, recipe, task = run.model, run.recipe, run.recipe.task.name
     snapshots = snapshots or Snapshots(None)
     first, curve = snapshots.restore(run, learner.optimiser)
     steps = recipe.updates or recipe.epochs * batches.per_epoch
@@ -110,6 +100,15 @@ def train(
     if ends_stale(recipe.train, steps):
         refresh_batch_norm(run, batches, cache, steps)
     run.frozen()
-    if recipe.train.refit and recipe.train.refit.updates:
-        load_part("refit")(run, recipe.train.refit, store, cache)
-    return run, curve
+    return curve
+
+
+def train(
+    recipe: Recipe,
+    store: Store,
+    device: torch.device | str = "cpu",
+    snapshots: Snapshots | None = None,
+) -> tuple[Checkpoint, Curve]:
+    run, batches = prepare(recipe, store, device)
+    cache = cache_frames(run.model, batches.windows, store.drawn)
+    return run, fit(Learner(run), store, batches, cache, snapshots)

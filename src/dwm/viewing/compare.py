@@ -14,7 +14,6 @@ from dwm.core.names import label
 from dwm.core.seeds import seed_for
 from dwm.data.collect import run_episode
 from dwm.model.encoding import encode_at, foresee
-from dwm.tasks.render import render
 from dwm.viewing.film import SIZE, Animation, Picture, animate, strip
 from dwm.viewing.models import Trained
 from dwm.viewing.replay import Replay
@@ -102,7 +101,7 @@ def long_rollout(results: Results, task: str, episode: int = 0, chunks: int = 8)
     seed = seed_for("long rollout", episode)
     states, actions, _ = run_episode(world, seed, (last + chunks) * stride, stride)
     seen = world.filmed(states, stride)
-    rows = {"real": render(world, seen[last:], SIZE)}
+    rows = {"real": world.frames_at(seen[last:], SIZE)}
     for trained in models:
         model = trained.checkpoint.model
         imagined = foresee(model, encode_at(model, world, seen[: last + 1]), actions)

@@ -78,6 +78,9 @@ class Trained:
                 raise DwmError(unknown(what, name, list(known)))
         seed = results.first_seed if seed is None else seed
         shipped = results.root / layout.CHECKPOINTS / task / method
+        lent = (
+            results.root.resolve().parent / layout.CHECKPOINTS / task / method
+        )  # to a study within
         suffix = f"_variant@{variant}" if variant else f"@{task}-{method}"
 
         def locate(kind: str, name: str) -> Path:
@@ -85,7 +88,7 @@ class Trained:
             if name not in results.jobs.get(job, {}).get("files", ()):
                 raise DwmError(f"the study has no {job}")
             folder, checksum = results.jobs[job]["folder"], results.jobs[job]["files"][name]
-            for path in (results.root / folder / name, shipped / name):
+            for path in (results.root / folder / name, shipped / name, lent / name):
                 if path.exists() and sha256(path) == checksum:
                     return path
             if results.root.name == layout.PAPER_SCALE:

@@ -15,7 +15,6 @@ from dwm.core.errors import DwmError
 from dwm.core.names import label, task_name
 from dwm.core.schema import unknown
 from dwm.core.settings import HISTORY, STRIDE
-from dwm.evaluation.recorded import cem_of, evaluation_of, facts_of
 from dwm.model.encoding import foresee, proprio_at
 from dwm.model.world_model import WorldModel
 from dwm.planning.cases import judge
@@ -27,12 +26,14 @@ from dwm.planning.trials import planner_rng
 from dwm.tasks.goals import background, with_goal
 from dwm.viewing.film import SIZE
 from dwm.viewing.models import NotAtHandError, Trained, flag_of
+from dwm.viewing.recorded import cem_of, evaluation_of, facts_of
 
 
 class Replay:
     def __init__(self, results: Results, index: int) -> None:
         """`index` is the row's number in `results.planning`."""
         self.results, self.row = results, results.planning.loc[index].to_dict()
+        self._index = index
         test = evaluation_of(results, self.row)
         self.facts = facts_of(results, self.row["task"], self.row["variant"])
         self.task = test.task
@@ -67,6 +68,15 @@ class Replay:
         """Of the frames in its pictures: no less than the models see."""
         return max(SIZE, self.facts["settings"]["encoder"]["image_size"])
 
+    @property
+    def _has_own_training(self) -> bool:
+        """Whether the job behind this row used another model than its run's."""
+        row, jobs = self.row, self.results.jobs
+        records = self.results.source_of(self._index)[0]
+        used = jobs.get(records.name, {}).get("lineage", {}).get("model")
+        usual = jobs.get(f"train@{row['task']}-{row['method']}-{row['train_seed']}", {}).get("key")
+        return bool(used and not row["variant"] and used != usual)
+
     def frames(self, size: int) -> Tensor:
         """One for each of `states`."""
         return self.task.frames_along(self.case.origin, self._all_actions, self._rows, size)
@@ -81,7 +91,7 @@ class Replay:
         if "states" not in self.task.capabilities or self.task.needs_success_head:
             return frames
         size = frames.shape[-1]
-        bare = self.task.frames_at(self.case.goal, size)  # of clutter, which is no part of a goal
+        bare = self.task.frames_at(self.case.goal, size)  # with only the task in view
         return with_goal(frames, bare, background(self.task, size))
 
     def goal_frame(self, size: int) -> Tensor:
@@ -118,11 +128,13 @@ class Replay:
         row = self.row
         if not self._has_model:
             return None, "A control or an agent has no model here."
-        if row["shift"] and row["variant"]:
-            return None, "An adapted model is not kept; `dwm adapt` makes it."
-        pinned = f"pinned@{row['task']}-{row['method']}-{row['train_seed']}"
-        if row["experiment"] == "adapt" and pinned in self.results.jobs:
-            return None, "Its model has the loss of study.adapt, and is not the main run's."
+        if row["variant"] and row["variant"] not in self.results.study["variants"]:
+            return None, "Its model was made from a trained one, and is not kept."
+        if row["experiment"] != "main" and self._has_own_training:
+            return (
+                None,
+                "Its model was trained for this experiment alone, and is not the main run's.",
+            )
         try:
             return Trained.find(
                 self.results, row["task"], row["method"], row["train_seed"], row["variant"]
@@ -153,7 +165,8 @@ class Replay:
     def plan_again(self) -> Solution:
         """The episode's first solve, with the random numbers that it had."""
         trained, row = self._require_model(), self.row
-        cem = cem_of(self.facts, "" if row["experiment"] == "planner" else row["method"])
+        method = "" if row["experiment"] == "planner" else row["method"]
+        cem = cem_of(self.facts, method, trained.checkpoint.recipe.cem_class)
         planner = Planner(
             trained.checkpoint.model, cem, trained.success_head, self.task.action_limits()
         )

@@ -4,18 +4,8 @@ output: .
 
 study:
   tasks: [pusht_w, reacher_w, tworoom_w, pusht, reacher, tworoom, ball_in_cup]
-  methods: [lewm, dwm, compact]
+  methods: [lewm, dwm]
   seeds: [0, 1, 2, 3, 4]
-  cameras: [compact]
-  adapt:
-    shifts: {pusht_w: [strong], reacher_w: [mild, strong], tworoom_w: [mild, strong]}
-    clips: [4, 32, 256]
-    episodes: [4, 32, 256]
-    cases: 128
-    updates: 500
-    ways: {compact: [auto]}
-    seeds: {compact: 3}
-    loss: paper
 
 loss:
   lambda_sig: 0.09
@@ -50,22 +40,7 @@ cem: {samples: 64, elites: 8, iterations: 5, horizon: 5, hold: true, solver: cem
 diagnostics: {windows: 2000, actions: 16}
 success_head: {examples: 30000, steps: 2000, width: 128}
 
-objectives:
-  compact:
-    anchor: 1.0
-    sigreg: 0.04
-    inverse: 0.5
-    frames_ahead: 6
-    overrides:
-      encoder: {latent: 16, bodies: 4}
-      model: {predictor: mlp, width: 128, depth: 5, residual: true}
-      train:
-        optimiser: soap
-        lr: 0.01
-        batch_size: 48
-        refit: {updates: 3500, batch_size: 512, lr: 0.02, optimiser: soap, weight_decay: 0.02}
-      updates: 1800
-      cem: {samples: 400, elites: 12, iterations: 3, within_data: true}
+objectives: {}
 
 tasks:
   pusht_w:
@@ -85,7 +60,6 @@ tasks:
       g60_30: {gravity: [60, 30]}
       g25_60: {gravity: [25, 60]}
       g0_0: {gravity: [0, 0]}
-      strong: {gravity: [0, -300]}
   reacher_w:
     options: {gravity: 8.5, gravity_axis: plane}
     data: {episodes: 12000, steps: 50, held_out_episodes: 400, held_out_steps: 115, hold: 5}
@@ -95,9 +69,6 @@ tasks:
     audited_seeds: 1
     paper: {cases: 50, planner_seeds: 3, simulator_cases: 25, offset: 25, budget: 200, tolerance: 0.15, judged: any_step}
     strict: {cases: 512, planner_seeds: 1, simulator_cases: 64, offset: 25, budget: 25, tolerance: 0.03, judged: deadline}
-    shifts:
-      mild: {gravity: 7.5}
-      strong: {gravity: 5}
   tworoom_w:
     options: {drift: [4, 2]}
     data: {episodes: 12000, steps: 50, held_out_episodes: 2000, held_out_steps: 115, hold: 5}
@@ -107,9 +78,6 @@ tasks:
     audited_seeds: 1
     paper: {cases: 50, planner_seeds: 3, simulator_cases: 50, offset: 90, budget: 125, tolerance: 16, judged: any_step}
     strict: {cases: 512, planner_seeds: 1, simulator_cases: 256, offset: 20, budget: 25, tolerance: 16, judged: deadline, goals: uniform}
-    shifts:
-      mild: {drift: [1.5, 3.5]}
-      strong: {drift: [-2, 3]}
   pusht:
     options: {gravity: [0, 0], damping: 0, data_policy: gentle, yielding_pusher: true}
     data: {episodes: 20000, steps: 40, held_out_episodes: 400, held_out_steps: 115, hold: 5}
@@ -222,53 +190,3 @@ variants:
     loss: paper
     grid: {method: [lewm, dwm], loss.lambda_sig: {a: 0.09, b: 0.01, c: 0.03, d: 0.27}}
     name: '{method}_{lambda_sig}'
-  latent:
-    experiment: regime
-    loss: paper
-    grid:
-      - {task: [pusht_w], seeds: [[0]], encoder.latent: [8, 32], method: [lewm, dwm]}
-      - {task: [reacher_w], seeds: [[0, 1]], encoder.latent: [8, 32], method: [lewm, dwm]}
-    name: '{task}_latent{latent}_{method}'
-  pusht_w_residual:
-    experiment: regime
-    task: pusht_w
-    seeds: [0]
-    loss: paper
-    overrides: {model.residual: true}
-    grid: {method: [lewm, dwm]}
-  pusht_w_positions_dwm:
-    experiment: regime
-    task: pusht_w
-    method: dwm
-    seeds: [0]
-    loss: paper
-    overrides: {objectives.dwm.every_position: true}
-
-  parts:
-    experiment: parts
-    task: pusht_w
-    method: compact
-    grid:
-      - overrides:
-          no_bodies: {encoder: {bodies: 0, moments: 6}}
-      - task: [pusht_w, reacher_w]
-        overrides:
-          no_correction: {encoder.without: [correction]}
-      - overrides:
-          no_anchor: {objectives.compact.anchor: 0.0}
-          short_windows: {objectives.compact.frames_ahead: 1}
-          no_refit: {train.refit.updates: 0}
-          adamw: {train: {optimiser: adamw, lr: 0.003, refit: {updates: 3500, optimiser: adamw, lr: 0.003}}}
-          transformer: {model: {predictor: transformer, width: 64, depth: 2}, updates: 900, train.refit.updates: 1000, cem: {samples: 100, elites: 8}}
-          floor_every_blob: {options.textured_floor: true, encoder.without: [heaviest]}
-    name: '{task}_{overrides}'
-  reacher_w_no_augmentation: {experiment: camera, task: reacher_w, method: compact, overrides: {encoder.without: [augmentation]}}
-  clutter:
-    experiment: clutter
-    seeds: [0, 1]
-    loss: paper
-    grid:
-      task: [pusht_w, reacher_w]
-      overrides: {floor: {options.textured_floor: true}, distractors: {options.distractors: 3}}
-      method: [lewm, dwm, compact]
-    name: '{task}_{overrides}_{method}'

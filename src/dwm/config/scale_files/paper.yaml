@@ -9,8 +9,6 @@ train: {lr: 0.00005, batch_size: 128, warmup: 0.01, schedule: epoch, precision: 
 cem: {samples: 300, elites: 30, iterations: 10, hold: false}
 diagnostics: {windows: 4000}
 success_head: {examples: 100000, steps: 10000, width: 512}
-# Not the paper's, and never tried: fewer updates than any task's DWM has at this scale.
-objectives: {compact: {overrides: {updates: 15000, train: {refit: {updates: 40000}}}}}
 
 every_task:
   data: {steps: 200, held_out_episodes: 500, held_out_steps: 200, hold: 1}

@@ -6,14 +6,7 @@ train: {batch_size: 16}
 cem: {samples: 6, elites: 2, iterations: 2}
 diagnostics: {windows: 24, actions: 3}
 success_head: {examples: 32, steps: 5, width: 8}
-study: {most_variant_updates: 4, adapt: {clips: [2], episodes: [2], cases: 4, updates: 2}}
-objectives:
-  compact:
-    overrides:
-      model: {width: 16}
-      train: {batch_size: 16, refit: {updates: 3}}
-      updates: 4
-      cem: {samples: 8, elites: 3}
+study: {most_variant_updates: 4}
 
 every_task:
   data: {episodes: 16, held_out_episodes: 12}

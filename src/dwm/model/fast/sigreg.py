@@ -8,8 +8,11 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from dwm.losses import sigreg as plain_sigreg
 from dwm.model.fast.linear import linear
+from dwm.model.fast.plain import is_edited
 
+RUNS_PLAIN = is_edited(plain_sigreg)
 KNOTS = 17
 T_MAX = 3.0
 SPACING = T_MAX / (KNOTS - 1)
@@ -58,6 +61,8 @@ def sigreg(z: Tensor, directions: int) -> Tensor:
     """SIGReg of latents (B, T, D), on `directions` fresh unit vectors, averaged over T."""
     with torch.autocast(z.device.type, enabled=False):
         z = z.to(torch.promote_types(z.dtype, torch.float32))
+        if RUNS_PLAIN:
+            return plain_sigreg(z, directions)
         basis = F.normalize(torch.randn(z.shape[-1], directions, device=z.device), dim=0)
         projections = linear(z, basis.T.to(z.dtype))
         return _EppsPulley.apply(projections.transpose(0, 1).contiguous())

@@ -11,7 +11,7 @@
 #let weights = numbers.study.methods.at("dwm", default: (:))
 #holds(
   params.scale == "cpu" and numbers.study.left_out == () and params.study.seeds.len() == 5
-    and params.study.methods == ("lewm", "dwm", "compact") and "agents" not in numbers.study,
+    and params.study.methods == ("lewm", "dwm") and "agents" not in numbers.study,
   "the whole study, at the cpu scale",
 )
 #holds((weights.lambda_sig, weights.lambda_wc, weights.lambda_orth) == (0.09, 0.3, 0.5), "the paper's loss weights")
@@ -47,7 +47,6 @@
   let d = if variants { one("diagnostics", variant: rung(task).variants.dwm) } else { diagnosed(task, "dwm") }
   d.at("probe_" + guess + "_mse") / d.probe_present_mse
 })
-#let standing(method, experiment: "main") = one("standings", method: method, experiment: experiment).mean
 #let two = fixed.with(digits: 2)
 #let whole = percent.with(digits: 0)
 #let frame = params.tasks.pusht_w.encoder.image_size
@@ -109,8 +108,7 @@ predicts better, and holds up under new gravities. We test each claim, and find 
 
 Figures 1 to 4 and Tables 1 to 5 regenerate the paper's, under its own numbers. Those with an A are our additions. Brackets hold 95% intervals.
 
-#pictured("figure1", of: 1, width: 58%, placement: auto)[One episode, and what each model expects of its actions from the history alone. The top row leaves the actions out, and a green shadow is where they really lead.
-  Compact is a method of ours (@sec:extensions).]
+#pictured("figure1", of: 1, width: 62%, placement: auto)[One episode, and what each model expects of its actions from the history alone. The top row leaves the actions out, and a green shadow is where they really lead.]
 
 *Related work.* DINO-WM @dinowm plans in the features of a frozen encoder, and LeWM learns its encoder with the predictor. Delta-JEPA @delta requires that the action can be read from the latent's
 change, and MotionJEPA @motion repairs LeWM's failure on a floor whose texture is new in each episode. Two works separate world from action with no second head: Dueling World Models @dueling subtract
@@ -128,7 +126,7 @@ description (@tab:table5, @fig:tasks). One reading had to change: along the axis
 moves nothing, so ours acts in the arm's plane.
 
 #tabled("table5", of: 5, placement: auto, size: 7.5pt)
-#pictured("tasks", width: 92%, placement: auto)[Each task from one start, and after a while in which nobody acts. The last column is PushT-W with clutter. The small models see these frames at #frame².]
+#pictured("tasks", width: 92%, placement: auto)[Each task from one start, and after a while in which nobody acts. The small models see these frames at #frame².]
 
 == LeWM and DWM
 
@@ -204,11 +202,11 @@ LeWM's own code also lowers its rate at every update, which leaves the statistic
 #let final = numbers.claims.map(c => c.verdicts.at(if c.findings.any(f => f.protocol == "strict") { "strict" } else { "paper" }))
 #let count(verdict) = final.filter(v => v == verdict).len()
 
-We drew #final.len() claims from the paper (@tab:verdicts). By the strict verdict, or the only one that a claim has, we count #count("supported") supported, #count("contradicted") contradicted,
+We drew #final.len() claims from the paper (@tab:short_verdicts). By the strict verdict, or the only one that a claim has, we count #count("supported") supported, #count("contradicted") contradicted,
 #count("inconclusive") inconclusive and #count("untestable here") untestable here. A claimed gain is contradicted if ours is clearly smaller than the paper's, which does not say that DWM is worse.
 These are verdicts on our rebuild, at the cpu scale unless the table says otherwise, and @sec:ledger has the rule and the evidence.
 
-#tabled("verdicts", placement: auto)
+#tabled("short_verdicts", placement: auto)
 
 == Planning
 
@@ -225,16 +223,14 @@ near the goal at any step counts, so random actions solve #whole(theirs("reacher
 solves only #calc.round(simulated.value * simulated.cases / 100) of the #simulated.cases cases that it ran, and LeWM #percent(theirs("pusht_w", "lewm")). The paper reports no such controls, and its rates suggest that its tasks
 differ from ours in ways that it does not state. These three tests are no evidence for DWM or against it.
 
-#pictured("figure3", of: 3, placement: auto)[Planning under the paper protocol. A bar means little unless it stands well above the best rule with no model. #linked("planning_paper") has every control.]
+#pictured("figure3", of: 3, placement: auto)[Planning under the paper protocol. A bar means little unless it stands well above the best rule with no model. #linked("planning") has every control.]
 
 #let compared = all("comparisons", protocol: "strict", method: "dwm")
-#let regimes = all("regimes").filter(regime => regime.variant != "")
 #holds(compared.all(c => c.gain_p_holm > 0.05), "no comparison that survives Holm's correction")
-#holds(regimes.len() > 1 and regimes.all(regime => regime.gain.low < 0), "no regime in which DWM clearly gains")
 
-At the cpu scale the three strict W tests are valid (@tab:validity), so claims about planning rest on them (@fig:figure3_strict). DWM less LeWM is #points(gain("pusht_w")) on PushT-W, #points(gain("reacher_w")) on Reacher-W and #points(gain("tworoom_w")) on
+At the cpu scale the three strict W tests are valid (@tab:validity), so claims about planning rest on them (@fig:figure3_strict). DWM minus LeWM is #points(gain("pusht_w")) on PushT-W, #points(gain("reacher_w")) on Reacher-W and #points(gain("tworoom_w")) on
 TwoRoom-W. After Holm's correction none of its #compared.len() strict comparisons with LeWM differs from 0; the least $p$ is #fixed(calc.min(..compared.map(c => c.gain_p_holm)), digits: 2). So we cannot say that DWM is worse. But the interval of the mean, #points(mean.ours), lies far below the paper's
-#fixed(mean.reference). With a smaller latent, residual heads, or DWM's losses at every position, the gain runs from #span(regimes.map(regime => regime.gain.value), fixed.with(sign: true)), with one or two seeds each, and no interval lies above 0.
+#fixed(mean.reference).
 
 The flat tasks are weak tests even under the strict protocol: a reflex beats LeWM on Reacher, by
 #percent(reflex("reacher")) to #percent(cell("reacher", "lewm")), and on TwoRoom, by #percent(reflex("tworoom")) to #percent(cell("tworoom", "lewm")). On Ball-in-Cup (@tab:table4) the gain is #points(finding("ball_in_cup", protocol: "paper").first().ours) under the paper protocol and #points(gain("ball_in_cup")) under the strict one, and neither decides anything.
@@ -281,7 +277,7 @@ any test to be valid, so we give no verdict. The cosine of z_action across gravi
 #holds(finding("zero_action").first().ours.low < 0, "idle data that does not help")
 
 @tab:table3 has the paper's grid. Under the strict protocol no setting of it beats LeWM on PushT-W, and one seed cannot tell whether either loss matters. Each method also had a search
-over four values of λ_sig on Reacher-W, ranked on tuning cases. Its pick solves #percent(picked("lewm")) for LeWM and #percent(picked("dwm")) for DWM. Idle data in place of the two losses does not help
+over four values of λ_sig on Reacher-W, ranked on tuning cases (#linked("search")). Its pick solves #percent(picked("lewm")) for LeWM and #percent(picked("dwm")) for DWM. Idle data in place of the two losses does not help
 LeWM either, as the paper says: the change is #points(finding("zero_action").first().ours).
 
 #tabled("table3", of: 3, placement: auto)
@@ -310,7 +306,7 @@ No model whose features are all learned reached that margin there in tuning.
 Those are after #grouped(rung("pusht_w").updates) updates. DWM learns Reacher-W more slowly: after #grouped(shortest.updates) its gain there is #points(lengths("reacher_w").first().gain).
 After #grouped(longest.updates), no task shows a gain: it is #points(lengths("reacher_w").last().gain) on Reacher-W, #points(lengths("tworoom_w").last().gain) on TwoRoom-W and #points(longest.gain) on PushT-W. With the paper's kind of data, random actions that change at every step, it is #points(unheld("strict").gain) on TwoRoom-W. The last four figures rest on one seed.
 
-*Is any gain due to separation?* None that we can show. On TwoRoom-W the control gains #points(rung("tworoom_w").control) over LeWM, and DWM less the control is #points(rung("tworoom_w").separation). On Reacher-W that difference is #points(rung("reacher_w").separation), and on the mean #points(vit.separation).
+*Is any gain due to separation?* None that we can show. On TwoRoom-W the control gains #points(rung("tworoom_w").control) over LeWM, and DWM minus the control is #points(rung("tworoom_w").separation). On Reacher-W that difference is #points(rung("reacher_w").separation), and on the mean #points(vit.separation).
 Two rungs do set DWM apart from the control. In the shortest training on Reacher-W it is #points(lengths("reacher_w").first().separation), so separation itself slows the learning there.
 With unheld actions it is #points(unheld("strict").separation), but that is one seed, and both are below LeWM. So three seeds cannot rule out a gain from separation on TwoRoom-W, but no rung has DWM clearly above both LeWM and the control.
 
@@ -320,7 +316,7 @@ With unheld actions it is #points(unheld("strict").separation), but that is one 
 #holds((shortest, rung("pusht_w"), longest).all(r => error-of(r, "dwm") > error-of(r, "lewm") / 2), "no tenfold gap of errors")
 
 *Prediction, and stale statistics.* On PushT-W after #grouped(rung("pusht_w").updates) updates, the one-step error is #three(error-of(rung("pusht_w"), "lewm")) for LeWM, #three(error-of(rung("pusht_w"), "dwm")) for DWM and #three(error-of(rung("pusht_w"), "same")) for the control. After #grouped(shortest.updates), it is #two(fresh-error(hurried)) for LeWM and #two(error-of(shortest, "dwm")) for DWM.
-With the BatchNorm statistics that training left, LeWM's is #span((trained.least, trained.most), fixed) over its seeds (#linked("stale")). But this ViT has 60 times the paper's rate, and at the paper's own rate a finished training hardly suffers (@sec:large).
+With the BatchNorm statistics that training left, LeWM's is #span((trained.least, trained.most), fixed) over its seeds. But this ViT has 60 times the paper's rate, and at the paper's own rate a finished training hardly suffers (@sec:large).
 With stale statistics our LeWM still solves #whole(stale-cell("reacher_w", "paper")) of Reacher-W and #whole(stale-cell("tworoom_w", "paper")) of TwoRoom-W under the paper protocol, where the paper has 60% on both. Trained on unheld actions, it solves
 #whole(unheld("paper").success.lewm) of TwoRoom-W. The paper's 60% is below what idling or random actions give on our rebuilds, so the likeliest cause there is a difference between the tasks.
 
@@ -335,7 +331,7 @@ With stale statistics our LeWM still solves #whole(stale-cell("reacher_w", "pape
 #holds((3, 10).all(times => stronger(times).map(w => w.gain.value).sum() < 0), "stronger losses that lose on the mean")
 
 *Stronger losses.* After training, the gradient of L_wc is only #span(over("gradient_wc", "gradient_pred"), share) of that of L_pred, so the treatment may just be weak. Stronger weights do move success, so our tests can see an effect of these losses, but it goes both ways (@tab:weights).
-At three times the paper's weights, DWM less LeWM is #points(at("tworoom_w", 3)) on TwoRoom-W, #points(at("reacher_w", 3)) on Reacher-W and #points(at("pusht_w", 3)) on PushT-W. At ten times, with one seed, it is #listed(W.rev().map(task => signed(at(task, 10).value))).
+At three times the paper's weights, DWM minus LeWM is #points(at("tworoom_w", 3)) on TwoRoom-W, #points(at("reacher_w", 3)) on Reacher-W and #points(at("pusht_w", 3)) on PushT-W. At ten times, with one seed, it is #listed(W.rev().map(task => signed(at(task, 10).value))).
 So TwoRoom-W is the one task that these losses can help, and no weight that we tried helps the mean. The paper's grid gives #span(grid.map(w => w.gain.value), signed) there, but each setting has one seed, and all are set against the same LeWM.
 
 #tabled("weights", placement: auto, size: 7.5pt)
@@ -351,26 +347,8 @@ has #span(probed("pred"), two) with no fit, and LeWM's has #span(W.map(task => d
 #let luck = all("chance")
 #holds(luck.all(c => c.on_the_mean < 5), "a design that seldom shows the paper's gain by chance")
 
-*Chance.* The paper has one training of each method, and 50 cases. We set two of our trainings of one method against each other in that design, so that the true gain is 0 (@tab:chance). The mean over the three tasks reaches #fixed(mean.reference) points in at most
+*Chance.* The paper has one training of each method, and 50 cases. We set two of our trainings of one method against each other in that design, so that the true gain is 0. The mean over the three tasks reaches #fixed(mean.reference) points in at most
 #percent(calc.max(..luck.map(c => c.on_the_mean)), digits: 2) of such studies, and some single task does in up to #percent(calc.max(..luck.map(c => c.on_some_task)), digits: 0). If the authors' trainings vary as ours do, chance can explain one of their three gains, but not their mean.
-
-#tabled("chance", placement: auto, size: 7.5pt)
-
-= Beyond the paper <sec:extensions>
-
-#let kept(method) = all("clutter", method: method).map(e => e.value / e.clean)
-#let premise = one("adapted_leads", method: "dwm", way: "world")
-#holds(W.all(task => cell(task, "compact").low > cell(task, "lewm").value), "a Compact that beats LeWM on each W task")
-#holds(all("clutter", method: "dwm").all(e => e.gain.low < 0) and calc.max(..kept("lewm"), ..kept("dwm")) < 0.3, "clutter that defeats LeWM and DWM")
-#holds(all("adapted_leads", method: "dwm").all(e => e.gain.low < 0), "a DWM that adapts no better than LeWM")
-
-*Clutter.* Discs that move by themselves and touch nothing are world effects that do not matter, and a floor whose texture is new in each episode is much to see that never moves. Trained under either, LeWM and DWM keep at most
-#share(calc.max(..kept("lewm"), ..kept("dwm"))) of their success (#linked("clutter")). Their small encoders count on a plain background, so this says little about the paper's ViT.
-
-*New physics.* A model that keeps the world's effect apart should need less experience of a changed world. Training DWM's world head alone on that experience is #points(premise.gain) points against tuning LeWM's predictor (#linked("adaptation")).
-
-*Compact* is a method of ours. It finds the moving bodies by their colours, takes the moments of those maps as their poses, much as Finn et al. @finn take positions, and predicts them with an MLP that is trained with SOAP @soap. It solves #percent(standing("compact")) of the strict W cases, against LeWM's #percent(standing("lewm")).
-It was tuned far more, and needs a fixed camera and bodies of steady colours, so its lead shows what this budget allows, and is no test of the paper's losses. Other tables have its ablations (#linked("parts")) and each method through a faulty camera (#linked("camera")).
 
 = Limits and conclusion
 
@@ -383,8 +361,9 @@ The losses were easy to reproduce from the paper. The tasks were not: data polic
 Within those limits, DWM does not give the gain that the paper reports, and with small models does no better than a control with nothing to separate. Whatever the scale, four checks are cheap and change what such a result means: the success of rules with no model on the same
 cases, a control with the same losses, BatchNorm's statistics estimated after training, and a probe for each quantity that the task is judged on.
 
-#text(size: 8.5pt)[*Availability.* `dvc repro` regenerates every figure and table from the records in `data/results`, which were made on #listed(numbers.machines), and those of the recorded run in `paper_scale`. The folder `paper/tables` also has the z-tests, each model's health,
-  and Tables 1 and 2 for the ViT.]
+#text(size: 8.5pt)[*Availability.* `dvc repro` regenerates every figure and table from the records in `data/results`, which were made on #listed(numbers.machines), and those of the recorded run in `paper_scale`. Beside this report are
+  each full-size model (#linked("paper_scale_models")), every training's health (#linked("health")), every variant's success (#linked("variants")), and the strict twins of Tables 2 and 3 (#linked("table2_strict"), #linked("table3_strict")).
+  Our own additions, among them a third method, have their results in #link("../extras/README.md", raw("extras/")).]
 
 #{
   set text(size: 8.5pt)
@@ -404,25 +383,23 @@ The first three hold at the cpu scale alone, as does PushT's gentle policy.
 - *Actions.* The data policies and CEM hold each action for a chunk of five steps.
 - *Data.* PushT's policy is gentle and stays near the block, where the paper's is "random". LeWM trains flat PushT and TwoRoom on expert data, and we on their W twins' policies. Ball-in-Cup's comes from a scripted catcher.
 - *Physics.* Reacher-W's gravity acts in the arm's plane. PushT's pusher has a mass while the block touches a wall, since a kinematic one shoots a pinched block along it.
-- *Judging.* PushT is judged on the block alone, as in the DWM paper; LeWM's own rule counts the pusher too. The paper gives no protocol for the flat tasks or Ball-in-Cup, so those are our assumptions. @fig:tolerance shows how
-  success depends on the tolerance.
+- *Judging.* PushT is judged on the block alone, as in the DWM paper; LeWM's own rule counts the pusher too. The paper gives no protocol for the flat tasks or Ball-in-Cup, so those are our assumptions.
 
-Settings were chosen on tuning episodes, which no evaluation uses: the encoder's width and the epochs on the mean of LeWM and DWM; the predictor, the optimiser, the moments encoder, the ViT, the data policies, the strict
-difficulties and the shifts on LeWM alone; and the adaptation methods on Compact alone. Three faults of the small encoders were first seen on evaluation cases, and then mended on other episodes.
+Settings were chosen on tuning episodes, which no evaluation uses: the encoder's width and the epochs on the mean of LeWM and DWM; the predictor, the optimiser, the moments encoder, the ViT, the data policies, and the strict
+difficulties on LeWM alone. Three faults of the small encoders were first seen on evaluation cases, and then mended on other episodes.
 `docs/differences.md` counts the runs behind each choice. The simulator control only just passes strict PushT-W: it fell short on a first, smaller sample, after which we fixed the present count, once.
 
 #tabled("protocols", size: 7.5pt)
 #tabled("validity", size: 7.5pt)
-#pictured("tolerance", width: 72%)[The share of episodes that end within each distance of the goal. Where two curves cross, the better method depends on where the line is drawn.]
 
 = The evidence on each claim <sec:ledger>
 
-@tab:ledger has the estimate behind each verdict.
+@tab:verdicts has the estimate behind each verdict, and #linked("tests") the paper's z-tests.
 
 #{
   show figure: set block(breakable: true)
   tabled(
-    "ledger", title: [Claims and evidence], size: 7pt, columns: (1.1fr, 1.1fr, 0.9fr, 1.4fr, 1.4fr),
+    "verdicts", title: [Claims and evidence], size: 7pt, columns: (1.1fr, 1.1fr, 0.9fr, 1.4fr, 1.4fr),
     only: ("Claim", "Measure", "Paper (reference)", "Ours, the paper's way", "Ours, strict"),
     stroke: (x, y) => (top: if y < 2 { 0.7pt } else { 0.25pt + gray }, bottom: 0.7pt),
   )

@@ -15,5 +15,5 @@
 
 #show figure: set block(breakable: true)
 #for (name, t) in numbers.tables {
-  if t.rows.len() > 0 { tabled(name, of: papers(name), size: if t.columns.len() > 7 { 6.5pt } else { 8pt }) }
+  if t.rows.len() > 0 and name not in numbers.views { tabled(name, of: papers(name), size: if t.columns.len() > 7 { 6.5pt } else { 8pt }) }
 }

@@ -1,0 +1,1 @@
+"""What the extras add to the `dwm` command."""

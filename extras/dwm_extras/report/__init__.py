@@ -1,0 +1,1 @@
+"""The extras' tables and figure."""
