@@ -114,6 +114,7 @@ def test_a_smoke_study_runs_compact_its_parts_and_adaptation(tmp_path):
         "plain": own + "camera, overrides: {encoder.without: [augmentation, correction]}}",
     }
     changes = ["study.tasks=[tworoom_w]", "study.seeds=[0]", "study.adapt.ways.dwm=[auto, world]"]
+    changes += ["study.experiments=[parts, clutter, camera, adapt]"]
     changes += [f"variants.tworoom_w_{name}={entry}" for name, entry in variants.items()]
     set_params(folder, "study.tasks=[tworoom_w]", "study.seeds=[0]", "output=runs/paper")
     set_params(folder, "tasks.tworoom_w.encoder.latent=192")
