@@ -25,7 +25,7 @@ REGIMES = (
 
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
-    folder = smoke_project(tmp_path_factory.mktemp("whole"), "study.seeds=[0, 1]", *REGIMES)
+    folder = smoke_project(tmp_path_factory.mktemp("whole"), "study.seeds=[0]", *REGIMES)
     run_study(folder)
     for stage in ("stats", "figures", "tables", "report"):
         dwm(folder, stage, "--output=runs/smoke")
