@@ -4,6 +4,7 @@ from argparse import Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from dwm.cli.by_hand import JOBS as PAPERS_JOBS
 from dwm.cli.by_hand import jobs_to_run, keys_asked_for, params_of_run
 from dwm.core.errors import DwmError
 from dwm_extras.cli.options import is_by_path
@@ -15,8 +16,7 @@ COMMANDS = {
     "camera": "Plan with a trained model through noisy, dim or resized frames, and a webcam's.",
     "share": "Measure how much of the motion a trained model puts down to the world.",
 }
-# The jobs that a command runs, where they are not just the one of its name.
-JOBS = {"controls": ("controls", "shortcuts"), "camera": ("faults", "camera")}
+JOBS = PAPERS_JOBS | {"camera": ("faults", "camera")}
 
 
 def _share_in_words(folder: Path) -> str:

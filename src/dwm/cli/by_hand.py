@@ -2,7 +2,7 @@
 
 import json
 import sys
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from collections.abc import Callable, Container
 from functools import partial
 from typing import TYPE_CHECKING, Any
@@ -23,6 +23,8 @@ COMMANDS = {
     "audit": "Measure a trained model's physical error.",
     "ood": "Plan with a trained model under a task's shifts.",
 }
+# The jobs that a command runs, where they are not just the one of its name.
+JOBS = {"controls": ("controls", "shortcuts")}
 PER_TASK = ("collect", "controls")
 OF_THE_STUDY = ("study", "output", "variants", "scale")
 
@@ -57,7 +59,7 @@ def run_by_hand(kind: str, args: Namespace) -> None:
     from dwm.analysis.console import describe_folder
     from dwm.pipeline.by_hand import run_alone
 
-    jobs = jobs_to_run(args, params, ["controls", "shortcuts"] if kind == "controls" else [kind])
+    jobs = jobs_to_run(args, params, JOBS.get(kind, [kind]))
     if not jobs:
         raise UnknownError(f"nothing to do: tasks.{params.study.tasks[0]} has no shifts")
     asked_for = keys_asked_for(args)
@@ -66,9 +68,7 @@ def run_by_hand(kind: str, args: Namespace) -> None:
         print(describe_folder(args.output / job.folder))
 
 
-def add_command(
-    commands: Any, kind: str, text: str, run: Callable[[str, Namespace], None]
-) -> ArgumentParser:
+def add_command(commands: Any, kind: str, text: str, run: Callable[[str, Namespace], None]) -> None:
     parser = command(commands, kind, partial(run, kind), text)
     parser.add_argument("task", help="its name")
     if kind not in PER_TASK:
@@ -76,7 +76,6 @@ def add_command(
         parser.add_argument("--seed", type=int, default=0, help="of the training (default: 0)")
     add_settings(parser)
     add_output(parser, "runs/manual")
-    return parser
 
 
 def add_commands(commands: Any) -> None:
