@@ -3,13 +3,14 @@
 # Git keeps every output, and `persist` stops DVC from deleting one before its stage has run.
 vars:
   # PYTHONPATH makes a queued experiment run its own copy of the code.
-  - dwm: PYTHONPATH=src:extras python -m dwm
+  - dwm: env PYTHONPATH=src:extras python -m dwm
 
 stages:
   collect:
     desc: Training, validation and tuning episodes of each task
+    # It also notes which `tasks` and plug-ins the study uses, so the other stages need not list them.
     cmd: ${dwm} run collect
-    params: [study, tasks, variants, model]
+    params: [scale, study, tasks, variants, objectives, model, cem]
     deps:
       - requirements.txt
       - plugins
@@ -27,11 +28,10 @@ stages:
   controls:
     desc: The cases, and how many are solved by idling, random actions, reflexes and the simulator
     cmd: ${dwm} run controls
-    params: [study, tasks, cem]
+    params: [study, cem]
     deps: &episodes_and_code
       - ${output}/data/results/collect
       - requirements.txt
-      - plugins
       - src/dwm/__init__.py
       - src/dwm/config
       - src/dwm/core
@@ -55,7 +55,7 @@ stages:
       # DVC_STAGE is lewm@TASK. A task can be a path, which must not be read as shell code.
       cmd: ${dwm} run "$DVC_STAGE"
       params:
-        [study.methods, study.seeds, tasks, loss.lambda_sig, loss.directions, model, train, cem,
+        [study.methods, study.seeds, loss.lambda_sig, loss.directions, model, train, cem,
          diagnostics, success_head]
       deps: *episodes_and_code
       outs:
@@ -67,8 +67,7 @@ stages:
       desc: The same for DWM
       cmd: ${dwm} run "$DVC_STAGE"
       params:
-        [study.methods, study.seeds, tasks, loss, objectives, model, train, cem, diagnostics,
-         success_head]
+        [study.methods, study.seeds, loss, objectives, model, train, cem, diagnostics, success_head]
       deps: *episodes_and_code
       outs:
         - ${output}/data/results/main/dwm@${item}: *in_git
@@ -77,7 +76,7 @@ stages:
     desc: Table 3 and more loss weights for DWM, and LeWM with zero-action data
     cmd: ${dwm} run ablation
     params: &all_settings
-      [study, tasks, variants, loss, objectives, model, train, cem, diagnostics, success_head]
+      [study, variants, loss, objectives, model, train, cem, diagnostics, success_head]
     deps: *episodes_and_code
     outs:
       - ${output}/data/results/ablation: *in_git
@@ -85,11 +84,11 @@ stages:
   ood:
     desc: Figure 4, with LeWM and DWM under gravities that they were not trained on
     cmd: ${dwm} run ood
-    params: [study, tasks, cem, diagnostics, success_head]
-    deps:
+    params: [study, cem, diagnostics, success_head]
+    deps: &models_and_code
+      - ${output}/data/results/collect
       - ${output}/data/results/main
       - requirements.txt
-      - plugins
       - src/dwm/__init__.py
       - src/dwm/config
       - src/dwm/core
@@ -114,6 +113,14 @@ stages:
     outs:
       - ${output}/data/results/vit: *in_git
 
+  planners:
+    desc: LeWM and DWM on the W tasks under two other costs, which are chosen on tuning cases
+    cmd: ${dwm} run planners
+    params: [study, cem, success_head]
+    deps: *models_and_code
+    outs:
+      - ${output}/data/results/planners: *in_git
+
   other_methods:
     desc: Any other method in `study.methods`, such as a plug-in objective, on every task
     cmd: ${dwm} run other_methods
@@ -127,10 +134,10 @@ stages:
     cmd: ${dwm} run extensions
     params: *all_settings
     deps:
+      - ${output}/data/results/collect
       - ${output}/data/results/main
       - ${output}/data/results/other_methods
       - requirements.txt
-      - plugins
       - src/dwm/__init__.py
       - src/dwm/config
       - src/dwm/core
@@ -152,15 +159,16 @@ stages:
     cmd: ${dwm} run index
     params: [scale, study, tasks, variants, loss, objectives, model, train, cem, diagnostics, success_head]
     deps:
+      - ${output}/data/results/collect
       - ${output}/data/results/controls
       - ${output}/data/results/ablation
       - ${output}/data/results/ood
       - ${output}/data/results/vit
+      - ${output}/data/results/planners
       - ${output}/data/results/extensions
       - ${output}/data/results/main
       - ${output}/data/results/other_methods
       - requirements.txt
-      - plugins
       - src/dwm/__init__.py
       - src/dwm/config
       - src/dwm/core
@@ -201,6 +209,7 @@ stages:
       - src/dwm/upgrade/results.py
     outs:
       - ${output}/paper/numbers.json: *in_git
+      - ${output}/paper/plots: *in_git
     metrics:
       - ${output}/summary.json: *in_git
 
@@ -244,6 +253,13 @@ stages:
       - ${output}/paper/headline.md: *in_git
 
 plots:
-  - ${output}/data/results/curves:
+  - ${output}/paper/plots/curves.json:
+      title: Prediction loss in training, with the first seed
+      template: src/dwm/report/plot_templates/curves.json
       x: step
-      y: [loss, pred]
+      y: pred
+  - ${output}/paper/plots/success.json:
+      title: Strict success of each model, in percent
+      template: src/dwm/report/plot_templates/success.json
+      x: loss.lambda_orth  # `dvc plots diff -x KEY` takes any key of loss, model, train or cem
+      y: success

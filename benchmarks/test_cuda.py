@@ -80,7 +80,7 @@ def test_a_training_learns_and_resumes(method, task, precision, tmp_path, monkey
         [
             "study.tasks=[windy, Pendulum-v1]",
             "study.methods=[lewm, inverse, multistep]",
-            *("cem.solver=shooting", "cem.cost=nearest"),
+            *("cem.solver=shooting", "cem.cost=effort"),
         ],
     ],
     ids=["built in", "plug-ins"],

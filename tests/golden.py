@@ -59,7 +59,10 @@ STUDIES = {
 METHODS = {"pusht": ("lewm",)}
 # The kinds of job that have no command of their own.
 BY_NAME = {
-    "tworoom_w": ["probe@tworoom_w-dwm-0", "showcase"],
+    "tworoom_w": [
+        *("probe@tworoom_w-dwm-0", "showcase", "geometry@tworoom_w-lewm-0"),
+        *("cost@tworoom_w-lewm-0-nearest", "cost@tworoom_w-lewm-0-slow"),
+    ],
     "tworoom": ["stale@tworoom-lewm-0"],
 }
 
@@ -87,7 +90,7 @@ def read(folder):
                 yield f"{name}: {method}", rows.distance * (1 + rows.success)
         elif path.name == "diagnostics.csv":
             rows = pd.read_csv(path)
-            fitted = rows.metric.str.contains("r2|mapped|pose|probe|unseen|unforeseen")
+            fitted = rows.metric.str.contains("r2|mapped|pose|probe|pairs|unseen|unforeseen")
             gradients = rows.metric.str.startswith(("gradient_", "cosine_"))
             rates = rows.metric.str.startswith("camera_")
             yield name, rows.value[~fitted & ~gradients & ~rates]
@@ -95,6 +98,8 @@ def read(folder):
                 yield f"{name}: rates", rows.value[rates]
             yield f"{name}: gradients", rows.value[gradients]
             yield f"{name}: fitted", rows.value[fitted]
+        elif path.stem.startswith("slow_features"):
+            yield f"{name}: fitted", read_arrays(path, "slow features")[1]["change"]
         elif path.stem.startswith("success_head"):
             arrays = read_arrays(path, "success head")[1]
             yield name, [np.linalg.norm(arrays[k]) for k in sorted(arrays) if arrays[k].ndim == 2]
@@ -146,7 +151,8 @@ def measure(task, folder):
         run(["ood"])
     if task in ("pusht", "reacher_w"):
         run(["audit", "--method=lewm"])
-    params = load_params(scale="cpu", overrides=[*settings, f"study.tasks=[{task}]", "variants={}"])
+    narrowed = [f"study.tasks=[{task}]", "study.experiments=[planners]"]
+    params = load_params(scale="cpu", overrides=[*settings, *narrowed])
     for name in BY_NAME.get(task, ()):
         run_alone(Study(params).jobs[name], folder, [])
     return rounded(found | dict(read(folder)))

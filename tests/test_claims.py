@@ -18,6 +18,7 @@ from dwm.core.records import checksums
 from dwm.report.words import verdict_of
 
 CASES = 200
+SMALLER = "smaller than claimed, on our test"
 PAPER = {"offset": 10, "budget": 50}
 
 
@@ -65,8 +66,8 @@ def said(claim, protocol="paper"):
     [
         (40, 60, 0, "supported"),
         (60, 40, 0, "contradicted"),
-        (50, 51, 0, "contradicted"),
-        (40, 46, 0, "contradicted"),
+        (50, 51, 0, SMALLER),
+        (40, 46, 0, SMALLER),
         (95, 100, 0, "untestable here"),
         (40, 60, 60, "untestable here"),
     ],
@@ -84,7 +85,7 @@ def test_a_gain_is_held_to_the_papers_and_both_verdicts_allow_for_the_number_of_
 
     (at_50, _), (at_53, small), (at_58, _) = map(judged, (50, 53, 58))
     assert small["low"] > 0 and small["high"] < 6
-    assert (at_50, at_53, at_58) == ("contradicted", "inconclusive", "supported")
+    assert (at_50, at_53, at_58) == (SMALLER, "inconclusive", "supported")
 
 
 def test_z_action_is_not_called_stable_where_it_is_the_whole_prediction():
@@ -111,7 +112,8 @@ def test_each_protocol_has_its_own_verdict_and_one_seed_makes_it_provisional():
         ([("supported", 3), ("supported", 1)], True),
         ([("contradicted", 3), ("contradicted", 1)], False),
         ([("contradicted", 1), ("supported", 3)], True),
-        ([("contradicted", 3), ("supported", 1)], False),
+        ([("contradicted", 3), ("supported", 1)], True),
+        ([("contradicted", 3), ("supported", 3), ("supported", 1)], False),
         ([], False),
     ],
 )
@@ -126,7 +128,7 @@ def test_the_mean_gain_and_no_loss_on_flat_tasks():
     assert said(found["mean"]) == ("supported", 13)
     assert found["mean"]["findings"][0]["reference"] == pytest.approx(13.1, abs=0.05)
     assert said(found["flat"]) == ("supported", 0, 1)
-    assert said(claims(rows + trial("tworoom", 70, 50))["flat"]) == ("contradicted", 0, 1, -20)
+    assert said(claims(rows + trial("tworoom", 70, 50))["flat"]) == ("mixed", 0, 1, -20)
 
 
 def test_two_tasks_are_compared_only_under_one_protocol():
@@ -209,5 +211,5 @@ def test_starts_come_from_the_stored_cases(tmp_path):
     idle = results.rows(task="tworoom_w", protocol="strict", method="idle")
     (cell,) = cells(with_pooled_shifts(results.planning).loc[idle.index])
     assert (cell["cases"], cell["starts"]) == (len(case), 6)
-    assert cell["high"] == rate(idle).high == pytest.approx(369 / 6, abs=0.1)
+    assert cell["high"] == rate(idle).high == pytest.approx(100 * (1 - 0.025 ** (1 / 6)))
     assert "start" not in results.planning

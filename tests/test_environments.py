@@ -80,3 +80,8 @@ def test_a_reset_keeps_what_it_is_given_and_draws_the_rest():
             info = env.reset(seed=seed, options={key: place})[1]
             assert info[key].tolist() == place and not info["is_success"]
     assert env.reset(options={"state": place, "goal": place})[1]["is_success"]
+
+
+def test_a_video_runs_in_the_simulators_time():
+    rates = [gymnasium.make(f"dwm/{n}-v0").metadata["render_fps"] for n in ("Reacher-W", "PushT")]
+    assert rates == [25, 10]

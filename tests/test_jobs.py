@@ -15,6 +15,7 @@ from dwm.core.errors import DwmError
 from dwm.pipeline import definitions, fingerprint
 from dwm.pipeline.cache import Cache
 from dwm.pipeline.execute import execute
+from dwm.pipeline.links import inputs_text
 from dwm.pipeline.runner import in_order
 from dwm.pipeline.study import Study
 
@@ -73,7 +74,7 @@ def test_dvc_yaml_has_the_studys_stages_and_each_but_the_plug_ins_has_work():
     }
 
 
-def test_the_readmes_graph_is_that_of_dvc_yaml():
+def test_the_manuals_graph_is_that_of_dvc_yaml():
     def paths(stage, key):
         return [next(iter(p)) if isinstance(p, dict) else p for p in declared(stage).get(key, ())]
 
@@ -83,7 +84,9 @@ def test_the_readmes_graph_is_that_of_dvc_yaml():
         for out, dep in product(paths(before, "outs"), paths(after, "deps"))
         if Path(out).is_relative_to(dep)
     }
-    graph = (ROOT / "README.md").read_text().partition("```mermaid")[2].partition("```")[0]
+    graph = (
+        (ROOT / "docs/architecture.md").read_text().partition("```mermaid")[2].partition("```")[0]
+    )
     shown = set()
     for line in re.sub(r"\[.*?\]", "", graph).splitlines():
         groups = [group.replace("&", " ").split() for group in line.split("-->")]
@@ -111,7 +114,7 @@ def test_each_stage_lists_the_code_and_the_pins_of_its_jobs():
     [
         *("loss.lambda_sig=0.5", "loss.directions=3", "loss.temperature=1.0", "model.depth=1"),
         *("train.lr=0.5", "cem.elites=3", "diagnostics.actions=5", "success_head.steps=7"),
-        *("tasks.pusht.data.episodes=999", "variants.table3.loss.temperature=1.0"),
+        "variants.table3.loss.temperature=1.0",
     ],
 )
 def test_each_stage_lists_the_settings_of_its_jobs(assignment):
@@ -119,9 +122,20 @@ def test_each_stage_lists_the_settings_of_its_jobs(assignment):
     reached = {before[name][0] for name in changed(before, keys(assignment))}
     assert reached
     for stage in reached:
-        if stage == "ood" and not key.startswith(("cem", "diagnostics", "success", "tasks")):
+        if stage in ("ood", "planners") and not key.startswith(("cem", "diagnostics", "success")):
             continue  # a setting of a training reaches it through the trained models
         assert any(f"{key}.".startswith(f"{listed}.") for listed in declared(stage)["params"])
+
+
+def test_a_tasks_settings_reach_every_stage_through_the_output_of_collect(tmp_path):
+    def noted(*overrides):
+        study = Study(load_params(scale="cpu", overrides=["study.tasks=[pusht]", *overrides]))
+        return inputs_text(study, tmp_path)
+
+    assert noted() == noted("tasks.reacher.epochs=1") != noted("tasks.pusht.strict.cases=9")
+    assert "tasks" in declared("collect")["params"]
+    for stage in Study(load_params()).stages[1:]:
+        assert "${output}/data/results/collect" in declared(stage)["deps"]
 
 
 def test_dvc_deletes_no_output_before_its_stage_runs():
@@ -143,6 +157,8 @@ def test_the_planner_changes_no_training():
         "plan",
         "ood",
         "controls",
+        "cost",
+        "tune",
     }
 
 

@@ -45,7 +45,8 @@ def solve(run, *arguments, **keywords):
         (lambda r: dwm.Cem(**CEM | {"elites": 9}), "at most samples"),
         (lambda r: dwm.Cem(samples=4), "elites"),
         (lambda r: dwm.Checkpoint.load(None), "need a path"),
-        (lambda r: dwm.Checkpoint.load(ROOT / "docs"), "docs is damaged"),
+        (lambda r: dwm.Checkpoint.load(ROOT / "docs"), "docs is a folder"),
+        (lambda r: dwm.Checkpoint.load(ROOT / "README.md"), "not a checkpoint file of dwm's"),
         (
             lambda r: dwm.Checkpoint.untrained(r.recipe, "gpu"),
             "cannot use the device",
@@ -53,9 +54,11 @@ def solve(run, *arguments, **keywords):
         (lambda r: dwm.load_params(overrides="train.lr=1"), "must be a list"),
         (lambda r: dwm.Results(RELEASE).rows(methd="dwm"), "did you mean 'method'"),
         (
-            lambda r: dwm.Results(RELEASE).wins_and_losses("pusht", "paper"),
+            lambda r: dwm.Results(RELEASE).wins_and_losses("tworoom_w", "paper", "dwm", "idle", 9),
             "records lack",
         ),
+        (lambda r: dwm.Results(RELEASE).rows(method="dmw"), "unknown method 'dmw'"),
+        (lambda r: dwm.Results(RELEASE).metrics("tworoom_w", "dmw"), "unknown method 'dmw'"),
         (
             lambda r: Store(RELEASE / "data/episodes/tworoom_w").split("test"),
             "unknown split",
@@ -65,6 +68,14 @@ def solve(run, *arguments, **keywords):
 def test_a_bad_argument_is_named(smoke, call, message):
     with pytest.raises(dwm.DwmError, match=message):
         call(lively(smoke))
+
+
+@pytest.mark.parametrize("name", ["theirs.pt", "theirs.ckpt", "theirs.safetensors"])
+def test_a_sound_checkpoint_of_another_library_is_not_called_damaged(tmp_path, name):
+    with (tmp_path / name).open("wb") as file:
+        torch.save({"w": torch.ones(2)}, file)
+    with pytest.raises(dwm.DwmError, match="is not a checkpoint file of dwm's"):
+        dwm.Checkpoint.load(tmp_path / name)
 
 
 def test_a_document_that_lacks_a_part_is_named(tmp_path):

@@ -167,3 +167,28 @@ def test_dwm_loss_is_equation_6_on_tensors_and_owns_the_world_head(shape):
     assert sum(weight.numel() for weight in DWMLoss(192, 192).parameters()) == 792_768
     with pytest.raises(ValueError, match="must share"):
         loss(r, r_other, z_hat[0])
+
+
+@pytest.mark.parametrize("shape", [(16,), (5,), (5, 3)], ids=["B is its width", "B", "B and T"])
+def test_a_users_head_with_batch_norm_is_given_rows(shape):
+    head = torch.nn.Sequential(
+        torch.nn.Linear(8, 16), torch.nn.BatchNorm1d(16), torch.nn.Linear(16, 6)
+    )
+    r, r_other, z_hat = 3 * torch.randn(*shape, 8), torch.randn(*shape, 8), torch.randn(*shape, 6)
+    z_world = head(torch.cat([r, r_other]).view(-1, 8)).view(2, *shape, 6)[0]
+    loss = DWMLoss(8, 6, lambda_wc=0, lambda_orth=1, world_head=head)(r, r_other, z_hat)
+    torch.testing.assert_close(loss, F.cosine_similarity(z_world, z_hat - z_world, -1).abs().mean())
+
+
+@pytest.mark.parametrize(
+    "given",
+    [{"temperature": 0}, {"lambda_wc": -1}, {"lambda_orth": -0.1}, {"lambda_wc": math.nan}],
+)
+def test_settings_that_make_no_loss_are_refused(given):
+    with pytest.raises(ValueError, match="must be"):
+        DWMLoss(8, 6, **given)
+
+
+def test_a_batch_of_one_is_refused_in_training():
+    with pytest.raises(ValueError, match="two or more"):
+        DWMLoss(8, 6)(torch.ones(1, 8), torch.ones(1, 8), torch.ones(1, 6))

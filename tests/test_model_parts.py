@@ -1,6 +1,5 @@
 """Other people's encoders and predictors, timm's models, and proprioception."""
 
-import json
 from functools import partial
 
 import pytest
@@ -8,6 +7,7 @@ import timm
 import torch
 from helpers import copy_files, dwm
 
+from dwm.analysis.numbers import Numbers
 from dwm.analysis.results import Results
 from dwm.config.load import load_params
 from dwm.config.recipes import recipe
@@ -53,9 +53,8 @@ def test_own_parts_and_proprio_go_through_the_pipeline_and_are_compared_with_lew
     replay = Replay.find(results, method="dwm", protocol="strict")
     assert replay.plan_again().mean[0, 0].numpy() == pytest.approx(replay.chunks[2], abs=2e-3)
     assert replay.latents()[1].isfinite().all()
-    summary = json.loads((root / "summary.json").read_text())
-    gain, low, high = (summary[key]["dwm"] for key in ("gain", "gain_low", "gain_high"))
-    assert low < gain < high and f"{gain:+.1f} [{low:+.1f}, {high:+.1f}]" in said
+    gain = Numbers(root).comparison("tworoom_w", "strict", "dwm")["gain"]
+    assert "{value:+.1f} [{low:+.1f}, {high:+.1f}]".format(**gain) in said
 
 
 def test_a_plug_in_predictor_rolls_out_as_it_predicts():

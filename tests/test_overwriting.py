@@ -7,7 +7,7 @@ from helpers import ROOT, dwm
 from PIL import Image
 
 from dwm.core.files import sha256
-from dwm.pipeline.links import link_inputs
+from dwm.pipeline.links import link
 from dwm.report.document import write_report
 
 
@@ -48,6 +48,6 @@ def test_a_users_files_among_the_studys_are_kept(tmp_path, monkeypatch):
         dwm(tmp_path, command)
     write_report(tmp_path)
     monkeypatch.chdir(tmp_path)
-    link_inputs([])
+    link([])
     assert {(tmp_path / name).read_bytes() for name in theirs} == {b"caf\xe9\r\n"}
     assert not (tmp_path / "figures/figure1.png").exists()

@@ -97,7 +97,7 @@ def test_data_and_protocols_are_those_of_appendix_a(family, episodes, epochs, pr
             1,
             epochs,
         )
-        assert list(dict(PAPER.cem_of(name)).values()) == [
+        assert list(dict(PAPER.cem_of(name)).values())[:7] == [
             300,
             30,
             iterations,
@@ -251,11 +251,6 @@ def test_a_run_that_cannot_fit_is_refused_with_the_reason():
         tight.slots(jobs, forced=True)
 
 
-def test_jobs_that_share_a_gpu_share_its_time():
-    costs = [Cost(10), Cost(20), Cost(30), Cost(40)]
-    assert [Machine(8, 80e9, 1e12, gpu).seconds(costs, 4) for gpu in (0, 1, 2)] == [40, 100, 50]
-
-
 def test_measured_memory_grows_with_the_batch_and_a_huge_model_is_never_built(smoke):
     def memory(*overrides):
         job = Study(load_params(scale="smoke", overrides=overrides)).jobs["train@tworoom-lewm-0"]
@@ -308,7 +303,9 @@ def test_years_on_a_cpu_are_refused_with_the_drivers_fault_unless_they_are_chose
     monkeypatch.setattr(Machine, "cost", lambda self, job: Cost(1e9))
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES")
     for command in (["train", "tworoom"], ["run", "lewm@pusht"]):
-        with pytest.raises(SystemExit, match=r"years .*CUDA 13\.0.*version 11040.* Add --cpu"):
+        with pytest.raises(
+            SystemExit, match=r"over a week .*CUDA 13\.0.*version 11040.* Add --cpu"
+        ):
             dwm(tmp_path, *command, "--scale=smoke")
     assert "wrote" in dwm(tmp_path, "collect", "tworoom", "--scale=smoke", "--cpu")
 

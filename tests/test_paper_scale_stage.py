@@ -106,5 +106,5 @@ def test_figures_and_tables_take_up_another_task_and_count_only_paired_seeds(clo
         assert {"PushT-W", "TwoRoom-W"} <= {row[0].strip("*†") for row in table(numbers, name).rows}
     assert "smaller models than the paper's" in table(numbers, "table1").caption
     names = [text.get_text() for text in figure3(numbers, "paper").axes[0].get_xticklabels()]
-    assert names[2:] == ["TwoRoom-W\nn = 3 × 1", "TwoRoom-W\nn = 6 × 1"]
+    assert names[2:] == ["TwoRoom-W\nn = 3 × 1*", "TwoRoom-W\nn = 6 × 1*"]
     assert "(paper scale)" in figure4(numbers, "paper").axes[1].get_title()

@@ -2,7 +2,6 @@
 
 import json
 import re
-import shutil
 
 import pytest
 from helpers import ROOT
@@ -19,8 +18,10 @@ ARTICLE = (TEXTS / "article.typ").read_text(encoding="utf-8")
 
 
 def test_the_committed_report_is_the_article_within_its_pages():
-    assert (ROOT / "paper/headline.md").read_text().count("\n- ") == ARTICLE.count("#found[") - 1
-    assert len(re.findall(rb"/Type ?/Page\b", (ROOT / "paper/report.pdf").read_bytes())) <= 16
+    assert (
+        (ROOT / "paper/headline.md").read_text().count("\n- ") == ARTICLE.count("#found[") - 1 <= 3
+    )
+    assert len(re.findall(rb"/Type ?/Page\b", (ROOT / "paper/report.pdf").read_bytes())) <= 14
 
 
 def test_the_article_cites_all_that_it_shows_and_shows_the_papers_own():
@@ -46,7 +47,9 @@ def test_a_run_that_contradicts_a_sentence_gets_no_text_and_is_told_why(tmp_path
         claim["findings"][-1]["ours"] = {"value": 15, "low": 10, "high": 20}
     (tmp_path / "paper").mkdir()
     (tmp_path / "paper/numbers.json").write_text(json.dumps(content))
-    shutil.copytree(ROOT / "figures", tmp_path / "figures")
+    for name in ("figures", "data/results", "paper_scale"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).symlink_to(ROOT / name)
     write_report(tmp_path)
     assert "needs a mean gain that is neither clear" in capsys.readouterr().err
     assert "No gain" not in (tmp_path / "paper/headline.md").read_text()

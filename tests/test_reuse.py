@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 
+import pandas as pd
 import pytest
 from helpers import dwm, hashes, ran, run_study, set_params, shell, smoke_project
 
@@ -16,6 +17,7 @@ from dwm.pipeline import stale
 from dwm.pipeline.cache import Cache, provenance_of
 from dwm.pipeline.committed import restore
 from dwm.pipeline.study import Study
+from dwm.training.checkpoint import Checkpoint
 
 pytestmark = pytest.mark.pipeline
 OUT = "runs/smoke"
@@ -65,6 +67,13 @@ def test_a_users_files_beside_the_models_outlive_another_study(clone):
         "checkpoints/tworoom/dwm/notes.txt",
         "checkpoints/tworoom_w/dwm/notes.txt",
         "checkpoints/tworoom_w/tuned/model.safetensors",
+        "data/results/mine.csv",
+        "data/results/notes/a.md",
+        "data/results/curves/mine.csv",
+        "data/results/main/dwm@tworoom/notes.txt",
+        "data/results/main/dwm@tworoom/plan@tworoom-dwm-0/notes.txt",
+        "data/results/main/dwm@tworoom_w/plan@tworoom_w-dwm-0/notes.txt",
+        "data/results/collect/collect@tworoom_w/notes.txt",
         "data/models/tworoom/dwm/seed0/notes.txt",
     ]
     assert (clone / OUT / mine[-1]).with_name("model.safetensors").exists()
@@ -72,7 +81,7 @@ def test_a_users_files_beside_the_models_outlive_another_study(clone):
         write_text(clone / OUT / name, "mine")
     set_params(clone, "loss.lambda_orth=0.1", "study.tasks=[tworoom]")
     assert ran(run_study(clone), "train") == {"train@tworoom-dwm-0"}
-    assert [(clone / OUT / name).read_text() for name in mine] == ["mine"] * 4
+    assert [(clone / OUT / name).read_text() for name in mine] == ["mine"] * len(mine)
     models = (clone / OUT / "checkpoints").glob("tworoom_w/*/model.safetensors")
     assert [model.parent.name for model in models] == ["tuned"]
 
@@ -80,6 +89,50 @@ def test_a_users_files_beside_the_models_outlive_another_study(clone):
 def test_another_planner_trains_only_the_models_that_git_lacks(clone):
     set_params(clone, "cem.samples=5")
     assert ran(run_study(clone), "train") == {"train@tworoom_w-lewm-1", "train@tworoom_w-dwm-1"}
+
+
+def test_a_narrowed_planner_trains_nothing_and_a_model_stores_the_planner_of_its_records(clone):
+    set_params(clone, "cem.cost=nearest", "study.seeds=[0]", "study.experiments=null")
+    announced = set(re.findall(r"^(\S+@\S+) ", dwm(clone, "dry-run"), re.MULTILINE))
+    done = ran(run_study(clone)) - {"showcase"}
+    assert done == announced and "plan@tworoom_w-lewm-0" in done
+    assert not [name for name in done if "train" in name or "variant" in name]
+    for folder in ("checkpoints/tworoom_w/dwm", "data/models/tworoom_w/dwm/seed0"):
+        assert (
+            Checkpoint.load(clone / OUT / folder / "model.safetensors").recipe.cem.cost == "nearest"
+        )
+    assert dwm(clone, "dry-run").startswith("0 jobs to run")
+
+
+def test_a_metric_names_its_task_and_seeds_and_its_change_is_on_the_same_episodes(origin, clone):
+    def summary():
+        dwm(clone, "stats", "--output", OUT)
+        return json.loads((clone / OUT / "summary.json").read_text())
+
+    def success(root, **which):
+        rows = Results(root / OUT).rows(task="tworoom_w", protocol="strict", method="dwm", **which)
+        return round(100 * rows.success.mean(), 1)
+
+    assert summary()["tworoom_w"]["seeds0-1"]["dwm"] == success(origin)
+    set_params(clone, "loss.lambda_orth=50", "study.tasks=[tworoom_w]", "study.seeds=[1]")
+    run_study(clone)
+    own = summary()["tworoom_w"]["seed1"]
+    assert own.keys() == {"lewm", "dwm", "dwm_change"} and own["dwm"] == success(clone)
+    assert own["dwm_change"] == success(clone) - success(origin, train_seed=1)
+    set_params(clone, "tasks.tworoom_w.strict.tolerance=60")  # other cases, with nothing to compare
+    run_study(clone)
+    assert summary()["tworoom_w"]["seed1"].keys() == {"lewm", "dwm"}
+
+
+def test_tables_are_of_the_records_whatever_statistics_lie_beside_them(clone):
+    dwm(clone, "stats", "--output", OUT)
+    earlier = (clone / OUT / "paper/numbers.json").read_text()
+    set_params(clone, "tasks.tworoom_w.strict.cases=7", "study.seeds=[0]")
+    run_study(clone)
+    assert not (clone / OUT / "paper/numbers.json").exists()
+    (clone / OUT / "paper/numbers.json").write_text(earlier)
+    dwm(clone, "tables", "--output", OUT)
+    assert "7" in set(pd.read_csv(clone / OUT / "paper/tables/planning.csv").Cases.astype(str))
 
 
 def test_a_model_trained_again_with_other_bytes_is_measured_again(clone, monkeypatch):
@@ -145,7 +198,8 @@ def test_a_new_objective_and_a_new_task_need_one_entry_each(clone):
         *controls_of("controls"),
     }
     dwm(clone, "stats", "--output", OUT)
-    assert json.loads((clone / OUT / "summary.json").read_text())["gain"].keys() == {"inverse"}
+    summary = json.loads((clone / OUT / "summary.json").read_text())
+    assert [summary[task]["seed0"].keys() for task in summary] == [{"lewm", "inverse"}] * 2
 
 
 def test_a_failed_job_is_named_and_the_others_finish(clone):

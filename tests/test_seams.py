@@ -25,12 +25,12 @@ def project(tmp_path, monkeypatch):
 
 
 def test_all_of_them_together_go_through_the_pipeline_and_are_named_in_the_records(project):
-    settings = ["cem.solver=shooting", "cem.cost=nearest", "study.methods=[multistep]"]
+    settings = ["cem.solver=shooting", "cem.cost=effort", "study.methods=[multistep]"]
     settings += ["model.history=4", "model.stride=4"]
     dwm(project, "repro", "--task=reacher_w", "--scale=smoke", *(f"-S{s}" for s in settings))
     results = Results(project / "runs/reacher_w/study")
     rows = results.rows(method="multistep")
-    assert set(zip(rows.solver, rows.cost, strict=True)) == {("shooting", "nearest")}
+    assert set(zip(rows.solver, rows.cost, strict=True)) == {("shooting", "effort")}
     assert set(results.rows(method="simulator").solver) == {""}
     assert "rollout" in read_table(results.folder / "curves/reacher_w-multistep.csv")
     for index in rows.index:
@@ -73,7 +73,7 @@ def test_editing_a_solver_plans_again_and_trains_nothing(project):
     with (project / "plugins/shooting.py").open("a") as file:
         file.write("EDITED = 1\n")
     changed = {name.partition("@")[0] for name, key in keys().items() if key != before[name]}
-    assert changed == {"plan", "plan_variant", "ood", "stale_variant"}
+    assert changed == {"plan", "plan_variant", "ood", "stale_variant", "cost", "tune"}
 
 
 def test_the_unrolled_loss_has_the_gradient_of_a_loop_over_predict(project, smoke):

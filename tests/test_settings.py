@@ -4,8 +4,10 @@ import pytest
 from helpers import ROOT
 
 from dwm.cli.main import main
+from dwm.config.documents import read_document
 from dwm.config.load import load_params
 from dwm.config.scales import FOLDER, switch_scale
+from dwm.core.documents import dotted
 from dwm.core.errors import DwmError
 from dwm.pipeline.checks import checked_study
 
@@ -160,7 +162,7 @@ def test_switching_scale_keeps_other_edits_and_reports_those_it_replaces(params_
         .replace("lambda_orth: 0.5\n", "lambda_orth: 0.7\n")
         .replace("lr: 0.003", "lr: 0.1")
     )
-    assert switch_scale(params_file, "paper") == ["train.lr was 0.1"]
+    assert switch_scale(params_file, "paper") == ["train.lr = 0.1"]
     assert load_params().loss.lambda_orth == 0.7
 
 
@@ -196,3 +198,14 @@ def test_an_old_params_file_is_told_which_keys_to_move(params_file):
         SystemExit, match=r"extras/params\.yaml\. Move study\.cameras, study\.adapt"
     ):
         main(["run", "collect"])
+
+
+def test_an_edit_that_the_next_scale_shares_is_reported_before_it_is_lost(params_file):
+    params_file.write_text(params_file.read_text().replace("schedule: step", "schedule: epoch"))
+    assert switch_scale(params_file, "paper") == ["train.schedule = epoch"]
+
+
+def test_params_yaml_spells_out_every_key_so_that_dvc_can_set_it():
+    written = dotted(read_document(ROOT / "params.yaml")).keys()
+    known = dotted(load_params(scale="cpu").model_dump(exclude={"variants"}))
+    assert not {key for key in known if not any(f"{w}.".startswith(f"{key}.") for w in written)}

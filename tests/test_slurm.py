@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import pytest
 from helpers import dwm
 from submitit.core.utils import FailedJobError
+from submitit.slurm.slurm import SlurmInfoWatcher, SlurmJob
 
 from dwm.config.load import load_params
 from dwm.core.errors import DwmError
@@ -22,9 +23,9 @@ FULL = "sbatch: error: QOSMaxSubmitJobPerUserLimit"
 def job(tmp_path, monkeypatch):
     monkeypatch.setattr(cluster, "RETRY_S", 0)
     paths = SimpleNamespace(result_pickle=tmp_path / "result", stderr="its.log")
-    return SimpleNamespace(
-        state="PENDING", paths=paths, cancel=lambda check: None, done=bool, result=lambda: tmp_path
-    )
+    job = SimpleNamespace(job_id="7", state="PENDING", paths=paths, watcher=SlurmInfoWatcher())
+    job.cancel, job.done, job.result = lambda check: None, bool, lambda: tmp_path
+    return job
 
 
 @pytest.mark.parametrize(
@@ -48,6 +49,19 @@ def test_a_job_that_pauses_is_waited_for_and_one_that_is_cut_short_is_queued_aga
     with pytest.raises(DwmError, match=r"ended as CANCELLED by 0; see its\.log"):
         queued.result()
     assert _Remote().checkpoint(lambda: "resumed", 0, None).result() == "resumed"
+
+
+@pytest.mark.parametrize("pause", ["SUSPENDED", "CONFIGURING"])
+def test_a_job_that_has_paused_is_still_seen_to_die(tmp_path, monkeypatch, pause):
+    (tmp_path / "sacct").write_text(f"#!/bin/sh\ncat {tmp_path}/state")
+    (tmp_path / "sacct").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
+    monkeypatch.setattr(SlurmJob, "watcher", SlurmInfoWatcher(delay_s=0))
+    queued = _Queued(lambda: SlurmJob(tmp_path, "7"))
+    for state in (pause, "RUNNING", "OUT_OF_MEMORY"):
+        (tmp_path / "state").write_text(f"JobID|State|NodeList\n7|{state}|node\n")
+        assert queued.done() == (state == "OUT_OF_MEMORY")
+    assert "ended as OUT_OF_MEMORY" in str(queued.outcome)
 
 
 def test_a_result_may_reach_the_disk_after_its_job_has_completed(job, tmp_path, monkeypatch):

@@ -15,7 +15,7 @@ from dwm.analysis.statistics import (
     ratio_interval,
     z_test,
 )
-from dwm.analysis.success import comparison, difference
+from dwm.analysis.success import comparison, difference, rate
 
 
 def episodes(outcomes, control=False):
@@ -164,5 +164,12 @@ def test_a_ceiling_or_a_floor_is_untestable():
     assert verdicts.testable([episodes(first(30, 50)), episodes(first(11, 50))], control)
     assert not verdicts.testable([episodes(first(49, 50)), episodes(first(50, 50))], control)
     assert not verdicts.testable([episodes(first(11, 50)), episodes(first(9, 50))], control)
-    assert verdicts.overall(["supported", "contradicted"]) == "contradicted"
+    assert verdicts.overall(["supported", "contradicted"]) == "mixed"
+    assert verdicts.overall(["inconclusive", "contradicted"]) == "contradicted"
     assert verdicts.overall([]) == "not run"
+
+
+@pytest.mark.parametrize("solved", [0, 1, 7, 50])
+def test_one_seeds_success_has_scipys_exact_interval(solved):
+    found, exact = rate(episodes(first(solved, 50, 1))), stats.binomtest(solved, 50).proportion_ci()
+    assert (found.low, found.high) == pytest.approx((100 * exact.low, 100 * exact.high))

@@ -61,7 +61,9 @@ def test_a_whole_report_with_awkward_text(tmp_path, scale):
     study["params"]["tasks"]["pusht_w"]["shifts"]["g0_0"] = {"a": [r"$\no_{$", 1.5]}
     (tmp_path / "paper").mkdir()
     (tmp_path / "paper/numbers.json").write_text(json.dumps(content))
-    shutil.copytree(ROOT / "figures", tmp_path / "figures")
+    for name in ("figures", "data/results", "paper_scale"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).symlink_to(ROOT / name)
     shutil.copyfile(ROOT / "README.md", tmp_path / "README.md")
     numbers = Numbers(tmp_path)
     assert shift_label(numbers, "pusht_w", "g0_0") == r"($\no_{$, 1.5)"

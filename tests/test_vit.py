@@ -41,7 +41,7 @@ def test_it_is_the_papers_model_in_all_but_size_and_rate(name):
 
 def test_an_experiment_on_the_loss_leaves_it_alone():
     def keys(*overrides):
-        study = Study(load_params(scale="cpu", overrides=["study.tasks=[tworoom_w]", *overrides]))
+        study = Study(load_params(scale="cpu", overrides=overrides))
         return [[job.key for job in study.select(stage)] for stage in ("vit", "dwm@tworoom_w")]
 
     (vit, main), (vit_after, main_after) = keys(), keys("loss.lambda_orth=0.1", "loss.lambda_sig=1")
@@ -139,7 +139,7 @@ def test_its_stage_gives_each_rung_its_three_models_with_fresh_and_stale_statist
     numbers = json.loads((results.root / "paper/numbers.json").read_text())
     long, unheld = (rung for rung in numbers["vit"] if rung["protocol"] == "strict")
     assert (long["first"], long["train_seeds"], long["name"]) == (True, 2, "3 updates")
-    assert (unheld["first"], unheld["name"]) == (False, "2 updates, unheld actions")
+    assert (unheld["first"], unheld["name"]) == (False, "2 updates, a new action at each step")
 
     def success(experiment, model):
         rows = results.rows(experiment=experiment, variant=f"vit_long_{model}", protocol="strict")
@@ -157,4 +157,6 @@ def test_its_stage_gives_each_rung_its_three_models_with_fresh_and_stale_statist
                 experiment, other
             )
     assert "gain" in unheld and len(numbers["stale"]) == 6
-    assert "2 updates, unheld actions" in (results.root / "paper/tables/vit.md").read_text()
+    assert (
+        "2 updates, a new action at each step" in (results.root / "paper/tables/vit.md").read_text()
+    )

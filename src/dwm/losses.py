@@ -53,7 +53,8 @@ class DWMLoss(nn.Module):
     """What DWM adds to a world model's loss (Eq. 6): λ_wc · L_wc + λ_orth · L_orth.
 
     It owns the world head, so give its parameters to the optimiser. Planning needs none of it.
-    The defaults are the paper's, and `world_head` replaces the paper's head with your own.
+    The defaults are the paper's, and `world_head` replaces the paper's head with your own,
+    which takes rows (N, W) and gives (N, D).
     """
 
     def __init__(
@@ -66,6 +67,10 @@ class DWMLoss(nn.Module):
         world_head: Callable[..., Tensor] | None = None,
     ) -> None:
         super().__init__()
+        if not (0 <= lambda_wc < torch.inf and 0 <= lambda_orth < torch.inf):
+            raise ValueError(f"the weights must be 0 or more, not {lambda_wc} and {lambda_orth}")
+        if not 0 < temperature < torch.inf:
+            raise ValueError(f"temperature must be above 0, not {temperature}")
         self.world_head = WorldHead(width, latent) if world_head is None else world_head
         self.lambda_wc = lambda_wc
         self.lambda_orth = lambda_orth
@@ -77,7 +82,7 @@ class DWMLoss(nn.Module):
         r: (B, W) or (B, T, W), the predictor's state.
         r_other: the same, after the same history but under another sample's current action.
         z_hat: (B, D) or (B, T, D), the pred head's output for `r`.
-        head_inputs: any more that a world head of your own takes.
+        head_inputs: any more that a world head of your own takes, each (B, ...) or (B, T, ...).
         """
         contrastive, orthogonal = self.terms(r, r_other, z_hat, *head_inputs)
         return self.lambda_wc * contrastive + self.lambda_orth * orthogonal
@@ -89,8 +94,14 @@ class DWMLoss(nn.Module):
         if r.ndim not in (2, 3) or r_other.shape != r.shape or z_hat.shape[:-1] != r.shape[:-1]:
             shapes = [tuple(tensor.shape) for tensor in (r, r_other, z_hat)]
             raise ValueError(f"r, r_other and z_hat must share (B,) or (B, T), unlike {shapes}")
-        # Both views pass as one batch, so that BatchNorm treats them alike.
-        views = self.world_head(torch.stack([r, r_other]), *head_inputs)
+        if any(more.shape[: r.ndim - 1] != r.shape[:-1] for more in head_inputs):
+            raise ValueError(f"head_inputs must begin as r does, with {tuple(r.shape[:-1])}")
+        if self.training and len(r) < 2:
+            raise ValueError("L_wc tells a batch's samples apart, so a batch needs two or more")
+        # Both views pass as one batch of rows, so that BatchNorm treats them alike.
+        pairs = [(r, r_other), *((more, more) for more in head_inputs)]
+        rows = [torch.stack(pair).flatten(0, r.ndim - 1) for pair in pairs]
+        views = self.world_head(*rows).unflatten(0, (2, *r.shape[:-1]))
         z_action = z_hat - views[0]
         z_world, z_other = views
         if r.ndim == 2:

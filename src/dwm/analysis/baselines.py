@@ -37,8 +37,8 @@ def _what_is_judged(study: Document, task: str) -> list[Document]:
         {key: value for key, value in settings[protocol].items() if key not in counts}
         for protocol in ("paper", "strict")
     ]
-    held_out = {key: value for key, value in settings["data"].items() if "held_out" in key}
-    return [study["tasks"][task]["component"], held_out, *protocols]
+    data = {k: v for k, v in settings["data"].items() if k not in ("episodes", "idle_episodes")}
+    return [study["tasks"][task]["component"], data, *protocols]
 
 
 def have_same_cases(ours: Document, theirs: Document, task: str) -> bool:
@@ -78,6 +78,8 @@ def beside_baselines(job: str, folder: Path, root: Path, study: Document, lewm: 
     A baseline counts only on the cases that this model planned, and only if it has them all.
     """
     rows = select(read_table(folder / layout.PLANNING_FILE), split="validation")
+    if rows.empty:
+        return ""
     baselines = {"committed": committed_planning(root, study, [job])}
     if lewm and lewm != folder:
         baselines[label(BASELINE)] = read_table(lewm / layout.PLANNING_FILE)

@@ -109,7 +109,7 @@ def invariance(e: Evidence) -> Findings:
         for protocol, metric in zip(PROTOCOLS, ("variance", "unit_variance"), strict=True):
             heads = ("dwm", f"world_{metric}"), ("dwm", f"pred_{metric}")
             theirs = paper.SENSITIVITY[task]["variance_ratio"]
-            yield from e.ratio(task, protocol, heads, (0, IGNORES), theirs)
+            yield from e.ratio(task, protocol, heads, (0, IGNORES), theirs, with_vit=True)
 
 
 @claim(
@@ -129,8 +129,8 @@ def error(name: str, e: Evidence) -> Findings:
     for task, protocol in product((t for t in W_TASKS if t in e.study["tasks"]), PROTOCOLS):
         physical = protocol == "strict" or e.study["tasks"][task]["physical_error"]
         metric = f"{name}_pose_error" if physical else f"{name}_mse"
-        lewm, dwm = paper.ERROR[task][name].values()
-        yield from e.ratio(task, protocol, (("dwm", metric), ("lewm", metric)), (0, 1), dwm / lewm)
+        pair, theirs = (("dwm", metric), ("lewm", metric)), paper.ERROR[task][name]["ratio"]
+        yield from e.ratio(task, protocol, pair, (0, 1), theirs, with_vit=True)
 
 
 ERRORS = "DWM's error over LeWM's, below 1. Strict: in physical units"
@@ -145,7 +145,7 @@ claim("rollout", "DWM has lower Rollout@20 error", ERRORS, "diagnose")(partial(e
     "ood",
 )
 def stability(e: Evidence) -> Findings:
-    metrics = e.results.metrics(OOD_TASK, "dwm", shift=list(POOLED_SHIFTS))
+    metrics = e.metrics(OOD_TASK, "dwm", shift=list(POOLED_SHIFTS))
     sizes = e.metrics(OOD_TASK, "dwm").mean()
     is_whole = sizes.get("world_norm", 0) < OWN_PART * sizes.get("pred_norm", 0)
     for protocol, metric in zip(PROTOCOLS, ("cosine", "centred_cosine"), strict=True):

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from dwm.analysis import health
 from dwm.analysis.numbers import Numbers, control_label, dagger_note
 from dwm.analysis.records import MAIN, read_table, select
 from dwm.analysis.results import Results, with_starts
@@ -49,7 +50,7 @@ def _success(numbers: Numbers, main: pd.DataFrame, cell: dict[str, Any]) -> dict
 
 def summary(root: Path) -> str:
     numbers = Numbers(root)
-    main = with_starts(Results(root).rows())
+    main = with_starts(select(Results(root).planning, **MAIN))
     success = {}
     everyone = (*numbers.players, *SHOWN_CONTROLS)
     for task, protocol, who in product(numbers.tasks, PROTOCOLS, everyone):
@@ -83,4 +84,7 @@ def describe_folder(folder: Path) -> str:
     if (folder / "diagnostics.csv").exists():
         metrics = read_table(folder / "diagnostics.csv")[["shift", "metric", "value"]]
         lines.append(metrics.to_string(index=False))
+        measured = metrics.set_index("metric").value
+        if "effective_rank" in measured and (fault := health.flag(measured)):
+            lines.append(f"This model is {fault}. {health.RULE}")
     return "\n".join(lines)

@@ -2,18 +2,20 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import pandas as pd
 
 from dwm.analysis.records import MAIN, select
 from dwm.analysis.reference import W_TASKS
-from dwm.analysis.results import Results
+from dwm.analysis.results import Results, metrics_of
 from dwm.analysis.statistics import LEVEL, Interval, ratio_interval
 from dwm.analysis.success import difference
 from dwm.analysis.validity import NO_MODEL, Validity
 from dwm.analysis.variants import variants_of
 from dwm.analysis.verdicts import UNTESTABLE, testable, verdict, verdict_on_gain
+from dwm.analysis.vit import rungs
 from dwm.core.names import PROTOCOLS, label
 
 Range = tuple[float, float]
@@ -44,7 +46,7 @@ class Evidence:
             results.study,
             level,
         )
-        self.metrics = results.metrics
+        self.metrics = partial(metrics_of, results.diagnostics)
 
     def rows(self, **values: Any) -> pd.DataFrame:
         return select(self.planning, **MAIN | values)
@@ -89,12 +91,27 @@ class Evidence:
                 yield Finding(protocol, part, "points", theirs, ours, said, seeds, (task,), variant)
 
     def ratio(
-        self, task: str, protocol: str, pair: tuple[Metric, Metric], claimed: Range, reference: Any
+        self,
+        task: str,
+        protocol: str,
+        pair: tuple[Metric, Metric],
+        claimed: Range,
+        reference: Any,
+        with_vit: bool = False,
     ) -> Iterator[Finding]:
-        """The paper's `reference` is of its own measure alone."""
-        a, b = (self.metrics(task, method).get(name, pd.Series()).dropna() for method, name in pair)
-        a, b = a.align(b, join="inner")  # some seeds may not have been audited
-        if len(a):
-            ours = ratio_interval(a.to_numpy(), b.to_numpy(), self.level)
-            theirs, found = reference if protocol == "paper" else None, verdict(ours, *claimed)
-            yield Finding(protocol, label(task), "ratio", theirs, ours, found, len(a), (task,))
+        """Of the main runs, and perhaps the small ViT's. `reference` is of the paper's measure."""
+        models = {label(task): {"lewm": "", "dwm": ""}}
+        for rung in rungs(self.study) if with_vit else ():
+            if rung.first and rung.task == task and rung.variants.keys() >= {"lewm", "dwm"}:
+                models[f"{label(task)}, ViT"] = rung.variants
+        for part, variants in models.items():
+            a, b = (
+                self.metrics(task, method, variant=variants[method]).get(name, pd.Series()).dropna()
+                for method, name in pair
+            )
+            a, b = a.align(b, join="inner")  # some seeds may not have been audited
+            if len(a):
+                ours = ratio_interval(a.to_numpy(), b.to_numpy(), self.level)
+                said, variant = verdict(ours, *claimed), variants["dwm"]
+                theirs = reference if protocol == "paper" and not variant else None
+                yield Finding(protocol, part, "ratio", theirs, ours, said, len(a), (task,), variant)

@@ -11,7 +11,7 @@ from dwm.analysis.claims import CLAIMS
 from dwm.analysis.evidence import Evidence, Finding
 from dwm.analysis.results import Results
 from dwm.analysis.statistics import LEVEL
-from dwm.analysis.verdicts import CONTRADICTED, SUPPORTED, UNTESTABLE, overall, provisional
+from dwm.analysis.verdicts import INCONCLUSIVE, UNTESTABLE, overall, provisional
 from dwm.core.names import PROTOCOLS
 
 Records = tuple[Results, pd.DataFrame]  # and their planned episodes, as the statistics take them
@@ -20,7 +20,7 @@ Records = tuple[Results, pd.DataFrame]  # and their planned episodes, as the sta
 def _judged(find: Callable, records: Records) -> list[Finding]:
     """With 95% intervals, and the verdicts of those that allow for the number of claims."""
     findings = list(find(Evidence(*records)))
-    if all(finding.verdict not in (SUPPORTED, CONTRADICTED) for finding in findings):
+    if all(finding.verdict in (INCONCLUSIVE, UNTESTABLE) for finding in findings):
         return findings
     cautious = find(Evidence(*records, LEVEL / len(CLAIMS)))
     return [replace(f, verdict=c.verdict) for f, c in zip(findings, cautious, strict=True)]

@@ -8,9 +8,9 @@ import pandas as pd
 from dwm.analysis.records import select
 from dwm.analysis.results import Results
 from dwm.core.names import TASKS
-from dwm.core.records import over_no_change
+from dwm.core.records import MIN_RANK, MIN_VARIANCE, is_collapsed, over_no_change
 
-MIN_VARIANCE, MIN_RANK, MIN_R2, HOLDS_R2 = 0.01, 1.5, 0.5, 0.9
+MIN_R2, HOLDS_R2 = 0.5, 0.9
 ROLLOUT = ["horizon_mean_mse", "horizon_mean_still_mse"]
 MODEL = ["task", "method", "variant", "train_seed"]
 RULE = (
@@ -26,7 +26,7 @@ def one_step_error(metrics: Any) -> float:
 
 
 def flag(metrics: pd.Series, missed: Sequence[str] = ()) -> str:
-    if metrics["latent_variance"] < MIN_VARIANCE or metrics["effective_rank"] < MIN_RANK:
+    if is_collapsed(metrics):
         return "collapsed"
     best_probe = metrics.filter(regex="^r2_").max()  # NaN if there are no states, which passes
     if over_no_change(*metrics[ROLLOUT]) >= 1 or best_probe < MIN_R2:

@@ -13,9 +13,10 @@ import pandas as pd
 from dwm.analysis import health, paper_scale, validity, verdicts
 from dwm.analysis import reference as paper
 from dwm.analysis.chance import false_gains
+from dwm.analysis.costs import costs, slow_search
 from dwm.analysis.findings import judged_claims
 from dwm.analysis.records import CELL, MAIN, select
-from dwm.analysis.results import Results
+from dwm.analysis.results import Results, records_checksum
 from dwm.analysis.runs import Entry, diagnostics, runs
 from dwm.analysis.statistics import holm
 from dwm.analysis.success import DESIGN, cells, comparison, with_papers_design, with_pooled_shifts
@@ -31,7 +32,7 @@ from dwm.core.schema import unknown
 from dwm.core.sizes import has_papers_sizes
 
 CURVE_POINTS = 64  # at most
-RULES = {"health": health.RULE, "validity": validity.RULE, "verdicts": verdicts.RULES}
+RULES = {"health": health.RULE, "validity": validity.RULE, "verdicts": verdicts.MEANINGS}
 Sections = Callable[[Results, pd.DataFrame], Entry]
 
 
@@ -111,6 +112,8 @@ def _experiments(results: Results, planning: pd.DataFrame) -> Entry:
         "vit_means": vit_means(results.study, planning),
         "stale": stale_errors(results),
         "weights": weight_gains(results.study, planning),
+        "costs": costs(results.study, planning),
+        "slow_search": slow_search(planning),
         "chance": false_gains(results.study, planning),
         "curves": _curves(results),
     }
@@ -126,7 +129,7 @@ def _computed(root: Path, sections: Sections) -> Entry:
 
 def write_numbers(root: Path, parts: Sequence[Sections] = PARTS, file: str = NUMBERS) -> None:
     """Each of the `parts` gives some of its sections, and gets a core if one is free."""
-    content: Entry = {}
+    content: Entry = {"records": records_checksum(root)}
     for found in map_on_all_cores(partial(_computed, root), parts, 1):
         content |= found
     content["runs"] = _plain(runs(content["study"], content["cells"]))
@@ -148,13 +151,12 @@ class Numbers:
     """Look-ups in that file. Those of one entry give None where the study did not run it."""
 
     file = NUMBERS
+    parts: Sequence[Sections] = PARTS
     keys = CELL  # which tell a section's entries apart
 
     def __init__(self, root: Path, section: Entry | None = None) -> None:
         """Of the whole file, or of the `section` that has the paper scale's numbers."""
-        if not (root / self.file).exists():  # some commands leave them to whoever wants them
-            write_numbers(root)
-        self.content = section or read_json(root / self.file, "numbers")
+        self.content = section or self._current(root)
         recorded = self.content.get("paper_scale")
         self.paper_scale = Numbers(root, recorded) if recorded else None
         self.study = self.content["study"]
@@ -164,6 +166,15 @@ class Numbers:
         self.methods: list[str] = self.params["study"]["methods"]
         self.players = self.methods + self.study.get("agents", [])  # which have no diagnostics
         self.w_tasks = [task for task in self.tasks if task not in paper.NO_WORLD_EFFECT]
+
+    def _current(self, root: Path) -> Entry:
+        """The file's content, which is computed again unless it is of the records as they are."""
+        path = root / self.file
+        stored = read_json(path, "numbers") if path.exists() else {}
+        if stored.get("records") == records_checksum(root):
+            return stored
+        write_numbers(root, self.parts, self.file)
+        return read_json(path, "numbers")
 
     def all(self, section: str, **values: Any) -> list[Entry]:
         return [

@@ -67,3 +67,12 @@ def select(frame: pd.DataFrame, **values: object) -> pd.DataFrame:
         left = frame[column].array[keep] if len(keep) < len(frame) else frame[column].array
         keep = keep[np.asarray(left.isin(value if isinstance(value, list) else [value]), bool)]
     return frame.take(keep)
+
+
+def refuse_unknown(frame: pd.DataFrame, **values: object) -> None:
+    """A name that no row has is a typo, for which `select` would find nothing."""
+    for column in (column for column in values if column in frame and column in TEXT_COLUMNS):
+        known, value = frame[column].unique().tolist(), values[column]
+        for name in value if isinstance(value, list) else [value]:
+            if name not in ("", *known):
+                raise DwmError(unknown(column, name, list(filter(None, known))))

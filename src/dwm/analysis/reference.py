@@ -7,8 +7,9 @@ OOD_TASK, POOLED_SHIFTS = "pusht_w", ("g90_0", "g0_45")
 CASES = 50  # of each task
 
 
-def _pair(lewm: float, dwm: float) -> dict[str, float]:
-    return {"lewm": lewm, "dwm": dwm}
+def _errors(lewm: float, dwm: float, change: float) -> dict[str, float]:
+    """The paper's change, in percent, is of its errors before they were rounded."""
+    return {"lewm": lewm, "dwm": dwm, "ratio": 1 + change / 100}
 
 
 # Figure 3 and Table 4, in percent. The text gives one value of Figure 3's right panel.
@@ -31,10 +32,19 @@ SENSITIVITY = {
 }
 # Tables 2 and 4.
 ERROR = {
-    "pusht_w": {"one_step": _pair(0.372, 0.038), "rollout20": _pair(1.034, 0.344)},
-    "tworoom_w": {"one_step": _pair(0.317, 0.217), "rollout20": _pair(0.382, 0.261)},
-    "reacher_w": {"one_step": _pair(0.046, 0.033), "rollout20": _pair(0.299, 0.221)},
-    "ball_in_cup": {"horizon": _pair(0.671, 0.089)},
+    "pusht_w": {
+        "one_step": _errors(0.372, 0.038, -89.8),
+        "rollout20": _errors(1.034, 0.344, -66.7),
+    },
+    "tworoom_w": {
+        "one_step": _errors(0.317, 0.217, -31.6),
+        "rollout20": _errors(0.382, 0.261, -31.7),
+    },
+    "reacher_w": {
+        "one_step": _errors(0.046, 0.033, -29.8),
+        "rollout20": _errors(0.299, 0.221, -26.1),
+    },
+    "ball_in_cup": {"horizon": {"lewm": 0.671, "dwm": 0.089}},
 }
 # Table 3 and §3.3, by λ_wc, λ_orth and the share of idle windows.
 ABLATION: dict[tuple, float] = {(0, 0, 0): 32.0, (0.1, 0.5, 0): 36.0, (0.2, 0.5, 0): 38.0}

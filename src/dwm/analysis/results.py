@@ -1,5 +1,7 @@
 """A study's records, joined as data frames."""
 
+import hashlib
+import json
 from bisect import bisect_right
 from functools import cached_property
 from pathlib import Path
@@ -7,12 +9,12 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from dwm.analysis.records import MAIN, join_tables, select
+from dwm.analysis.records import MAIN, join_tables, refuse_unknown, select
 from dwm.core import layout
 from dwm.core.arrays import read_arrays
 from dwm.core.documents import Document
 from dwm.core.errors import DwmError
-from dwm.core.files import as_path, read_json
+from dwm.core.files import as_path, read_json, sha256
 from dwm.core.layout import CASES_FILE, case_key
 from dwm.core.records import PROVENANCE, verified
 from dwm.upgrade.results import SOURCES_FILE, jobs_of_version_1
@@ -67,16 +69,35 @@ def by_seed_and_case(rows: pd.DataFrame, column: str = "success") -> pd.DataFram
     return pd.DataFrame(sums / np.where(counts, counts, np.nan), seeds, cases)
 
 
+def _verified_files(folder: Path) -> dict[str, str]:
+    try:
+        return verified(folder)["files"]
+    except DwmError as error:
+        raise DwmError(f"{error}. After single stages, `dvc repro` renews the index") from None
+
+
+def records_checksum(root: Path) -> str:
+    """Of all the records under `root` that statistics are made from."""
+    large = root / layout.PAPER_SCALE / layout.RESULTS
+    folders = [root / layout.RESULTS, *([large] if large.exists() else [])]
+    # `dwm evaluate` lists its scores in study.json alone.
+    parts = [(_verified_files(folder), sha256(folder / layout.STUDY_FILE)) for folder in folders]
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
+
+
+def metrics_of(diagnostics: pd.DataFrame, task: str, method: str, **values: object) -> pd.DataFrame:
+    """A row for each training seed, and a column for each metric."""
+    which = {"task": task, "method": method, "variant": "", "shift": ""} | values
+    return select(diagnostics, **which).pivot_table("value", "train_seed", "metric")
+
+
 class Results:
     """The records of every stage under `root`, checked against the study's index."""
 
     def __init__(self, root: str | Path = ".", *, folder: Path | None = None) -> None:
         self.root = as_path(root)
         self.folder = folder or self.root / layout.RESULTS
-        try:
-            files = verified(self.folder)["files"]
-        except DwmError as error:
-            raise DwmError(f"{error}. After single stages, `dvc repro` renews the index") from None
+        files = _verified_files(self.folder)
         self.study = read_json(self.folder / layout.STUDY_FILE, "study")
         self.is_version_1 = SOURCES_FILE in files
         places = [""]
@@ -128,24 +149,38 @@ class Results:
 
     def rows(self, **values: object) -> pd.DataFrame:
         """Planned episodes: those of the main experiment, unless `values` say otherwise."""
-        return select(self.planning, **(MAIN | values))
+        refuse_unknown(self.planning, **values)
+        rows = select(self.planning, **values)
+        for column in (column for column in MAIN if column not in values):
+            usual = select(rows, **{column: MAIN[column]})
+            rows = usual if len(usual) else rows  # a variant's rows are in no main experiment
+        return rows
 
     def metrics(
         self, task: str, method: str, variant: str = "", shift: str | list[str] = ""
     ) -> pd.DataFrame:
         """Diagnostics, with a row for each training seed and a column for each metric."""
-        rows = select(self.diagnostics, task=task, method=method, variant=variant, shift=shift)
-        return rows.pivot_table("value", "train_seed", "metric")
+        refuse_unknown(self.diagnostics, task=task, method=method, variant=variant, shift=shift)
+        return metrics_of(self.diagnostics, task, method, variant=variant, shift=shift)
 
     def wins_and_losses(
-        self, task: str, protocol: str, method: str = "dwm", against: str = "lewm"
+        self,
+        task: str,
+        protocol: str,
+        method: str = "dwm",
+        against: str = "lewm",
+        train_seed: int | None = None,
     ) -> pd.DataFrame:
-        """For each case, both methods' success over all seeds, and which did better."""
-        table = self.rows(task=task, protocol=protocol, method=[against, method]).pivot_table(
-            "success", "case", "method"
-        )
+        """Both methods' success on each case that both played, and which of them alone solved it.
+
+        These are the episodes that a replay shows: by default, those of the shipped models.
+        """
+        seed = self.first_seed if train_seed is None else train_seed
+        rows = self.rows(**MAIN, task=task, protocol=protocol, method=[against, method])
+        rows = rows[(rows.planner_seed == 0) & (rows.train_seed.fillna(seed) == seed)]
+        table = rows.pivot_table("success", "case", "method").dropna().astype(int)
         for name in (method, against):
             if name not in table:
-                raise DwmError(f"the records lack {name} on {task} under the {protocol} protocol")
+                raise DwmError(f"the records lack {name} on {task}, {protocol}, with seed {seed}")
         gain = table[method] - table[against]
         return table.assign(winner=np.select([gain > 0, gain < 0], [method, against], "tie"))

@@ -19,7 +19,7 @@ def runs(study: Entry, cells: list[Entry]) -> Iterator[Entry]:
     ]
     for name, loss in study["variants"].items():
         found.append(study["params"]["variants"][name] | {"variant": name, "loss": loss})
-    tuning = (c for c in cells if c["split"] == "tuning")
+    tuning = (c for c in cells if (c["experiment"], c["split"]) == ("search", "tuning"))
     ranked = sorted(tuning, key=lambda c: (-c["value"], c["distance"]))
     picks = {(c["task"], c["method"]): c["variant"] for c in reversed(ranked)}
     for run in found:
@@ -40,5 +40,8 @@ def diagnostics(results: Results) -> Iterator[Entry]:
         physical = facts["physical_error"]
         for name in ("one_step", "rollout20"):
             found[f"{name}_error"] = found.get(f"{name}_pose_error" if physical else f"{name}_mse")
+        audited = rows[rows.metric == "one_step_pose_error"].train_seed.nunique()
+        found["audited_seeds"] = audited
+        found["error_seeds"] = audited if physical else found["train_seeds"]
         found["error_unit"] = f"error ({facts['unit']})" if physical else "latent MSE"
         yield found

@@ -98,6 +98,24 @@ def crossed_interval(
     return Interval(mean, mean - half_width(level), mean + half_width(level), p)
 
 
+def binomial_interval(values: np.ndarray, clusters: np.ndarray, level: float = LEVEL) -> Interval:
+    """Clopper and Pearson's, of one training's success on each case.
+
+    It is that of scipy's `binomtest`, which takes only whole counts. Ours need not be: a case may
+    have several planner seeds, and cases in one cluster count as fewer (Korn and Graubard, 1998).
+    """
+    mean, cases = float(values.mean()), float(len(values))
+    totals = np.bincount(np.unique(clusters, return_inverse=True)[1], values - mean)
+    if len(totals) < cases and mean in (0, 1):
+        cases = len(totals)
+    elif len(totals) < cases and totals.any():
+        cases = np.clip(mean * (1 - mean) * cases**2 / np.square(totals).sum(), len(totals), cases)
+    solved, failed = mean * cases, (1 - mean) * cases
+    low = special.betaincinv(solved, failed + 1, level / 2) if solved else 0.0
+    high = special.betaincinv(solved + 1, failed, 1 - level / 2) if failed else 1.0
+    return Interval(mean, float(low), float(high))
+
+
 def seed_interval(values: np.ndarray, level: float = LEVEL) -> Interval:
     """The t interval of one number per training seed."""
     return crossed_interval(np.asarray(values, float)[None], level=level)

@@ -9,7 +9,7 @@ import pandas as pd
 from dwm.analysis.records import CELL, select
 from dwm.analysis.reference import OOD_TASK, POOLED_SHIFTS
 from dwm.analysis.results import by_seed_and_case, with_starts
-from dwm.analysis.statistics import LEVEL, Interval, crossed_interval, z_test
+from dwm.analysis.statistics import LEVEL, Interval, binomial_interval, crossed_interval, z_test
 
 POOLED = "pooled"
 DESIGN = "design"  # the experiment of the paper's own design: few cases, with several planner seeds
@@ -17,14 +17,20 @@ RULES = ("idle", "reflex")  # a cell also has success on the cases that each of 
 SAME_CASE = ["task", "protocol", "split", "shift", "case_set", "case"]
 
 
+def _starts(table: pd.DataFrame) -> np.ndarray:
+    return np.array([start for _, _, start in table.columns])
+
+
 def _mean(table: pd.DataFrame, binary: bool, level: float) -> Interval:
-    starts = np.array([start for _, _, start in table.columns])
-    return crossed_interval(table.to_numpy(), binary, starts, level)
+    return crossed_interval(table.to_numpy(), binary, _starts(table), level)
 
 
 def rate(rows: pd.DataFrame, level: float = LEVEL) -> Interval:
     """In percent."""
-    return replace(_mean(by_seed_and_case(rows), True, level).scaled(100).within(0, 100), p=None)
+    table = by_seed_and_case(rows)
+    if len(table) == 1:
+        return binomial_interval(table.to_numpy()[0], _starts(table), level).scaled(100)
+    return replace(_mean(table, True, level).scaled(100).within(0, 100), p=None)
 
 
 def difference(

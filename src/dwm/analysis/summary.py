@@ -1,44 +1,60 @@
-"""The few numbers that `dvc exp show` and `dvc metrics diff` print."""
+"""The few numbers that `dvc exp show` and `dvc metrics diff` print.
+
+A name has its task and its training seeds, so it means the same in every experiment's row.
+"""
 
 import json
-import math
+from collections.abc import Iterable
 from pathlib import Path
-from statistics import fmean
 
-from dwm.analysis.health import one_step_error
-from dwm.analysis.numbers import Numbers
-from dwm.analysis.reference import W_TASKS
-from dwm.analysis.statistics import Interval, independent_mean
+import pandas as pd
+
+from dwm.analysis.baselines import ROW, committed_planning
+from dwm.analysis.records import MAIN, select
+from dwm.analysis.reference import NO_WORLD_EFFECT
+from dwm.core.documents import Document
 from dwm.core.files import write_text
-from dwm.core.names import BASELINE
+from dwm.core.layout import SUMMARY
 from dwm.core.ownership import refuse_foreign
 
-
-def _gain(numbers: Numbers, tasks: list[str], method: str) -> Interval:
-    found = (c["gain"] for task in tasks if (c := numbers.comparison(task, "strict", method)))
-    return independent_mean(
-        [Interval(**{k: v for k, v in g.items() if v is not None}) for g in found]
-    )
+OURS = r'^\{\}$|"seeds?\d|"prediction_error"'  # the last is in an earlier release's
 
 
-def write_summary(root: Path) -> None:
-    """Means over the study's W tasks, or over all its tasks if it has none of those."""
-    path = root / "summary.json"
-    refuse_foreign(path, '"prediction_error"', "move it")
-    numbers = Numbers(root)
-    tasks = [task for task in numbers.tasks if task in W_TASKS] or numbers.tasks
-    success, error = {}, {}
-    for method in numbers.methods:
-        if cells := [cell for task in tasks if (cell := numbers.cell(task, "strict", method))]:
-            success[method] = fmean(cell["value"] for cell in cells)
-        error[method] = fmean(one_step_error(numbers.diagnostics(task, method)) for task in tasks)
-    others = [method for method in success if method != BASELINE and BASELINE in success]
-    gains = {method: _gain(numbers, tasks, method) for method in others}
-    content = {
-        "success": {method: round(value, 1) for method, value in success.items()},
-        "gain": {method: round(gain.value, 1) for method, gain in gains.items()},
-        "gain_low": {m: round(gain.low, 1) for m, gain in gains.items() if math.isfinite(gain.low)},
-        "gain_high": {m: round(g.high, 1) for m, g in gains.items() if math.isfinite(g.high)},
-        "prediction_error": {method: float(f"{value:.3g}") for method, value in error.items()},
-    }
-    write_text(path, json.dumps(content, indent=1) + "\n")
+def seeds_name(seeds: Iterable[int]) -> str:
+    """Such as seed0, seeds0-4 or seeds0+2."""
+    first, *more = ordered = sorted(set(seeds))
+    if not more:
+        return f"seed{first}"
+    is_range = more[-1] - first == len(more)
+    return f"seeds{first}-{more[-1]}" if is_range else "seeds" + "+".join(map(str, ordered))
+
+
+def _change(rows: pd.DataFrame, committed: pd.DataFrame) -> float | None:
+    """In points. None if the committed run lacks one of these episodes, or is this very run."""
+    both = rows.merge(committed, on=ROW, suffixes=("", "_was"))
+    is_same = both.success.equals(both.success_was) and both.distance.equals(both.distance_was)
+    if len(both) < len(rows) or is_same:
+        return None
+    return 100 * (both.success - both.success_was).mean()
+
+
+def metrics(root: Path, study: Document, planning: pd.DataFrame) -> Document:
+    """Each method's strict success. The whole study shows a flat task only where it has changed."""
+    rows = select(planning, **MAIN, protocol="strict").dropna(subset="train_seed")
+    runs = rows[["task", "method", "train_seed"]].drop_duplicates().to_numpy()
+    committed = committed_planning(root, study, ["plan@{}-{}-{}".format(*run) for run in runs])
+    found: Document = {}
+    for (task, method), own in rows.groupby(["task", "method"], sort=False):
+        values, change = {method: 100 * own.success.mean()}, _change(own, committed)
+        if change is not None:
+            values[f"{method}_change"] = change
+        elif task in NO_WORLD_EFFECT and not study["left_out"]:
+            continue
+        group = found.setdefault(task, {}).setdefault(seeds_name(own.train_seed), {})
+        group |= {name: round(value, 1) + 0.0 for name, value in values.items()}
+    return found
+
+
+def write_summary(root: Path, content: Document) -> None:
+    refuse_foreign(root / SUMMARY, OURS, "move it")
+    write_text(root / SUMMARY, json.dumps(content, indent=1) + "\n")

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dwm.core.documents import leaves
+from dwm.core.documents import dotted
 
 
 def variants_of(study: dict[str, Any], experiment: str) -> dict[str, dict[str, Any]]:
@@ -13,7 +13,7 @@ def variants_of(study: dict[str, Any], experiment: str) -> dict[str, dict[str, A
 
 def changes_of(variant: dict[str, Any]) -> dict[str, Any]:
     """Its overrides, by dotted key."""
-    return {".".join(key): value for key, value in leaves(variant.get("overrides", {}))}
+    return dotted(variant.get("overrides", {}))
 
 
 def in_words(changes: dict[str, Any]) -> str:

@@ -1,4 +1,4 @@
-"""The rules, fixed in advance, that turn an interval into a verdict."""
+"""The rules that turn an interval into a verdict. docs/protocols.md has them in words."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
@@ -6,11 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from dwm.analysis import validity
 from dwm.analysis.statistics import Interval
 from dwm.analysis.success import difference
 
-SUPPORTED, CONTRADICTED = "supported", "contradicted"
+SUPPORTED, CONTRADICTED, MIXED = "supported", "contradicted", "mixed"
+SMALLER = "smaller than claimed, on our test"
 INCONCLUSIVE, UNTESTABLE, NOT_RUN = "inconclusive", "untestable here", "not run"
 
 MARGIN = 5.0  # points within which two success rates count as the same
@@ -19,20 +19,12 @@ IGNORES = 0.1  # a head ignores the action if it varies less than this share of 
 STABLE = 0.9  # cosine
 OWN_PART = 0.5  # of the prediction's norm; with a smaller z_world, z_action is just the prediction
 
-RULES = (
-    "Each verdict takes the interval that Bonferroni's correction gives for the number of claims; "
-    "the table shows the 95% one. A claimed gain is contradicted if the interval lies wholly below "
-    "the paper's gain, and supported if it lies above 0 and reaches that gain. So a contradicted "
-    "gain need not be a loss. Any other claim names a range, which for no difference is "
-    f"±{MARGIN:g} points: it is supported if the interval lies inside, and contradicted if it lies "
-    "wholly outside. The rest is inconclusive. A success rate is untestable here if "
-    f"no model beats every rule that has none, if all score {CEILING:g}% or more, or if its test "
-    f"is not valid. {validity.RULE} The stability of z_action is untestable if z_world has under "
-    f"{OWN_PART:g} of the prediction's norm, since z_action is then the prediction itself. "
-    "A claim with several parts is contradicted if one is, and "
-    "supported if all that can be tested are. A verdict that rests on one training seed is "
-    "provisional. A part is judged at the paper scale where that has a valid test and an "
-    "interval, and otherwise in the main study; the two are never pooled."
+MEANINGS = (
+    "Supported: our interval lies in the claimed range; for a gain, it is above 0 and reaches the "
+    "paper's figure. Smaller than claimed: it lies below that figure, but shows no clear loss. "
+    "Contradicted: it lies outside the claimed range, or shows a loss. Mixed: some tasks or "
+    "models support the claim, and others contradict it. Inconclusive: none of these. Untestable "
+    "here: our test could not tell, as when it needs no model. Provisional: it has one seed."
 )
 
 
@@ -47,8 +39,8 @@ def verdict(interval: Interval, low: float = -math.inf, high: float = math.inf) 
 
 def verdict_on_gain(interval: Interval, claimed: float | None) -> str:
     """Where the paper gives no figure, the claim is of any gain at all."""
-    if interval.high < (claimed or 0):
-        return CONTRADICTED
+    if claimed and 0 <= interval.high < claimed:
+        return SMALLER
     return verdict(interval, 0)
 
 
@@ -66,7 +58,9 @@ def testable(models: Sequence[pd.DataFrame], controls: Sequence[pd.DataFrame]) -
 
 def overall(verdicts: Iterable[str]) -> str:
     found = set(verdicts)
-    for candidate in (CONTRADICTED, INCONCLUSIVE, SUPPORTED, UNTESTABLE):
+    if SUPPORTED in found and found & {CONTRADICTED, SMALLER}:
+        return MIXED
+    for candidate in (CONTRADICTED, SMALLER, INCONCLUSIVE, SUPPORTED, UNTESTABLE):
         if candidate in found:
             return candidate
     return NOT_RUN
@@ -75,5 +69,7 @@ def overall(verdicts: Iterable[str]) -> str:
 def provisional(findings: Sequence[Mapping[str, Any]]) -> bool:
     """Whether the overall verdict of these findings needs one that has a single training seed."""
     found = overall(f["verdict"] for f in findings)
+    if found == MIXED:
+        return overall(f["verdict"] for f in findings if f["train_seeds"] > 1) != MIXED
     single = [f["train_seeds"] == 1 for f in findings if f["verdict"] == found]
-    return all(single) if found in (CONTRADICTED, INCONCLUSIVE) else any(single)
+    return all(single) if found in (CONTRADICTED, SMALLER, INCONCLUSIVE) else any(single)

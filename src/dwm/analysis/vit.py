@@ -19,7 +19,7 @@ from dwm.analysis.variants import changes_of, variants_of
 from dwm.core.names import PROTOCOLS
 
 EXPERIMENT, CONTROL = "vit", "objectives.dwm.same_action"
-MODELS = {"lewm": "LeWM", "dwm": "DWM", "same": "Same action"}
+MODELS = {"lewm": "LeWM", "dwm": "DWM", "same": "Control"}
 CONTRASTS = {"gain": ("dwm", "lewm"), "separation": ("dwm", "same"), "control": ("same", "lewm")}
 Entry = dict[str, Any]
 
@@ -34,7 +34,7 @@ class Rung:
     @property
     def change(self) -> str:
         """What sets it apart, other than its length."""
-        return "unheld actions" if self.changes.get("data.hold") == 1 else ""
+        return "a new action at each step" if self.changes.get("data.hold") == 1 else ""
 
     @property
     def name(self) -> str:
@@ -87,6 +87,12 @@ def _probes(results: Results, rung: Rung) -> dict[str, dict[str, float]]:
     return r2
 
 
+def _errors(results: Results, rung: Rung) -> dict[str, list[float]]:
+    """Each model's one-step error, seed by seed."""
+    rows = select(results.diagnostics, metric="one_step_mse").sort_values("train_seed")
+    return {m: select(rows, variant=name).value.tolist() for m, name in rung.variants.items()}
+
+
 def vit_rungs(results: Results, planning: pd.DataFrame) -> Iterator[Entry]:
     """An entry for each rung under each protocol."""
     for rung in rungs(results.study):
@@ -111,6 +117,7 @@ def vit_rungs(results: Results, planning: pd.DataFrame) -> Iterator[Entry]:
                 "learns": lead is not None and lead >= MODEL_GAP,
                 "success": {model: asdict(interval) for model, interval in success.items()},
                 "r2": r2,
+                "errors": _errors(results, rung),
                 **{name: asdict(interval) for name, interval in _contrasts(rows).items()},
             }
 

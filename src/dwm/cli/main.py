@@ -3,9 +3,13 @@
 import argparse
 import io
 import os
+import re
+import shlex
 import signal
+import subprocess
 import sys
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import Any, NoReturn
 
 from dwm.cli import by_hand, options, paper, paper_scale, study
@@ -48,6 +52,20 @@ def _run_with_any_package(arguments: Sequence[str]) -> None:
     return _run(arguments, argparse.ArgumentParser, more)
 
 
+def _left_out_of_the_copy(message: str) -> str:
+    """A temporary or queued experiment runs in a copy, which has only the files that git knows."""
+    checkout = os.environ.get("DVC_ROOT")
+    if not checkout or os.path.samefile(checkout, "."):
+        return ""
+    listing = ["git", "-C", checkout, "ls-files", "-z", "--others", "--exclude-standard"]
+    untracked = os.fsdecode(subprocess.run(listing, capture_output=True).stdout).split("\0")
+    words = set(re.findall(r"[\w-]+", message))
+    wanted = [name for name in untracked if Path(name.removesuffix("/__init__.py")).stem in words]
+    if not wanted:
+        return ""
+    return f". An experiment has only the files that git knows: run `git add {shlex.join(wanted)}`"
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # a name may have any character or byte
         sys.stdout.reconfigure(errors="backslashreplace")
@@ -56,7 +74,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     try:
         _run_with_any_package(sys.argv[1:] if arguments is None else arguments)
     except (DwmError, OSError) as error:
-        sys.exit(f"dwm: {error}")
+        sys.exit(f"dwm: {error}{_left_out_of_the_copy(str(error))}")
     except KeyboardInterrupt:
         print("dwm: stopped; run the same command to go on from here", file=sys.stderr)
         sys.exit(130)

@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import Any
 
 from dwm.cli.options import add_output, command, use_one_thread
-from dwm.core.layout import FIGURES
 from dwm.core.names import TASKS, task_name
 from dwm.core.ownership import picture_path
 from dwm.core.plugins import plugin_file
@@ -14,20 +13,20 @@ from dwm.core.plugins import plugin_file
 def stats(args: Namespace) -> None:
     """Compute rates, tests and verdicts from the records, and print the main ones."""
     from dwm.analysis.console import summary
+    from dwm.analysis.dvc_outputs import write_dvc_outputs
     from dwm.analysis.numbers import write_numbers
-    from dwm.analysis.summary import write_summary
 
     write_numbers(args.output)
-    write_summary(args.output)
+    write_dvc_outputs(args.output)
     print(summary(args.output))
 
 
 def figures(args: Namespace) -> None:
     """Draw Figures 1 to 4, and the study's own."""
     from dwm.analysis.numbers import Numbers
-    from dwm.report.figures import papers_figures, write_figures
+    from dwm.report.figures import write_papers_figures
 
-    write_figures(args.output, lambda: papers_figures(args.output, Numbers(args.output)), FIGURES)
+    write_papers_figures(args.output, Numbers(args.output))
 
 
 def tables(args: Namespace) -> None:

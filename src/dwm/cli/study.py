@@ -60,7 +60,6 @@ def local_workers(jobs: list["Job"], slots: int | None = None, forced: bool = Fa
     machine = Machine.here()
     fitting = machine.slots(jobs, forced)
     machine.refuse_if_endless(jobs, slots or fitting)
-    print(machine.notice(jobs, slots or fitting), flush=True)
     return Local(min(slots or fitting, len(jobs)), machine.gpu)
 
 
@@ -72,9 +71,10 @@ def run(args: Namespace) -> None:
 
     # DVC puts dvc.yaml's path before a stage's name when it runs from another folder.
     names = [name.rpartition("dvc.yaml:")[2] for name in args.names]
-    if "collect" in names:
-        link_inputs(study.jobs.values())
-    run_stages(study, names, Path(study.params.output), local_workers)
+    root = Path(study.params.output)
+    run_stages(study, names, root, local_workers)
+    if "DVC_STAGE" in os.environ:
+        link_inputs(study, root)
 
 
 def _cluster(args: Namespace, params: "Params") -> "Cluster":
@@ -156,8 +156,8 @@ def repro_study(args: Namespace) -> "Study":
     from dwm.pipeline.links import link_inputs
 
     _drop_cut_locks()
-    link_inputs(study.jobs.values())
     run_all_jobs(args, study)
+    link_inputs(study, Path(study.params.output))
     force = ["--force"] if args.force else []
     if _call("dvc", "repro", "--quiet", *force, _stages_beside(params)):
         raise DwmError("`dvc repro` failed; run it to see why")
@@ -181,22 +181,26 @@ def repro(args: Namespace) -> None:
 
 
 def dry_run(args: Namespace) -> None:
-    """List the study's jobs with rough time, memory and disk, and say whether they fit here."""
-    jobs = list(args.study(args.settings(args)).jobs.values())
-    from dwm.pipeline.estimate import Machine, amount, duration
+    """List the jobs that `dvc repro` would run, and say whether they fit this machine."""
+    study = args.study(args.settings(args))
+    from dwm.pipeline.estimate import Machine
+    from dwm.pipeline.stages import jobs_to_run
 
-    machine = Machine.here()
-    print(f"{'job':40}{'time':>10}{'memory':>10}{'disk':>11}")
+    jobs = jobs_to_run(study, Path(study.params.output))
     for job in jobs:
-        seconds, memory, disk = machine.cost(job)
-        print(f"{job.name:40}{duration(seconds):>10}{amount(memory):>10}{amount(disk):>11}")
-    print(f"\n{len(jobs)} jobs, if none is reused. {machine.notice(jobs, machine.slots(jobs))}")
+        print(f"{job.name:48}{job.stage}")
+    print(f"{len(jobs)} jobs to run; {len(study.jobs) - len(jobs)} are already finished.")
+    if jobs:
+        machine = Machine.here()
+        slots = machine.slots(jobs)
+        machine.refuse_if_endless(jobs, slots)
+        print(f"They fit this machine, {slots} at a time.")
 
 
 def scale(args: Namespace) -> None:
     """Switch params.yaml to a scale, keeping the settings that all scales share."""
     for edit in switch_scale(args.params, args.name):
-        print(f"replaced your edit: {edit}")
+        print(f"the scale sets this key, so your edit is not kept: {edit}")
     print(f"{args.params} is at the {args.name} scale")
 
 

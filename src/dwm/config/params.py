@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import Field, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from dwm.config.encoders import refuse_inherited_width
 from dwm.config.variants import paper_weights
 from dwm.core.controls import CONTROLS
-from dwm.core.documents import Document, merge
+from dwm.core.documents import Document, merge, nested
 from dwm.core.errors import DwmError, UnknownError
 from dwm.core.layout import PAPER_SCALE
 from dwm.core.schema import Distinct, Settings, UnknownValueError, unknown
@@ -44,7 +44,7 @@ class Study(Settings):
     tasks: Distinct[Name]
     methods: Distinct[Name]
     seeds: Distinct[Seed]
-    experiments: list[Name] | None = None  # or else all
+    experiments: list[Name] | None = None  # or else all, unless it is narrowed
     # If not, there are no probes of the world head, and the strict protocol runs neither under a
     # shift nor with stale statistics.
     additions: bool = True
@@ -74,6 +74,14 @@ class TaskParams(Settings):
     # In place of strict.simulator_cases. It is not in the models' keys, so it plans none again.
     control_cases: Count | None = None
     under_shifts: dict[Literal["cases", "simulator_cases"], Count] = {}  # at most
+
+    @field_validator("cem", "under_shifts", mode="before")
+    @classmethod
+    def _without_nulls(cls, given: Any) -> Any:
+        """params.yaml spells their keys out, so that DVC's -S can set them."""
+        if not isinstance(given, dict):
+            return given
+        return {key: value for key, value in given.items() if value is not None}
 
     @model_validator(mode="after")
     def _protocols_fit(self) -> Self:
@@ -106,7 +114,7 @@ class Variant(Settings):
 
     @model_validator(mode="after")
     def _own_experiment(self) -> Self:
-        if self.experiment in ("main", "ood", "stale", "design"):
+        if self.experiment in ("main", "ood", "stale", "design", "planners"):
             raise ValueError(f"experiment: {self.experiment!r} is kept for the main runs")
         return self
 
@@ -130,7 +138,7 @@ class Params(Settings):
     variants: dict[Name, Variant]
 
     experiments: ClassVar[tuple[str, ...]] = (
-        *("ablation", "zero_action", "weights", "vit", "search", "regime"),
+        *("ablation", "zero_action", "weights", "vit", "search", "regime", "planners"),
     )
 
     @model_validator(mode="after")
@@ -205,22 +213,21 @@ class Params(Settings):
 
     def overridden(self, task: str, overrides: Document, where: str) -> Self:
         """With these keys, dotted or nested, in place. A task's key means that of `task`."""
-        document: Document = self.model_dump()
-        shared = [k for k in document if k not in ("scale", "output", "study", "variants")]
+        # Without the variants, or checking a grid would cost the square of its size.
+        document: Document = self.model_dump(exclude={"variants": True, "study": {"experiments"}})
+        shared = [key for key in document if key not in ("scale", "output", "study")]
         of_a_task = type(self.tasks[task]).model_fields
         allowed = list(dict.fromkeys([*shared, *of_a_task]))
         changes: Document = {}
-        for key, value in overrides.items():
-            path = key.split(".")
-            if path[0] not in allowed:
-                raise UnknownError(f"{where}: {unknown('key', path[0], allowed)}")
-            above = ["tasks", task] if path[0] in of_a_task else []
-            for part in reversed(above + path):
-                value = {part: value}
-            changes = merge(changes, value)
+        for key, value in nested(overrides).items():
+            if key not in allowed:
+                raise UnknownError(f"{where}: {unknown('key', key, allowed)}")
+            own = {"tasks": {task: {key: value}}} if key in of_a_task else {key: value}
+            changes = merge(changes, own)
         given = changes.get("tasks", {}).get(task, {}).get("encoder")
         refuse_inherited_width(document["tasks"][task]["encoder"], given, where)
-        return self.parse(merge(document, changes), where)
+        changed = self.parse(merge(document, changes) | {"variants": {}}, where)
+        return changed.model_copy(update={"study": self.study, "variants": self.variants})
 
     def model_of(self, task: str) -> Model:
         return self.model

@@ -6,7 +6,7 @@ from functools import cache, reduce
 from operator import getitem
 from pathlib import Path
 
-from ruamel.yaml import YAML, CommentedMap, CommentedSeq
+from ruamel.yaml import YAML, CommentedMap, CommentedSeq, SafeRepresenter
 
 from dwm.config.documents import read_document
 from dwm.core.documents import Document, leaves, merge
@@ -43,6 +43,8 @@ def dump(document: Document) -> str:
     yaml, text = YAML(), io.StringIO()
     yaml.width = 1000
     yaml.indent(sequence=4, offset=2)
+    # Or else a null would be written as nothing at all.
+    yaml.representer.add_representer(type(None), SafeRepresenter.represent_none)
     yaml.dump(document, text)
     return text.getvalue()
 
@@ -50,7 +52,7 @@ def dump(document: Document) -> str:
 def switch_scale(path: Path, scale: str) -> list[str]:
     """Set the keys in which the scales differ, and leave the rest of the file as it is.
 
-    Returns the edits of the user's own that this replaced.
+    Returns the user's own edits to those keys.
     """
     if not path.exists():
         write_text(path, (FOLDER / "cpu.yaml").read_text(encoding="utf-8"))
@@ -62,8 +64,9 @@ def switch_scale(path: Path, scale: str) -> list[str]:
     for key in dict.fromkeys(k for s in SCALES for k, _ in leaves(overlay_of(s, base))):
         if key[:2] in NARROWED and "paper" not in (current, scale):
             continue
-        if key in now and now[key] not in (before.get(key), target.get(key)):
-            replaced.append(f"{'.'.join(key)} was {now[key]}")
+        # Even one that this scale shares, since the next switch would take it for the scale's.
+        if key in now and now[key] != before.get(key):
+            replaced.append(f"{'.'.join(key)} = {now[key]}")
         node = document
         for group in key[:-1]:
             node = node.setdefault(group, {})

@@ -6,11 +6,12 @@ from functools import cache
 from itertools import product
 
 from dwm.config.scales import scale_document
-from dwm.core.documents import Document
+from dwm.core.documents import Document, dotted, merge, nested
 from dwm.core.errors import DwmError
 from dwm.core.schema import unknown
 
 OWN_KEYS = ("task", "method", "zero_action", "seeds")  # any other key of a grid is an override
+MOST_VARIANTS = 1000
 
 
 @cache
@@ -49,7 +50,18 @@ def _with_value(variant: Document, key: str, value: object, where: str) -> Docum
     given = variant.get(group, {})
     if not (isinstance(given, dict) and isinstance(changes, dict)):
         raise DwmError(f"{where}: `{group}` should be a mapping")
-    return variant | {group: given | changes}
+    return variant | {group: merge(nested(given), nested(changes))}
+
+
+def _refuse_shared_keys(grid: Document, axes: list[list[tuple[str, object]]], where: str) -> None:
+    """The later axis would undo the earlier one, whose value would still be in the name."""
+    setters: dict[str, str] = {}
+    for axis, values in zip(map(str, grid), axes, strict=True):
+        for _, value in values:
+            for key in dotted(_with_value({}, axis, value, where)):
+                key = key.removeprefix("overrides.")
+                if setters.setdefault(key, axis) != axis:
+                    raise DwmError(f"{where}.grid: both {setters[key]} and {axis} set {key}")
 
 
 def _name(template: str, labels: dict[str, str], where: str) -> str:
@@ -71,6 +83,7 @@ def _cells(name: str, entry: Document) -> Iterator[tuple[str, Document]]:
         if not isinstance(grid, dict):
             raise DwmError(f"{where}.grid: should be a mapping, or a list of them")
         axes = [_labelled(values, f"{where}.grid.{key}") for key, values in grid.items()]
+        _refuse_shared_keys(grid, axes, where)
         for cell in product(*axes):
             variant, labels = shared, {}
             for key, (label, value) in zip(map(str, grid), cell, strict=True):
@@ -91,4 +104,6 @@ def expanded(variants: Document) -> Document:
             if name in runs:
                 raise DwmError(f"variants.{entry_name}: two runs would be named {name}")
             runs[name] = variant
+            if len(runs) > MOST_VARIANTS:
+                raise DwmError(f"variants.{entry_name}: a study may have {MOST_VARIANTS} variants")
     return runs

@@ -10,6 +10,7 @@ import numpy as np
 from safetensors import SafetensorError, safe_open
 from safetensors.numpy import save
 
+from dwm.core.errors import DwmError
 from dwm.core.files import damaged, require, stamp, unstamp, write_bytes
 
 
@@ -29,9 +30,20 @@ def write_arrays(
     write_bytes(path, save(packed, metadata={"dwm": json.dumps(document, sort_keys=True)}))
 
 
+def _refuse_other_formats(path: Path, kind: str) -> None:
+    """A safetensors file has the length of its header in eight bytes, and then that JSON."""
+    if require(path).is_dir():
+        raise DwmError(f"{path} is a folder; name the {kind} file itself, a .safetensors")
+    with path.open("rb") as file:
+        start = file.read(9)
+    if start[8:] != b"{" and (path.suffix != ".safetensors" or start.startswith(b"PK")):  # a zip
+        raise DwmError(f"{path} is not a {kind} file of dwm's; only its own .safetensors load")
+
+
 def read_arrays(path: Path, kind: str) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    _refuse_other_formats(path, kind)
     try:
-        with safe_open(require(path), framework="numpy") as file:
+        with safe_open(path, framework="numpy") as file:
             document = json.loads((file.metadata() or {}).get("dwm", "{}"))
             header = unstamp(path, kind, document)  # first: a foreign file's types may not load
             arrays = {name: file.get_tensor(name) for name in list(file.keys())}

@@ -21,3 +21,18 @@ def leaves(document: Mapping[str, Any], above: Key = ()) -> Iterator[tuple[Key, 
             yield from leaves(value, (*above, key))
         else:
             yield (*above, key), value
+
+
+def dotted(document: Mapping[str, Any]) -> Document:
+    return {".".join(key): value for key, value in leaves(document)}
+
+
+def nested(document: Mapping[str, Any]) -> Document:
+    """With `a.b: 1` as `a: {b: 1}`, at any depth. Where two keys meet, the later one counts."""
+    found: Document = {}
+    for key, value in document.items():
+        value = nested(value) if isinstance(value, Mapping) else value
+        for part in reversed(str(key).split(".")):
+            value = {part: value}
+        found = merge(found, value)
+    return found

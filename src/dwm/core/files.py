@@ -6,6 +6,7 @@ import os
 import shutil
 from collections.abc import Container, Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -104,6 +105,17 @@ def damaged(path: Path, why: object) -> DwmError:
 def sha256(path: Path) -> str:
     with require(path).open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()
+
+
+@cache
+def _sha256_at(path: Path, *version: int) -> str:
+    return sha256(path)
+
+
+def current_sha256(path: Path) -> str:
+    """For a user's file, which may be large: it is read again only once it has changed."""
+    status = path.stat()
+    return _sha256_at(path.resolve(), status.st_size, status.st_mtime_ns, status.st_ctime_ns)
 
 
 def stamp(kind: str, content: Mapping[str, Any]) -> dict[str, Any]:

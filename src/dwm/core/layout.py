@@ -1,16 +1,20 @@
 """Where files lie below the output root, and the columns of the records."""
 
+import re
+
 RESULTS = "data/results"
 CURVES = "data/results/curves"
 SHOWCASE = "data/showcase"
 CHECKPOINTS = "checkpoints"
 PAPER_SCALE = "paper_scale"  # the root of the records that were made on GPUs
 NUMBERS = "paper/numbers.json"
+SUMMARY = "summary.json"
+SUCCESS_POINTS, CURVE_POINTS = "paper/plots/success.json", "paper/plots/curves.json"
 RECORDINGS = "recordings"
 SCRATCH = ".scratch"
 FIGURES = (  # any other file in their folder is the user's
     *("figure1", "figure2", "figure3", "figure3_strict", "figure4", "figure4_strict"),
-    *("curves", "sweep", "tasks", "vit", "world_effect"),
+    *("costs", "curves", "sweep", "tasks", "vit", "world_effect"),
 )
 
 MODEL_FILE = "model.safetensors"
@@ -30,8 +34,16 @@ PLANNING_COLUMNS = (
 DIAGNOSTICS_COLUMNS = ("task", "method", "train_seed", "variant", "shift", "metric", "value")
 
 
+# What a planner fits to a model, and keeps beside it.
+FITTED_FILE = re.compile(r"(success_head|slow_features)_seed\d+\.safetensors")
+
+
 def head_file(seed: int) -> str:
     return f"success_head_seed{seed}.safetensors"
+
+
+def slow_features_file(seed: int) -> str:
+    return f"slow_features_seed{seed}.safetensors"
 
 
 def case_key(task: str, protocol: str, split: str, shift: str) -> str:

@@ -30,5 +30,10 @@ def task_name(text: str) -> str:
     return slug(text) if is_label else text
 
 
+def slow_name(power: float, mix: float) -> str:
+    """What the records of the tuning cases call the cost on slow features."""
+    return f"slow-{power:g}-{mix:g}"
+
+
 def label(name: str) -> str:
     return (TASK_LABELS | METHOD_LABELS).get(name, name)

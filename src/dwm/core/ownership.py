@@ -1,5 +1,6 @@
 """Telling our own files from a user's, where a command writes to a name that it chose itself."""
 
+import re
 from pathlib import Path
 
 from dwm.core.errors import DwmError
@@ -8,8 +9,8 @@ SIGNATURE = "Drawn by dwm"  # in the metadata of our pictures
 
 
 def refuse_foreign(path: Path, mark: str, advice: str) -> None:
-    """`mark` is a text that every such file of ours holds."""
-    if path.is_file() and mark.encode() not in path.read_bytes():
+    """`mark` is a pattern that every such file of ours holds."""
+    if path.is_file() and not re.search(mark.encode(), path.read_bytes()):
         raise DwmError(f"{path} is there, and is not known to be this command's; {advice}")
 
 

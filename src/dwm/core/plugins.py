@@ -10,6 +10,7 @@ from types import ModuleType
 from typing import TypeVar
 
 from dwm.core.errors import DwmError, UnknownError
+from dwm.core.opened import watch
 from dwm.core.schema import unknown
 
 T = TypeVar("T")
@@ -32,6 +33,7 @@ def import_file(path: Path) -> ModuleType:
     if spec is None or spec.loader is None or not path.is_file():
         raise DwmError(f"the plug-in {path} is missing, or is not a Python file")
     module = sys.modules[spec.name] = importlib.util.module_from_spec(spec)
+    watch(path)
     try:
         spec.loader.exec_module(module)
     except Exception as error:

@@ -9,6 +9,7 @@ from typing import Any
 from dwm.core.files import damaged, read_json, sha256, write_text
 
 PROVENANCE = "provenance.json"
+MIN_VARIANCE, MIN_RANK = 0.01, 1.5  # of a latent that has not collapsed
 Row = Mapping[str, Any]
 
 
@@ -54,3 +55,7 @@ def made_from(folder: Path, source: Path, scratch: Path) -> bool:
 def over_no_change(error: float, still: float) -> float:
     """A prediction's error, over that of predicting that nothing moves."""
     return float(max(error, 1e-12) / max(still, 1e-12))
+
+
+def is_collapsed(metrics: Any) -> bool:
+    return bool(metrics["latent_variance"] < MIN_VARIANCE or metrics["effective_rank"] < MIN_RANK)

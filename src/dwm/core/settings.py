@@ -119,6 +119,9 @@ class Train(Settings):
     compile: bool | Literal["cuda"]  # "cuda" compiles on a GPU alone
 
 
+COSTS = ("goal", "nearest", "slow")  # the first is the paper's
+
+
 class Cem(Settings):
     samples: Annotated[int, Field(ge=2, le=10**6)]
     elites: Count
@@ -126,7 +129,9 @@ class Cem(Settings):
     horizon: Size
     hold: bool
     solver: Name = "cem"
-    cost: Name = "goal"
+    cost: Name = "goal"  # one of COSTS, or a plug-in
+    slow_power: Annotated[float, Field(ge=0, le=8)] = 2.0
+    slow_mix: Annotated[float, Field(ge=0, le=1)] = 0.0
 
     @validator(mode="after")
     def _enough_samples(self) -> Self:

@@ -9,7 +9,7 @@ SWITCHED_OFF = {
     **{"textured_floor": False, "distractors": 0},  # of a task
     **{"moments": 0, "bodies": 0, "without": []},  # of an encoder
     **{"optimiser": "adamw", "refit": None, "within_data": False},  # of `train` and `cem`
-    **{"keeps_range": False, "adapted": [], "holds": False, "relative": []},  # of a recipe
+    **{"keeps_range": False, "adapted": [], "holds": False, "relative": [], "bounds": None},
 }
 
 

@@ -30,10 +30,15 @@ def effective_rank(z: Tensor) -> float:
     return float(np.exp(-(shares * np.log(shares)).sum())) if len(shares) else 0.0
 
 
-def latent_health(task: Environment, training: Sample, held_out: Sample) -> Metrics:
-    z = held_out.z[:, -1]
+def spread(z: Tensor) -> Metrics:
+    """Of latents (B, D). It shows whether they have collapsed."""
     return {
         "latent_size": z.shape[-1],
         "latent_variance": z.var(0).mean().item(),
         "effective_rank": effective_rank(z),
-    } | r_squared(task, training, z, held_out.states[:, -1])
+    }
+
+
+def latent_health(task: Environment, training: Sample, held_out: Sample) -> Metrics:
+    z = held_out.z[:, -1]
+    return spread(z) | r_squared(task, training, z, held_out.states[:, -1])

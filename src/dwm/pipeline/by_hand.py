@@ -13,6 +13,7 @@ from dwm.core.arrays import read_arrays
 from dwm.core.documents import leaves
 from dwm.core.errors import DwmError
 from dwm.core.layout import MODEL_FILE, SCRATCH
+from dwm.core.opened import changed_files
 from dwm.core.records import made_from
 from dwm.data.store import Store
 from dwm.pipeline.cache import Cache, provenance_of
@@ -53,11 +54,10 @@ def _compare(job: Job, folder: Path, asked_for: list[str]) -> None:
     if plugins_then is None and plugins_now:
         unsure = f"{folder} does not say which {min(plugins_now)} made it"
         print(f"dwm: {unsure}; using it as it is", file=sys.stderr)
-    for name, then in (plugins_then or {}).items():
-        if plugins_now.get(name, then) != then:
-            raise DwmError(
-                f"{name} has changed since {folder} was made; run `dwm {job.kind}` again"
-            )
+    earlier = plugins_then or {}
+    edited = [name for name in earlier if plugins_now.get(name, earlier[name]) != earlier[name]]
+    for name in (*edited, *changed_files(provenance_of(folder))):
+        raise DwmError(f"{name} has changed since {folder} was made; run `dwm {job.kind}` again")
 
 
 def inputs_at_hand(

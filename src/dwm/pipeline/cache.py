@@ -5,7 +5,7 @@ import gzip
 import hashlib
 import os
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,7 @@ from typing import Any
 from dwm.core import layout
 from dwm.core.errors import DwmError
 from dwm.core.files import atomic, read_json, sha256
+from dwm.core.opened import changed_files
 from dwm.core.records import PROVENANCE
 
 # The files of a job that git keeps.
@@ -43,11 +44,10 @@ def has_files(folder: Path, whole: bool) -> bool:
 
 
 def content_of(path: Path) -> bytes | None:
-    """Of the file, or of its packed form. None if neither can be read."""
-    if path.exists():
-        return path.read_bytes()
+    """Of the file as git keeps it, which may be packed. None if it cannot be read."""
+    packed = path.with_name(f"{path.name}.gz")
     with contextlib.suppress(OSError, EOFError, zlib.error):
-        return gzip.decompress(path.with_name(f"{path.name}.gz").read_bytes())
+        return gzip.decompress(packed.read_bytes()) if packed.exists() else path.read_bytes()
     return None
 
 
@@ -83,20 +83,24 @@ class Cache:
                     draft.write_bytes(content)
         return entry
 
-    def find(
+    def results(
         self, keys: set[str], inputs: Mapping[str, str], whole: bool, like: Path | None = None
-    ) -> Path | None:
-        """A result with one of `keys`, made from these `inputs`; by choice, the entry `like`."""
+    ) -> Iterator[Path]:
+        """Those with one of `keys`, made from these `inputs`. The entry `like` comes first."""
 
         def fits(entry: Path) -> bool:
             made = provenance_of(entry)
             if made.get("key") not in keys or not inputs.items() <= made["inputs"].items():
                 return False
-            return has_files(entry, whole)
+            return not changed_files(made) and has_files(entry, whole)
 
         if like and fits(like):
-            return like
+            yield like
         folder = self.scratch / "cache"
         names = os.listdir(folder) if folder.exists() else []
-        entries = sorted(folder / name for name in names if name.partition("-")[0] in keys)
-        return next(filter(fits, entries), None)
+        yield from filter(fits, sorted(folder / n for n in names if n.partition("-")[0] in keys))
+
+    def find(
+        self, keys: set[str], inputs: Mapping[str, str], whole: bool, like: Path | None = None
+    ) -> Path | None:
+        return next(self.results(keys, inputs, whole, like), None)

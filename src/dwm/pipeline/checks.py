@@ -3,10 +3,12 @@
 import numpy as np
 import torch
 
+from dwm.config.narrowing import chosen_variants, own_variants
 from dwm.config.params import Params
 from dwm.config.recipes import recipe
 from dwm.core.errors import DwmError
-from dwm.core.plugins import load_function
+from dwm.core.plugins import PLUGINS, load_function
+from dwm.core.settings import COSTS
 from dwm.pipeline.study import Study
 from dwm.pipeline.task_jobs import TaskJobs
 from dwm.planning.planner import planner_plugins
@@ -24,6 +26,9 @@ def _check_task(jobs: TaskJobs) -> None:
     cems = [jobs.cem, *(of.cem for of in jobs.recipes.values() if of.cem)]
     for function, file in (item for cem in cems for item in planner_plugins(cem).items()):
         load_function(file, function)
+    for namesake in (PLUGINS / f"{cem.cost}.py" for cem in cems if cem.cost in COSTS):
+        if namesake.exists():
+            raise DwmError(f"{namesake} has the name of a built-in cost; rename it, or delete it")
     if (
         jobs.settings.paper.drop or jobs.settings.strict.drop
     ) and "reflexes" not in jobs.capabilities:
@@ -65,14 +70,14 @@ def _check_proprio(jobs: TaskJobs, which: list) -> None:
 
 
 def checked_study(params: Params, kind: type[Study] = Study) -> Study:
-    """Tasks and variants that the study leaves out must be sound too."""
+    """Tasks, and the user's own variants, must be sound even if the study leaves them out."""
     torch.set_num_threads(1)  # workers are forked, which a pool of threads does not survive
     for name in params.tasks:
         jobs = kind.task_jobs(params, name)
         for shift in jobs.settings.shifts:
             jobs.under(shift, jobs.trials()[0])
-    for name, variant in params.variants.items():
-        own, where = params.for_variant(name), f"variants.{name}"
+    for name in dict.fromkeys([*own_variants(params), *chosen_variants(params)]):
+        variant, own, where = params.variants[name], params.for_variant(name), f"variants.{name}"
         options = recipe(params, variant.task, variant.method, 0, name).objective.options
         for key in variant.loss:
             if key not in options:

@@ -82,6 +82,8 @@ class _Queued:
 
     def _look(self) -> None:
         job = self.job
+        # submitit stops asking about a job that it has once seen SUSPENDED or CONFIGURING.
+        job.watcher._finished.discard(job.job_id)
         job.done()  # which makes NFS look at the folder again
         state = job.state.split()[0]
         awaited = job.paths.result_pickle  # a file that the shared disk may be slow to show

@@ -1,4 +1,4 @@
-"""Rough time, memory and disk of each job, from a few real steps on this machine."""
+"""Whether jobs fit this machine, from a few real steps of each model. Costs err upward."""
 
 import os
 import shutil
@@ -15,7 +15,7 @@ from dwm.core.processes import usable_cores
 from dwm.core.settings import STRIDE, WINDOW_STEPS, Cem, Protocol
 from dwm.model.device import default_device, driver_trouble
 from dwm.pipeline.jobs import Job
-from dwm.pipeline.measure import measure, simulator_step
+from dwm.pipeline.measure import measure
 from dwm.planning.episodes import CASES_AT_ONCE
 from dwm.planning.planner import CPU_NUMBERS_AT_ONCE, CUDA_NUMBERS_AT_ONCE
 from dwm.tasks.registry import is_external
@@ -25,16 +25,9 @@ LONGEST_ON_CPU = 7 * 86400
 
 
 class Cost(NamedTuple):
-    seconds: float
+    seconds: float = 0  # of training and planning alone, and only to tell hours from weeks
     memory: float = PROCESS_BYTES
     disk: float = 1e6
-
-
-def duration(seconds: float) -> str:
-    for unit, size in (("years", 365 * 86400), ("days", 86400), ("h", 3600), ("min", 60)):
-        if seconds >= 2 * size:
-            return f"{seconds / size:.{int(seconds < 10 * size)}f} {unit}"
-    return f"{seconds:.0f} s"
 
 
 def amount(size: float) -> str:
@@ -57,22 +50,11 @@ def _episodes(protocol: Protocol) -> int:
 
 
 def _collecting(job: Job) -> Cost:
-    settings, data = job.settings, job.settings["data"]
-    if is_external(settings["task"]):  # how much it holds is not known yet
-        return Cost(1, disk=0)
+    data = job.settings["data"]
+    if is_external(job.settings["task"]):  # how much it holds is not known yet
+        return Cost(disk=0)
     rows = data.episodes * data.steps + 2 * data.held_out_episodes * data.held_out_steps
-    rows += data.idle_episodes * WINDOW_STEPS
-    return Cost(1 + rows * simulator_step(settings["task"]), disk=rows * ROW_BYTES)
-
-
-def _controls(job: Job) -> Cost:
-    """The simulator control's search takes nearly all of it, and only our tasks have one."""
-    episodes, cem = job.inputs["episodes"].settings, job.settings["cem"]
-    if is_external(episodes["task"]):
-        return Cost(1)
-    protocols = [trial.protocol for trial in job.settings["trials"]]
-    chunks = sum(protocol.simulator_cases * _chunks(protocol, cem) for protocol in protocols)
-    return Cost(1 + STRIDE * chunks * simulator_step(episodes["task"]))
+    return Cost(disk=(rows + data.idle_episodes * WINDOW_STEPS) * ROW_BYTES)
 
 
 @dataclass(frozen=True)
@@ -99,10 +81,8 @@ class Machine:
     def cost(self, job: Job) -> Cost:
         if job.kind == "collect":
             return _collecting(job)
-        if job.kind == "controls":
-            return _controls(job)
-        if job.kind == "showcase":
-            return Cost(1)
+        if job.kind in ("controls", "showcase"):
+            return Cost()
 
         recipe = job.inputs.get("model", job).settings["recipe"]
         weights, window, chunk = measure(recipe, self.memory)
@@ -116,19 +96,13 @@ class Machine:
 
         settings = job.settings
         if "planning" not in settings:  # a diagnostic, which may take a few batches' gradients
-            windows = settings["sizes"].windows if "sizes" in settings else settings["windows"]
-            return Cost(5 + 4 * windows * window.seconds, held + batch * window.memory)
+            return Cost(memory=held + batch * window.memory)
         cem = settings["planning"].cem
         numbers = CUDA_NUMBERS_AT_ONCE if self.gpu else CPU_NUMBERS_AT_ONCE
         plans = cem.samples * min(CASES_AT_ONCE, 1 + numbers // (cem.samples * recipe.model.width))
         protocols = [trial.protocol for trial in settings["planning"].trials]
         chunks = sum(_episodes(p) * _chunks(p, cem) for p in protocols)
-        return Cost(2 + chunks * chunk.seconds, held + plans * chunk.memory)
-
-    def seconds(self, costs: list[Cost], slots: int = 1) -> float:
-        """Cores work side by side, but jobs share the GPUs."""
-        alone = [cost.seconds for cost in costs]
-        return max(sum(alone) / min(self.gpu or slots, slots), *alone)
+        return Cost(chunks * chunk.seconds, held + plans * chunk.memory)
 
     def slots(self, jobs: list[Job], forced: bool = False) -> int:
         """How many of the jobs fit at a time. It refuses if memory or disk is short."""
@@ -153,15 +127,9 @@ class Machine:
         """Nobody means to spend weeks on a CPU, unless they have chosen it."""
         if self.gpu or os.environ.get("CUDA_VISIBLE_DEVICES") == "":
             return
-        why, seconds = driver_trouble(), self.seconds(list(map(self.cost, jobs)), slots)
-        if seconds > LONGEST_ON_CPU:
+        seconds = [self.cost(job).seconds for job in jobs]
+        if max(sum(seconds) / slots, *seconds) > LONGEST_ON_CPU:
             raise DwmError(
-                f"with no GPU this takes roughly {duration(seconds)} ({why or 'none is here'}). "
+                f"with no GPU this takes over a week ({driver_trouble() or 'none is here'}). "
                 "Add --cpu, or set CUDA_VISIBLE_DEVICES= for DVC, to run it all the same"
             )
-
-    def notice(self, jobs: list[Job], slots: int) -> str:
-        if self.gpu:  # where a few uncompiled steps give 50 times the real time
-            return f"They run {slots} at a time."
-        seconds = self.seconds(list(map(self.cost, jobs)), slots)
-        return f"That takes roughly {duration(seconds)}, {slots} at a time."

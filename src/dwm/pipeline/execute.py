@@ -10,12 +10,15 @@ from threadpoolctl import threadpool_limits
 from dwm.core.errors import DwmError
 from dwm.core.files import remove, sha256, write_json
 from dwm.core.layout import MODEL_FILE
+from dwm.core.opened import watch
 from dwm.core.records import PROVENANCE, checksums, verified
 from dwm.data.store import Store
 from dwm.model.device import cpu_facts, reproducible
-from dwm.pipeline.cache import Cache
+from dwm.pipeline.cache import Cache, provenance_of
+from dwm.pipeline.data_files import files_read, named_files, sources_of
 from dwm.pipeline.fingerprint import code_digests, digest, versions
 from dwm.pipeline.jobs import Job
+from dwm.pipeline.stored_planner import with_own_planner
 from dwm.training.checkpoint import Checkpoint
 
 
@@ -41,11 +44,14 @@ def execute(job: Job, folders: dict[str, Path], cache: Cache) -> Path:
     inputs = {role: sha256(folder / PROVENANCE) for role, folder in folders.items()}
     lineage = {role: verified(f).get("key", inputs[role]) for role, f in folders.items()}
     key = job.key_of(job.code_now.ours, lineage)
-    out = cache.scratch / "resume" / digest(key, inputs)
+    named = named_files(job)
+    for source in sources_of(job):
+        watch(source)
+    out = cache.scratch / "resume" / digest(key, inputs, sorted(named.values()))
     out.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(out.with_suffix(".lock")):
         if done := cache.find({key}, inputs, whole=True):
-            return done
+            return with_own_planner(job, done, cache)
         remove(out)
         out.mkdir()
         torch.set_flush_denormal(False)  # as in a new process, whatever ran in this one before
@@ -65,5 +71,9 @@ def execute(job: Job, folders: dict[str, Path], cache: Cache) -> Path:
             "lineage": lineage,
             "plugins": job.code_now.theirs,
         }
+        read = files_read(job, named)
+        for folder in folders.values():
+            read |= provenance_of(folder).get("read", {})
+        provenance |= {"read": read} if read else {}
         write_json(out / PROVENANCE, "provenance", provenance)
         return cache.take(out)

@@ -4,7 +4,6 @@ import ast
 import contextlib
 import hashlib
 import json
-import re
 import sys
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
@@ -12,19 +11,19 @@ from functools import cache
 from importlib.metadata import PackageNotFoundError, packages_distributions, version
 from importlib.util import find_spec
 from pathlib import Path
-from typing import NamedTuple, TypeGuard
+from typing import Any, NamedTuple
 
 from pydantic_core import to_jsonable_python
 
 from dwm.core.errors import DwmError
-from dwm.core.files import require, sha256
+from dwm.core.files import require
+from dwm.core.opened import is_installed
 from dwm.core.schema import Settings
 from dwm.core.syntax import parse, tree_digest
 from dwm.pipeline.definitions import definitions, imports_of, is_ours
 
 PACKAGES = ["av", "dm_control", "gymnasium", "minari", "mujoco", "numpy", "pillow", "pymunk"]
 PACKAGES += ["timm", "torch", "torchvision"]
-ASSET = r"[\w./-]+\.(xml|urdf|yaml|yml|toml)"  # a file that a user's code may name
 
 
 class Code(NamedTuple):
@@ -37,7 +36,7 @@ def _jsonable(value: object) -> object:
     return value.given() if isinstance(value, Settings) else to_jsonable_python(value)
 
 
-def plain(settings: object) -> object:
+def plain(settings: object) -> Any:
     """As JSON's own types, which are quick to digest again and again."""
     return json.loads(json.dumps(settings, default=_jsonable))
 
@@ -48,13 +47,17 @@ def digest(*parts: object) -> str:
 
 @cache
 def _parse(text: bytes) -> tuple[str, frozenset[str], frozenset[str]]:
-    """A hash, the modules that it may import, with dots before a relative one, and its assets."""
-    tree, imports, assets = parse(text), set(), set()
+    """A hash, the modules that it may import, with dots before a relative one, and its strings."""
+    tree, imports, strings = parse(text), set(), set()
     for node in ast.walk(tree):
         imports |= {origin for _, origin in imports_of(node)}
-        if isinstance(node, ast.Constant) and re.fullmatch(ASSET, str(node.value)):
-            assets.add(str(node.value))
-    return tree_digest(tree), frozenset(imports), frozenset(assets)
+        if isinstance(node, ast.Constant) and isinstance(node.value, str):
+            strings.add(node.value)
+    return tree_digest(tree), frozenset(imports), frozenset(strings)
+
+
+def strings_in(source: Path) -> frozenset[str]:
+    return _parse(source.read_bytes())[2]
 
 
 @cache
@@ -70,7 +73,7 @@ def _root(top: str, beside: Path) -> Path | str | None:
     if spec is None:  # its importer may add its own folder to the path
         return beside
     place = Path(next(iter(spec.submodule_search_locations or ()), spec.origin or ""))
-    if {"site-packages", "dist-packages"} & set(place.parts):
+    if is_installed(place):
         return " ".join(version(name) for name in _distributions().get(top, ()))
     return place.parent
 
@@ -90,20 +93,13 @@ def _imported(name: str, by: Path) -> Iterator[tuple[str, Path | str]]:
 
 
 def _needs(file: Path) -> Iterator[tuple[str, Path | str]]:
-    """What one of the user's Python files imports, and the assets that it names."""
+    """What one of the user's Python files imports."""
     try:
-        _, imports, assets = _parse(require(file).read_bytes())
+        _, imports, _ = _parse(require(file).read_bytes())
     except SyntaxError as error:
         raise DwmError(f"{file} cannot be imported: {error}") from error
     for module in sorted(imports):
         yield from _imported(module, file)
-    for asset in sorted(assets):
-        places = [file.parent / asset, Path(asset), *file.parent.glob(f"*/{asset}")]
-        yield from ((asset, place) for place in places if place.is_file())
-
-
-def _is_python(file: Path | str) -> TypeGuard[Path]:
-    return isinstance(file, Path) and file.suffix == ".py"
 
 
 def users_files(names: Iterable[str]) -> dict[str, Path | str]:
@@ -116,15 +112,13 @@ def users_files(names: Iterable[str]) -> dict[str, Path | str]:
         name, file = waiting.popleft()
         if name not in found:
             found[name] = file
-            if _is_python(file):
+            if isinstance(file, Path):
                 waiting += _needs(file)
     return found
 
 
 def _hash(file: Path | str) -> str:
-    if isinstance(file, str):
-        return file
-    return _parse(file.read_bytes())[0] if file.suffix == ".py" else sha256(file)
+    return file if isinstance(file, str) else _parse(file.read_bytes())[0]
 
 
 @cache
@@ -149,7 +143,7 @@ def code_digests(modules: tuple[str, ...]) -> Code:
     """Of the files as they are on disk."""
     files = users_files(modules)
     names = [name for name in modules if not name.endswith(".py")]
-    for file in filter(_is_python, files.values()):
+    for file in (file for file in files.values() if isinstance(file, Path)):
         names += _parse(file.read_bytes())[1]
     theirs = {name: _hash(file) for name, file in files.items()}
     return Code(digest(definitions(names), packages()), theirs)

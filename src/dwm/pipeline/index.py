@@ -1,5 +1,8 @@
 """The `index` stage: the study's settings, and the list of the records that belong to it."""
 
+import contextlib
+import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from pydantic_core import to_jsonable_python
@@ -7,10 +10,18 @@ from pydantic_core import to_jsonable_python
 from dwm.config.recipes import OWN_GROUPS
 from dwm.core import layout
 from dwm.core.documents import Document
-from dwm.core.files import remove, write_json
+from dwm.core.files import sha256, write_json
 from dwm.core.names import TASK_LABELS
-from dwm.core.records import PROVENANCE, checksums
-from dwm.pipeline.committed import curve_of, drop_other_weights, shipped
+from dwm.core.records import PROVENANCE
+from dwm.pipeline.cache import provenance_of
+from dwm.pipeline.committed import (
+    INPUTS,
+    JOB_LIST,
+    curve_of,
+    drop_other_weights,
+    record_files,
+    shipped,
+)
 from dwm.pipeline.fingerprint import plain
 from dwm.pipeline.jobs import records_of
 from dwm.pipeline.study import Study
@@ -71,22 +82,26 @@ def described(study: Study) -> Document:
     }
 
 
-def _prune(folder: Path, wanted: set[Path]) -> None:
-    """Remove all below `folder` but these files and folders."""
-    for path in folder.iterdir():
-        if path in wanted:
-            continue
-        if any(path in kept.parents for kept in wanted):
-            _prune(path, wanted)
-        else:
-            remove(path)
+def write_lists(results: Path, jobs: Document, study: Document, more: Iterable[Path] = ()) -> None:
+    """The files by which `Results` finds a folder's records, and knows them to be whole.
 
+    They list our own files alone: the jobs' records and `more`. Those of the last list that are not
+    in this one are removed, and no other file is.
+    """
+    folders = [results / job["records"] for job in jobs.values()]
+    files = [folder / name for folder in folders for name in record_files(folder)]
+    files += [*more, results / layout.JOBS_FILE, results / layout.STUDY_FILE]
+    names = sorted(file.relative_to(results).as_posix() for file in files)
+    for name in provenance_of(results).get("files", {}).keys() - set(names):
+        if (results / name).is_file() and results.resolve() in (results / name).resolve().parents:
+            (results / name).unlink()
+            with contextlib.suppress(OSError):  # it is not empty
+                os.removedirs((results / name).parent)
 
-def write_lists(results: Path, jobs: Document, study: Document) -> None:
-    """The files by which `Results` finds a folder's records, and knows them to be whole."""
     write_json(results / layout.JOBS_FILE, "jobs", {"jobs": jobs})
     write_json(results / layout.STUDY_FILE, "study", study)
-    write_json(results / PROVENANCE, "provenance", {"stage": "index", "files": checksums(results)})
+    checksums = {name: sha256(results / name) for name in names}
+    write_json(results / PROVENANCE, "provenance", {"stage": "index", "files": checksums})
 
 
 def write_index(study: Study, root: Path) -> None:
@@ -94,14 +109,11 @@ def write_index(study: Study, root: Path) -> None:
     results = root / layout.RESULTS
     runs = [(task, method) for task, method, _ in shipped(study)]
     drop_other_weights(runs, root)
-    wanted = {results / records_of(stage) for stage in study.stages if stage != "index"}
-    wanted |= {curve_of(task, method, root) for task, method in runs}
-    wanted |= {results / name for name in (layout.STUDY_FILE, layout.JOBS_FILE, PROVENANCE)}
-    _prune(results, wanted)
-
+    more = [results / records_of(stage) / JOB_LIST for stage in study.stages if stage != "index"]
+    more += [results / INPUTS, *(curve_of(task, method, root) for task, method in runs)]
     jobs = {
         job.name: {"records": job.records, "folder": job.folder}
         for job in study.jobs.values()
         if job.stage != "index"
     }
-    write_lists(results, jobs, described(study))
+    write_lists(results, jobs, described(study), more)

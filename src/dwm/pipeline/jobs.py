@@ -8,6 +8,8 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+from dwm.core.layout import RESULTS
+from dwm.core.opened import changed_files
 from dwm.pipeline.fingerprint import Code, code_digests, digest, plain
 
 # For a digest of today's code, those of earlier code whose numbers it was found to give.
@@ -48,6 +50,10 @@ class Job:
         """The folder in which git keeps its records, below data/results."""
         return f"{records_of(self.stage)}/{self.name}"
 
+    def kept(self, root: Path) -> Path:
+        """That folder, under an output root."""
+        return root / self.folder if self.kind == "showcase" else root / RESULTS / self.records
+
     @property
     def modules(self) -> tuple[str, ...]:
         set_up = ["dwm.model.device.reproducible"] if self.inputs else []  # which `execute` calls
@@ -62,12 +68,12 @@ class Job:
         return json.loads(self.accepted.read_bytes()).get(self.code_now.ours, [])
 
     @cached_property
-    def _plain_settings(self) -> object:
+    def plain_settings(self) -> dict[str, Any]:
         return plain(self.settings)
 
     def key_of(self, code: str, lineage: Mapping[str, str]) -> str:
         """Of a result that this code made, from inputs with these keys."""
-        return digest(self.kind, self._plain_settings, code, self.code_now.theirs, lineage)
+        return digest(self.kind, self.plain_settings, code, self.code_now.theirs, lineage)
 
     @cached_property
     def key(self) -> str:
@@ -82,6 +88,10 @@ class Job:
             for code in (self.code_now.ours, *self.accepted_codes)
             for lineage in product(*(job.keys for job in self.inputs.values()))
         }
+
+    def made(self, provenance: Mapping[str, Any]) -> bool:
+        """Whether that is of a result of this job, as its settings, code and files now are."""
+        return provenance.get("key") in self.keys and not changed_files(provenance)
 
 
 def with_inputs(jobs: Iterable[Job]) -> list[Job]:

@@ -1,4 +1,4 @@
-"""The time and memory of one window's update, one imagined chunk and one simulator step."""
+"""The time and memory of one window's update, and of one imagined chunk."""
 
 import contextlib
 import math
@@ -11,16 +11,14 @@ import torch
 from torch import Tensor
 
 from dwm.core.errors import DwmError
-from dwm.core.settings import Component
-from dwm.data.collect import run_episode
 from dwm.model.device import cpu_facts, default_device
 from dwm.model.pixels import fit_background
-from dwm.tasks.registry import build_environment, is_external
+from dwm.tasks.registry import is_external
 from dwm.training.batches import noise
 from dwm.training.checkpoint import Checkpoint
 from dwm.training.recipe import Recipe
 
-PIXELS, PLANS, STEPS = 2**18, 512, 40  # in a trial; a GPU gets 16 times the first two
+PIXELS, PLANS = 2**18, 512  # in a trial; a GPU gets 16 times as many
 SIDE = 224  # of a frame, at most, but for a whole number of patches
 
 
@@ -30,14 +28,6 @@ class Each(NamedTuple):
 
 
 _MEASURED: dict[str, tuple[int, Each, Each]] = {}
-
-
-def simulator_step(task: Component) -> float:
-    world = build_environment(task)
-    run_episode(world, 0, 1, 1)
-    began = time.perf_counter()
-    run_episode(world, 0, STEPS, 5)
-    return (time.perf_counter() - began) / STEPS
 
 
 def _each(work: Callable[[int], Tensor], count: int) -> Each:

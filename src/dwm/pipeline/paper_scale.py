@@ -13,14 +13,14 @@ import numpy as np
 from dwm.analysis.results import Results
 from dwm.config.load import load_params
 from dwm.core import layout
-from dwm.core.documents import Document, leaves
+from dwm.core.documents import Document, dotted
 from dwm.core.errors import DwmError
-from dwm.core.files import remove, remove_ours
+from dwm.core.files import remove_ours
 from dwm.core.names import METHODS, label
 from dwm.core.processes import locked
 from dwm.data.store import Store
 from dwm.pipeline.cache import RECORDS
-from dwm.pipeline.committed import keep_records, shipped_files
+from dwm.pipeline.committed import keep_records, remove_records, shipped_files
 from dwm.pipeline.index import described, write_lists
 from dwm.pipeline.jobs import Job
 from dwm.pipeline.runner import Runner, Workers
@@ -47,10 +47,6 @@ def _kept(recorded: Document, jobs: Iterable[Job]) -> Document:
     return {name: job for name, job in recorded.items() if job["of"] in stays}
 
 
-def _dotted(document: Document) -> dict[str, object]:
-    return {".".join(key): value for key, value in leaves(document)}
-
-
 def _settings(study: Document, tasks: Iterable[str]) -> dict[str, object]:
     """Those that all tasks share, and these tasks' own."""
     own = {
@@ -58,12 +54,12 @@ def _settings(study: Document, tasks: Iterable[str]) -> dict[str, object]:
         | {"options": study["tasks"][task]["component"]["options"]}
         for task in tasks
     }
-    return _dotted({group: study["params"][group] for group in SHARED} | {"tasks": own})
+    return dotted({group: study["params"][group] for group in SHARED} | {"tasks": own})
 
 
 def _refuse_other_settings(ours: Document, recorded: Results, tasks: Iterable[str]) -> None:
     """`tasks` are those of ours that keep a recorded model."""
-    usual = _dotted(load_params(scale="paper").model_dump(mode="json"))  # for keys added since
+    usual = dotted(load_params(scale="paper").model_dump(mode="json"))  # for keys added since
     theirs = usual | _settings(recorded.study, tasks)
     for key, value in _settings(ours, tasks).items():
         if theirs.get(key) != value and not key.endswith(NO_EFFECT):
@@ -113,7 +109,7 @@ def _joined(ours: Document, theirs: Document, jobs: Document) -> Document:
 
 def _drop(job: Document, root: Path) -> None:
     """A replaced job's records; and its model, which no record would describe."""
-    remove(root / layout.RESULTS / job["records"])
+    remove_records(root / layout.RESULTS / job["records"])
     of = job["of"]
     if of.get("seed") == 0:  # only that seed has a model in git
         folder = root / layout.CHECKPOINTS / of["task"] / of["method"]

@@ -1,11 +1,15 @@
 """The jobs of a run: one training, and what is measured of its model."""
 
 from collections.abc import Callable, Iterator
+from itertools import product
 
 from dwm.analysis.reference import W_TASKS
-from dwm.core.names import METHODS
+from dwm.config.narrowing import runs_ours
+from dwm.core.names import BASELINE, METHODS, slow_name
+from dwm.core.settings import COSTS
 from dwm.jobs.audit import audit
 from dwm.jobs.diagnose import diagnose
+from dwm.jobs.geometry import geometry
 from dwm.jobs.ood import ood
 from dwm.jobs.plan import Planning, plan
 from dwm.jobs.probe import probe
@@ -18,6 +22,7 @@ from dwm.planning.planner import planner_plugins
 from dwm.planning.trials import Trial
 
 STAGES = {"ablation": "ablation", "zero_action": "ablation", "weights": "ablation", "vit": "vit"}
+SLOW_POWERS, SLOW_MIXES = (0.5, 1.0, 2.0, 4.0), (0.0, 0.5)  # which LeWM tries on tuning cases
 
 
 def stage_of_variant(experiment: str) -> str:
@@ -104,6 +109,31 @@ class RunJobs:
             stage = "ood" if self.method in METHODS else stage
             planning = self._planning(task.ood_trials())
             yield self._job("ood", stage, ood, planning=planning, windows=sizes.windows)
+        is_papers = not self.variant and self.method in METHODS and task.name in W_TASKS
+        if is_papers and runs_ours(self.params, "planners"):
+            yield from self._planners()
+
+    def _planners(self) -> Iterator[Job]:
+        """The strict cases under each other cost. The first seed tries all on tuning cases too."""
+        (strict,) = self.task.trials("planners")
+        usual = self._planning([strict])
+        chosen = {"power": usual.cem.slow_power, "mix": usual.cem.slow_mix}
+
+        def planned(name: str, label: str, trial: Trial, **changes: object) -> Job:
+            planning = usual.but(trials=[trial], cem=usual.cem.but(**changes), variant=label)
+            return self._job(name, "planners", plan, f"-{label}", planning=planning)
+
+        if self.first:
+            tuning = strict.but(split="tuning")
+            yield from (planned("tune", cost, tuning, cost=cost) for cost in ("goal", "nearest"))
+            grid = product(SLOW_POWERS, SLOW_MIXES) if self.method == BASELINE else ()
+            for power, mix in sorted({*grid, tuple(chosen.values())}):
+                slow = {"cost": "slow", "slow_power": power, "slow_mix": mix}
+                yield planned("tune", slow_name(power, mix), tuning, **slow)
+        for cost in COSTS:
+            if cost != usual.cem.cost:  # which the main run has
+                yield planned("cost", cost, strict, cost=cost)
+        yield self._job("geometry", "planners", geometry, "", **chosen)
 
     def _stale(self) -> Job:
         trials = []

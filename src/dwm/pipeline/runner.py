@@ -16,10 +16,10 @@ from dwm.core.processes import remove_abandoned_drafts
 from dwm.core.records import PROVENANCE
 from dwm.pipeline.cache import Cache, has_files, provenance_of
 from dwm.pipeline.committed import restore
-from dwm.pipeline.estimate import duration
 from dwm.pipeline.execute import execute
 from dwm.pipeline.index import described
 from dwm.pipeline.jobs import Job, with_inputs
+from dwm.pipeline.stored_planner import with_own_planner
 from dwm.pipeline.study import Study
 from dwm.pipeline.workers import Pending, Pool
 
@@ -88,7 +88,7 @@ class Runner:
                 if entry := self.cache.find(
                     job.keys, inputs, job in whole, preferred.get(job.name)
                 ):
-                    self.found[job] = entry
+                    self.found[job] = with_own_planner(job, entry, self.cache)
 
     def settle(self, jobs: list[Job], whole: Iterable[Job] = ()) -> list[Job]:
         """Find what is finished, and return what is not.
@@ -115,7 +115,7 @@ class Runner:
             if provenance_of(folder) != provenance_of(entry) or not has_files(folder, whole=True):
                 if has_files(entry, whole=True):
                     publish(entry, folder)
-                elif provenance_of(folder).get("key", job.key) not in job.keys:
+                elif provenance_of(folder) and not job.made(provenance_of(folder)):
                     # It is another run's, which the cache has.
                     remove_ours(folder, _written_by_job(folder))
         if waiting:
@@ -155,7 +155,7 @@ class Runner:
                 pending, began = running.pop(job)
                 title = f"[{len(to_run) - len(waiting) - len(running)}/{len(to_run)}] {job.name}"
                 try:
-                    self.found[job] = pending.result()
+                    self.found[job] = with_own_planner(job, pending.result(), self.cache)
                 except BrokenExecutor:
                     raise
                 except Exception as error:
@@ -164,7 +164,7 @@ class Runner:
                     print(f"{title} FAILED: {error}{trace}", flush=True)
                 else:
                     publish(self.found[job], self.root / job.folder)
-                    print(f"{title}: ran in {duration(time.monotonic() - began)}", flush=True)
+                    print(f"{title}: ran in {time.monotonic() - began:.0f} s", flush=True)
                     self._tell_result(job)
         if failures:
             raise DwmError(f"{'; '.join(failures)} ({len(waiting)} jobs that need it were not run)")
@@ -180,4 +180,5 @@ class Runner:
         if job.baseline:
             lewm = self.found.get(job.baseline) or self.cache.find(job.baseline.keys, {}, False)
         line = beside_baselines(job.name, self.found[job], self.root, self.description, lewm)
-        print(line, flush=True)
+        if line:
+            print(line, flush=True)

@@ -1,5 +1,6 @@
 """Running the stages of dvc.yaml that come before the statistics."""
 
+import difflib
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from dwm.core.processes import locked, remove_abandoned_drafts
 from dwm.pipeline.committed import keep, needed_whole
 from dwm.pipeline.index import write_index
 from dwm.pipeline.jobs import Job
+from dwm.pipeline.metrics import is_outdated, renew_metrics
 from dwm.pipeline.runner import Runner, Workers
 from dwm.pipeline.study import Study
 
@@ -21,6 +23,12 @@ def _remove_drafts(root: Path) -> None:
             remove(draft)
     for folder in (".", "data", "paper"):
         remove_abandoned_drafts(root / folder)
+
+
+def jobs_to_run(study: Study, root: Path) -> list[Job]:
+    """Those of the whole study that no finished result stands for."""
+    with locked(root):
+        return Runner(root, study).settle(list(study.jobs.values()), needed_whole(study, root))
 
 
 def run_stages(
@@ -35,7 +43,9 @@ def run_stages(
             raise DwmError(f"study.tasks: give {task} as an absolute path")
     for name in names:
         if name not in study.stages and not study.select(name):
-            raise DwmError(f"the study has no stage or job {name!r}; `dwm dry-run` lists the jobs")
+            close = difflib.get_close_matches(name, [*study.stages, *study.jobs], n=1)
+            hint = f"; did you mean {close[0]}?" if close else ""
+            raise DwmError(f"the study has no stage or job {name!r}{hint}")
     whole_study = "index" in names  # it lists every stage's records, so all must be up to date
     if whole_study:
         jobs, stages = list(study.jobs.values()), [s for s in study.stages if s != "index"]
@@ -53,8 +63,9 @@ def run_stages(
             fresh.run(list(anew), workers)
         runner = Runner(root, study, chosen=fresh.found)
         runner.run(jobs, workers, [job for job in whole if job in jobs])
-        for stage in stages:
-            keep(study, stage, runner.found, root)
+        changed = [keep(study, stage, runner.found, root) for stage in stages]
+        if any(changed) or (stages and is_outdated(root, runner.description)):
+            renew_metrics(study, runner.description, root)
         if whole_study:
             write_index(study, root)
         if anew:

@@ -9,7 +9,6 @@ from dwm.core.files import write_text
 from dwm.core.layout import RESULTS
 from dwm.core.records import verified
 from dwm.pipeline.cache import provenance_of
-from dwm.pipeline.committed import folder_of
 from dwm.pipeline.jobs import Job
 from dwm.pipeline.study import Study
 
@@ -19,11 +18,11 @@ def _committed(study: Study) -> dict[Job, dict]:
     root = Path(study.params.output)
     if (root / RESULTS).exists():
         verified(root / RESULTS)
-    return {job: provenance_of(folder_of(job, root)) for job in study.jobs.values()}
+    return {job: provenance_of(job.kept(root)) for job in study.jobs.values()}
 
 
 def stale_jobs(study: Study) -> list[Job]:
-    return [job for job, made in _committed(study).items() if made.get("key") not in job.keys]
+    return [job for job, made in _committed(study).items() if not job.made(made)]
 
 
 def accepted_jobs(study: Study) -> list[Job]:
@@ -52,7 +51,7 @@ def accept(study: Study) -> None:
     for job in study.jobs.values():
         job.accepted_codes = accepted.get(job.code_now.ours, [])
     for job, made in finished.items():
-        if made["key"] not in job.keys:
+        if not job.made(made):
             raise DwmError(
                 f"{job.name} has other settings, plug-ins or inputs than its result had, which no "
                 "test can accept; `make repro` brings it up to date"

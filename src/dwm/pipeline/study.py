@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+from dwm.config.narrowing import chosen_variants
 from dwm.config.params import Params
 from dwm.core.layout import SHOWCASE
 from dwm.core.names import BASELINE, METHODS
@@ -22,16 +23,14 @@ class Study:
         code_at_start.cache_clear()
         self.params, study = params, params.study
         self.tasks = {name: self.task_jobs(params, name) for name in study.tasks}
+        self.variant_seeds = chosen_variants(params)
         self.variants = {
-            name: self.task_jobs(params, variant.task, name)
-            for name, variant in params.variants.items()
-            if variant.task in study.tasks
-            and variant.method in study.methods
-            and study.runs(variant.experiment)
+            name: self.task_jobs(params, params.variants[name].task, name)
+            for name in self.variant_seeds
         }
         spelled = [study.spellings.get(task, task) for task in study.tasks]
         main = [f"{method}@{task}" for method in METHODS for task in spelled]
-        later = ["ablation", "ood", "vit", "other_methods", "extensions", "index"]
+        later = ["ablation", "ood", "vit", "planners", "other_methods", "extensions", "index"]
         self.stages = ["collect", "controls", *main, *later]
 
         jobs = [job for task in self.tasks.values() for job in self.main_jobs(task)]
@@ -41,7 +40,9 @@ class Study:
         for job in jobs:
             if job.kind == "plan":
                 seed = job.inputs["model"].settings["recipe"].seed
-                job.baseline = self.jobs.get(f"plan@{job.task}-{BASELINE}-{seed}")
+                same_cost = job.name.replace("-dwm-", f"-{BASELINE}-")
+                usual = f"plan@{job.task}-{BASELINE}-{seed}"
+                job.baseline = self.jobs.get(same_cost if job.stage == "planners" else usual)
         if not self.lenders:  # or else Figure 1 is theirs
             self.jobs["showcase"] = self._showcase()
         for job in self.jobs.values():
@@ -86,7 +87,7 @@ class Study:
         if not own.has_controls_of(main):
             stage = stage_of_variant(variant.experiment)
             yield from own.controls(stage, own.trials(variant.experiment))
-        seeds = variant.seeds or self.params.study.seeds[:1]
+        seeds = self.variant_seeds[own.variant]
         for seed in seeds:
             yield from self.run_jobs(own, variant.method, seed, first=seed == seeds[0]).jobs()
 

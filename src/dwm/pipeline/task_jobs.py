@@ -23,7 +23,7 @@ class TaskJobs:
     """One task, under the main settings or a variant's."""
 
     # The experiments that run the strict protocol alone.
-    strict_only: tuple[str, ...] = ("search", "regime", "weights", "planner")
+    strict_only: tuple[str, ...] = ("search", "regime", "weights", "planner", "planners")
 
     def __init__(self, params: Params, name: str, variant: str = "") -> None:
         self.params = params = params.for_variant(variant)
@@ -32,7 +32,7 @@ class TaskJobs:
         self.settings = params.tasks[name]
         self.methods = [params.variants[variant].method] if variant else params.study.methods
         self.cem = params.cem_of(name)
-        sizes = self.cem.model_dump(include=Cem.model_fields.keys() - {"solver", "cost"})
+        sizes = self.cem.model_dump(include={"samples", "elites", "iterations", "horizon", "hold"})
         self.plain_cem = Cem(**sizes)  # of the controls
         self.component = task_component(params, name)
         self.task = build_environment(self.component)

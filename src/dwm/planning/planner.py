@@ -12,13 +12,14 @@ from torch import Tensor
 
 from dwm.core.errors import DwmError
 from dwm.core.plugins import PLUGINS, load_function
-from dwm.core.settings import MOST_SIZE, Cem
+from dwm.core.settings import COSTS, MOST_SIZE, Cem
 from dwm.model import checks
 from dwm.model.device import tensor_cores
 from dwm.model.world_model import WorldModel
 from dwm.planning.cem import Solution, cem, search
 from dwm.planning.episodes import Agent, Observation
 from dwm.planning.half import Unroll, half_unroll
+from dwm.planning.slow_features import SlowFeatures
 from dwm.planning.success_head import SuccessHead
 from dwm.tasks.environment import Environment
 
@@ -31,7 +32,7 @@ def planner_plugins(settings: Cem) -> dict[str, str]:
     files = {}
     if settings.solver != "cem":
         files["solve"] = f"{PLUGINS}/{settings.solver}.py"
-    if settings.cost != "goal":
+    if settings.cost not in COSTS:
         files["cost"] = f"{PLUGINS}/{settings.cost}.py"
     return files
 
@@ -44,6 +45,7 @@ class Planner:
     settings: Cem
     success_head: SuccessHead | None = None
     limits: tuple[np.ndarray, np.ndarray] | None = None  # of an action; by default ±1
+    slow_features: SlowFeatures | None = None
 
     def __new__(cls, model: Any = None, *_: Any, **__: Any) -> Self:
         """Another package's model may name a subclass that it needs."""
@@ -56,24 +58,36 @@ class Planner:
         lacking = self.settings.given().keys() - Cem.model_fields.keys()
         if lacking and type(self) is Planner:
             raise DwmError(f"cem.{min(lacking)} needs a model that was trained with it set")
+        if self.settings.cost == "slow" and self.slow_features is None:
+            raise DwmError("the cost `slow` needs the model's `slow_features`")
+
+    @property
+    def needs_goal(self) -> bool:
+        """A success head takes the place of the paper's cost, and of no other."""
+        return self.success_head is None or self.settings.cost != "goal"
 
     def cost(
         self, z: Tensor, past: Tensor, z_goal: Tensor, plans: Tensor, unroll: Unroll | None = None
     ) -> Tensor:
-        """Eq. 2, or minus the success head's score, or a plug-in's cost, (B, N)."""
-        imagined = (unroll or self.model.unroll)(z, past, plans)
-        if file := planner_plugins(self.settings).get("cost"):
+        """Of each plan, (B, N)."""
+        settings, imagined = self.settings, (unroll or self.model.unroll)(z, past, plans)
+        if file := planner_plugins(settings).get("cost"):
             cost = load_function(file, "cost")(imagined, z_goal, plans)
             if not torch.is_tensor(cost) or cost.shape != plans.shape[:2] or cost.isnan().any():
                 raise DwmError(f"{file}: cost must give a number for each plan, (B, N)")
             return cost
-        if self.success_head is not None:
+        if self.success_head is not None and not self.needs_goal:
             return -self.success_head(z, imagined)[..., -1]
-        return (imagined[:, :, -1] - z_goal[:, None]).square().sum(-1)
+        if settings.cost == "nearest":  # to the goal, at any step of the plan
+            return (imagined - z_goal[:, None, None]).square().sum(-1).amin(-1)
+        gaps = imagined[:, :, -1] - z_goal[:, None]
+        if self.slow_features is not None and settings.cost == "slow":
+            return self.slow_features.distance(gaps, settings.slow_power, settings.slow_mix)
+        return gaps.square().sum(-1)  # Eq. 2
 
     def _check(self, z: Tensor, past: Tensor, z_goal: Tensor, horizon: object, cases: int) -> None:
         given = [z, past]
-        if self.success_head is None:  # which needs no goal
+        if self.needs_goal:
             checks.tensor(self.model, "z_goal", z_goal, "(B, D)", len(z), z.shape[2])
             given.append(z_goal)
         if not all(value.isfinite().all() for value in given):

@@ -11,7 +11,7 @@ from dwm.analysis.health import HOLDS_R2
 from dwm.analysis.numbers import Entry, Numbers
 from dwm.analysis.success import DESIGN, POOLED
 from dwm.core.names import label
-from dwm.report.formats import listing
+from dwm.report.formats import listing, shown
 from dwm.report.style import BEST_RULE, DASHED, GREY, RED, colour_of, page
 from dwm.report.words import papers_success, shift_label
 
@@ -58,7 +58,10 @@ def _group(axes: Axes, scale: Numbers, place: int, test: Entry, colours: dict[st
 def _draw(axes: Axes, panel: Panel, colours: dict[str, Any]) -> None:
     for place, (_, test) in enumerate(panel.groups):
         _group(axes, panel.scale, place, test, colours)
-    names = [f"{name}\nn = {c['cases']} × {c['train_seeds']}" for name, c in panel.groups]
+    names = [
+        f"{name}\nn = {cell['cases']} × {cell['train_seeds']}{shown(cell['train_seeds'], 'star')}"
+        for name, cell in panel.groups
+    ]
     top = 126 if len(colours) > MOST_LEVEL_LABELS else 113
     axes.set(title=panel.title, xlim=(-0.55, len(names) - 0.45), ylim=(0, top))
     axes.set_yticks(range(0, 101, 25))
@@ -106,7 +109,7 @@ def _bars(numbers: Numbers, protocol: str, panels: list[Panel]) -> Figure:
     colours = {method: colour_of(numbers, method) for method in players}
     key: dict[str, Any] = {method: {"color": colour, "lw": 6} for method, colour in colours.items()}
     key |= {name: style | {"lw": 0.9} for name, style in LINES.values()}
-    note = "n = cases × training seeds. Thin lines: 95% intervals over both."
+    note = "n = cases × training seeds; * marks one seed. Thin lines: 95% intervals over both."
     if protocol == "paper":
         key["paper (reference)"] = REFERENCE
         note += " Thick, where there are several planner seeds: ± their deviation."

@@ -7,7 +7,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from dwm.analysis.numbers import Numbers
-from dwm.core.files import require, write_bytes, write_text
+from dwm.core.files import write_bytes, write_text
 from dwm.core.layout import FIGURES
 from dwm.report.escapes import for_markdown
 from dwm.report.tables import declarations, table
@@ -18,11 +18,24 @@ README_BLOCK = re.compile(
 )
 
 
+def _figures(root: Path, numbers: Numbers) -> list[Path]:
+    """They are drawn again unless each names these records in its metadata."""
+
+    def drawn() -> list[Path]:
+        return [path for path in sorted(root.glob("figures/*.pdf")) if path.stem in FIGURES]
+
+    records = numbers.content["records"].encode()
+    if not drawn() or any(records not in path.read_bytes() for path in drawn()):
+        from dwm.report.figures import write_papers_figures  # slow to import
+
+        write_papers_figures(root, numbers)
+    return drawn()
+
+
 def _files(root: Path, numbers: Numbers) -> Iterator[tuple[str, bytes]]:
     tables = {name: asdict(table(numbers, name)) for name in declarations()}
     views = [name for name, declared in declarations().items() if "view_of" in declared]
-    drawn = sorted(require(root / "figures").glob("*.pdf"))
-    figures = [path for path in drawn if path.stem in FIGURES]
+    figures = _figures(root, numbers)
     more = {
         "tables": tables,
         "views": views,
@@ -47,16 +60,16 @@ def write_report(root: Path) -> None:
     numbers = Numbers(root)
     try:
         pdf, findings = typeset("article.typ", _files(root, numbers), "<finding>")
-        shown = [table(numbers, "paper_scale"), table(numbers, "headline")]
+        shown = table(numbers, "paper_scale")
     except RuntimeError as error:  # Typst's
         if not str(error).startswith("assertion failed"):
             raise
         why = str(error).removeprefix("assertion failed").lstrip(": ")
         print(f"The report has figures and tables alone. Its text needs {why}.", file=sys.stderr)
         pdf, findings = typeset("results.typ", _files(root, numbers), "<finding>")
-        shown = [table(numbers, "planning")]
-    bullets = "".join(f"- {for_markdown(finding)}\n" for finding in findings)
-    text = "\n".join([bullets, *(made.markdown() for made in shown)])
+        shown = table(numbers, "planning")
+    first, *more = (f"{for_markdown(finding)}\n" for finding in findings)
+    text = "\n".join([first, shown.markdown(), "".join(f"- {finding}" for finding in more)])
     write_bytes(root / "paper/report.pdf", pdf)
     write_text(root / "paper/headline.md", text)
     _renew_readme(root / "README.md", text)

@@ -37,7 +37,7 @@ NAMED: dict[str, Callable[[Any], str]] = {
     "label": label,
     "words": lambda name: name.replace("_", " "),
     "success": lambda cell: interval(cell, ".1f", ".0f"),
-    "change": lambda ratio: number(ratio - 1, "+.0%"),
+    "change": lambda ratio: number(ratio - 1, "+.1%"),
     "p": lambda p: "<0.001" if p < 0.001 else number(p, ".3f"),
     "flag": lambda flag: flag or DASH,
     "yes": lambda flag: "yes" if flag else "no",

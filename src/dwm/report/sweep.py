@@ -4,6 +4,7 @@ import io
 import json
 import subprocess
 import sys
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -14,12 +15,15 @@ from ruamel.yaml import YAML
 from dwm.analysis.baselines import in_git
 from dwm.analysis.records import MAIN, select
 from dwm.core.controls import CONTROLS
+from dwm.core.documents import Document, dotted, merge
 from dwm.core.errors import DwmError
 from dwm.core.files import write_bytes
 from dwm.core.layout import NUMBERS
 from dwm.core.names import label
 from dwm.core.ownership import SIGNATURE
 from dwm.report.style import PALETTE
+
+NOT_COMPARED = ("study.tasks", "variants")  # which numbers.json has in another form
 
 
 def _experiments() -> list[str]:
@@ -43,18 +47,41 @@ def _take(params: Any, key: str) -> Any:
         raise DwmError(f"the newest experiment's params.yaml has no key {key}") from None
 
 
+def _numbers(commit: str, params: Document) -> Document | None:
+    """The commit's, unless it has none, or those of other settings than its own."""
+    text = in_git(commit, Path(params["output"], NUMBERS))
+    if text is None:
+        return None
+    numbers = json.loads(text)
+    study = numbers["study"]
+    options = {name: {"options": t["component"]["options"]} for name, t in study["tasks"].items()}
+    used, given = dotted(merge(study["params"], {"tasks": options})), dotted(params)
+    compared = (key for key in given.keys() & used.keys() if not key.startswith(NOT_COMPARED))
+    return numbers if all(given[key] == used[key] for key in compared) else None
+
+
+def _has_same_code(commit: str, other: str) -> bool:
+    return not subprocess.call(["git", "diff", "--quiet", commit, other, "--", "*.py", "plugins"])
+
+
 def sweep_table(key: str) -> pd.DataFrame:
     """Strict success in the newest experiment, and in those that differ from it in `key` alone."""
     cells: dict[object, pd.DataFrame] = {}
-    shared = None
-    for commit in (*_experiments(), "HEAD"):
+    commits, shared = [*_experiments(), "HEAD"], None
+    for commit in commits:
         params = YAML(typ="safe").load(in_git(commit, "params.yaml"))
-        value = _take(params, key)
-        shared = shared or params
-        if params == shared and (text := in_git(commit, Path(params["output"], NUMBERS))):
-            found = select(pd.DataFrame(json.loads(text)["cells"]), **MAIN, protocol="strict")
+        others = deepcopy(params)
+        value = _take(others, key)
+        shared = shared or others
+        if others != shared or not _has_same_code(commit, commits[0]):
+            continue
+        if numbers := _numbers(commit, params):
+            found = select(pd.DataFrame(numbers["cells"]), **MAIN, protocol="strict")
             shown = value if isinstance(value, int | float) else str(value)
             cells.setdefault(shown, found[~found.method.isin(list(CONTROLS))].assign(setting=shown))
+        else:
+            why = "it stopped before `ztests`, and so has no statistics of its own"
+            print(f"dwm: the experiment with {key}={value} is left out: {why}", file=sys.stderr)
     if len(cells) < 2:
         raise DwmError(f"no two experiments differ in {key} alone, the newest among them")
     table = pd.concat(cells.values()).sort_values("setting", kind="stable")

@@ -29,14 +29,14 @@ table2:
   title: Table 2
   caption: >-
     Prediction error, with the paper's as a reference. Each model has a latent space of its own, so latent errors do
-    not compare; those of its strict twin do. {audited}{windows}
+    not compare; those of its strict twin do. {windows}
   rows: diagnostics
   scales: both
   where: *w_models
   by: [task]
   labels: 3
   columns:
-    Task: "{task:label}{row.train_seeds:star}{any_mark}"
+    Task: "{task:label}{row.error_seeds:star}{any_mark}"
     Our run: "{scale}"
     Metric: ["One step, {row.error_unit}", "{rollout}, {row.error_unit}"]
     LeWM: ["{one_step_error[lewm]}", "{rollout20_error[lewm]}"]
@@ -44,28 +44,26 @@ table2:
     Change: ["{one_step_error[dwm]/one_step_error[lewm]:change}", "{rollout20_error[dwm]/rollout20_error[lewm]:change}"]
     "Paper: LeWM": ["{reference.error.$task.one_step.lewm}", "{reference.error.$task.rollout20.lewm}"]
     "Paper: DWM": ["{reference.error.$task.one_step.dwm}", "{reference.error.$task.rollout20.dwm}"]
-    "Paper: change":
-      - "{reference.error.$task.one_step.dwm/reference.error.$task.one_step.lewm:change}"
-      - "{reference.error.$task.rollout20.dwm/reference.error.$task.rollout20.lewm:change}"
+    "Paper: change": ["{reference.error.$task.one_step.ratio:change}", "{reference.error.$task.rollout20.ratio:change}"]
 
 table2_strict:
   title: Table 2, strict
   caption: >-
     Latent MSE over that of predicting no change, and the distance from the true state to the pose that the encodings
-    nearest to the prediction have. The floor is that distance for the true frame's latent. {audited}Training episodes
+    nearest to the prediction have. The floor is that distance for the true frame's latent. Training episodes
     may be shorter than a 20-step rollout. {windows}
   rows: diagnostics
   scales: both
   where: *w_models
   labels: 3
   columns:
-    Task: "{task:label} ({study.tasks.$task.unit})"
+    Task: "{task:label}{row.train_seeds:star} ({study.tasks.$task.unit})"
     Our run: "{scale}"
     Model: &model "{model}{mark}"
     One step / no change: "{one_step_mse/one_step_still_mse}"
     Rollout@20 / no change: "{rollout20_mse/rollout20_still_mse}"
-    One step, physical: "{one_step_pose_error}"
-    Rollout@20, physical: "{rollout20_pose_error}"
+    One step, physical: "{one_step_pose_error}{row.audited_seeds:star}"
+    Rollout@20, physical: "{rollout20_pose_error}{row.audited_seeds:star}"
     Floor, one step: "{one_step_pose_floor}"
     Floor, at 20: "{rollout20_pose_floor}"
 
@@ -83,7 +81,7 @@ table3: &table3
     <<: &weights
       λ_wc: "{row.lambda_wc:g}"
       λ_orth: "{row.lambda_orth:g}"
-      CEM success, %: &level "{cells.value:.1f}{mark}"
+      CEM success, %: "{cells.value:.1f}{cells.train_seeds:star}{mark}"
       95% interval: "[{cells.low:.0f}, {cells.high:.0f}]"
       Distance left, px: "{cells.distance}"
       Training seeds: "{cells.train_seeds}"
@@ -189,7 +187,7 @@ planning:
     Protocol: "{protocol}"
     Cases: "{cases}"
     $players: "{cells:success}{mark}"
-    $controls: *level
+    $controls: "{cells.value:.1f}{mark}"
     Their cases: "{cells.cases[simulator]}"
 
 validity:
@@ -209,7 +207,7 @@ validity:
     Blind: "{row.blind:.1f}"
     Best rule: "{row.rule:.1f} ({row.best_rule})"
     Other reflex: "{row.unused_reflex:.1f}"
-    LeWM: "{row.lewm:.1f}"
+    LeWM: "{row.lewm:.1f}{cells.train_seeds[lewm]:star}"
     Fails on: "{row.failures}"
 
 tests:
@@ -256,14 +254,32 @@ protocols:
     Simulator cases: "{cells.cases[simulator]}"
     CEM: "{cem}"
 
+costs:
+  title: The same models under three costs
+  caption: >-
+    Strict success in percent, and paired differences in points. The last two columns are changes from the paper's
+    cost. A task's cost is chosen by both methods' mean on tuning cases, with their first seed.
+  rows: costs
+  labels: 2
+  columns:
+    Task: "{task:label}{row.train_seeds:star}"
+    Cost: "{cost}"
+    Tuning: "{row.tuning:.1f}"
+    Chosen: "{row.chosen}"
+    LeWM: "{row.lewm.value:.1f}"
+    DWM: "{row.dwm.value:.1f}"
+    DWM − LeWM: "{row.gain:+.1f}"
+    Change in LeWM: "{row.lewm_change:+.1f}"
+    Change in that gap: "{row.gain_change:+.1f}"
+
 # Variants and diagnostics
 
 vit:
   title: A learned ViT, strict protocol
   caption: >-
     Success in percent, and paired differences in points, with 95% intervals over cases and training seeds. The control
-    is DWM whose second view keeps its own action. A rung learns if LeWM is 15 points above the best rule with no model.
-    A rung with unheld actions has cases of its own.
+    is DWM whose second view keeps its own action. A model learns if LeWM is 15 points above the best rule with no model.
+    The data policy holds each action for five steps, except in the last row, which has cases of its own.
   rows: vit
   where: {protocol: strict, task: $tasks}
   sort: [task, change, updates]
@@ -298,13 +314,13 @@ weights:
 search:
   title: Loss search
   caption: >-
-    Each method's search over its loss settings: strict protocol, one training seed. The pick is made on the tuning
+    Each method's search over its loss settings: strict protocol. The pick is made on the tuning
     cases, and changes no default.
   rows: runs
   where: {experiment: search}
   labels: 2
   columns:
-    Model: "{method:label} on {task:label}{mark}"
+    Model: "{method:label} on {task:label}{cells.train_seeds:star}{mark}"
     Loss: "{row.loss:loss}"
     Tuning cases, %: "{cells.value[split=tuning]:.1f}"
     Picked: "{row.picked}"
@@ -317,7 +333,7 @@ variants:
   has: variant
   labels: 3
   columns:
-    Variant: "{variant}{mark}"
+    Variant: "{variant}{cells.train_seeds:star}{mark}"
     Model: "{method:label} on {task:label}"
     Changes: "{changes}"
     Seeds: "{cells.train_seeds}"
@@ -327,15 +343,15 @@ variants:
 world_head:
   title: What the world head holds
   caption: >-
-    MSE to the encoded frame that the simulator reaches under the null action, over that of predicting no change; first
-    training seed. An MLP is fitted to those frames on training windows. The positive control has the world head's shape
+    MSE to the encoded frame that the simulator reaches under the null action, over that of predicting no change.
+    An MLP is fitted to those frames on training windows. The positive control has the world head's shape
     and input, and is trained on them too.
   rows: diagnostics
   where: {task: $tasks}
   has: probe_zero_mse
   labels: 2
   columns:
-    Task: "{task:label}"
+    Task: "{task:label}*"
     Model: "{model}"
     Zero vector: "{probe_zero_mse/probe_present_mse:.2f}"
     z_world: "{probe_world_mse/probe_present_mse:.2f}"
@@ -361,7 +377,7 @@ health:
 
 verdicts:
   title: Verdicts
-  caption: "{rules.verdicts}"
+  caption: "{rules.verdicts} Brackets hold 95% intervals; a verdict takes one that is widened for the number of claims."
   rows: claims
   labels: 8
   columns:
@@ -380,8 +396,8 @@ short_verdicts:
   view_of: [verdicts]
   title: Verdicts
   caption: >-
-    A claim with no strict twin has a dash for it. The last column says which verdicts are from the recorded run at the paper
-    scale. The evidence and the rule have a table of their own.
+    {rules.verdicts} A dash stands for a measure that the claim lacks. The last column says which verdicts are from the
+    recorded GPU run.
   rows: claims
   labels: 4
   columns:
@@ -389,20 +405,3 @@ short_verdicts:
     Measured its way: "{verdict[protocol=paper]}"
     Measured strictly: "{verdict}"
     At the paper scale: "{scale_of_claim}"
-
-headline:
-  view_of: [planning, vit]
-  title: Goals reached by small models
-  caption: >-
-    In percent, on {params.tasks.pusht_w.strict.cases} cases that doing nothing fails. Brackets hold 95% intervals.
-  rows: vit
-  where: {protocol: strict, task: $tasks}
-  has: first
-  labels: 2
-  columns:
-    Task: ["{task:label}", ""]
-    Encoder: [small and hand-designed, a learned ViT]
-    LeWM: ["{cells.value[lewm]:.1f}", "{row.success.lewm.value:.1f}"]
-    DWM: ["{cells.value[dwm]:.1f}", "{row.success.dwm.value:.1f}"]
-    DWM's gain: ["{comparisons.gain[dwm]:+.1f}", "{row.gain:+.1f}"]
-    Best rule with no model: "{row.rule:.1f}"

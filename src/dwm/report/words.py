@@ -11,10 +11,16 @@ from dwm.analysis.vit import MODELS
 from dwm.core.controls import SHOWN_CONTROLS
 from dwm.core.documents import leaves
 from dwm.core.names import label
-from dwm.report.formats import DASH, listing, number, shown
+from dwm.report.formats import DASH, number, shown
 
 SPECS = {"points": "+.1f", "ratio": ".3g", "cosine": ".4f"}
 PARTS = "; "  # between the parts of one claim
+COST_LABELS = {
+    "goal": "last step (paper's)",
+    "nearest": "nearest step",
+    "slow": "slow features",
+    "chosen": "each task's chosen one",
+}
 
 
 def _option(value: object) -> str:
@@ -99,14 +105,6 @@ def _printed(numbers: Numbers, keys: Entry) -> str:
     return ", ".join(number(theirs.get(m), ".1f") for m in ("lewm", "dwm")) if theirs else DASH
 
 
-def _audited(numbers: Numbers, keys: Entry) -> str:
-    counts = ((t, numbers.params["tasks"][t].get("audited_seeds")) for t in numbers.w_tasks)
-    fewer = [
-        f"{n} on {label(t)}" for t, n in counts if n and n < len(numbers.study["tasks"][t]["seeds"])
-    ]
-    return f"Physical errors have fewer seeds: {listing(fewer)}. " if fewer else ""
-
-
 def _controls(numbers: Numbers, keys: Entry) -> str:
     test = MAIN | {"task": keys["task"], "protocol": keys["protocol"]}
     cells = {control_label(name): numbers.control(test, name) for name in SHOWN_CONTROLS}
@@ -184,10 +182,11 @@ def _ours(numbers: Numbers, keys: Entry) -> str:
 
 Words = dict[str, Callable[[Numbers, Entry], str | float | None]]
 WORDS: Words = {
-    **{f.__name__[1:]: f for f in (_changes, _audited, _controls, _rollout)},
+    **{f.__name__[1:]: f for f in (_changes, _controls, _rollout)},
     **{f.__name__[1:]: f for f in (_episodes, _goals, _cem, _theirs, _ours)},
     **{f.__name__[1:]: f for f in (_windows, _test, _printed, _scale_of_claim)},
     "model": model_label,
+    "cost": lambda n, k: COST_LABELS[k["row"]["cost"]],
     "scale": lambda n, k: f"{n.scale} scale",
     "best_rule": lambda n, k: (n.control(k, "rule") or {}).get("value"),
     "mark": lambda n, k: n.mark(k["task"], k["method"], k["variant"]),

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from dwm.tasks.base import Policy, Step, Task
 from dwm.tasks.shapes import Shape, View, capsule, disc
-from dwm.tasks.suite import simulate
+from dwm.tasks.suite import FPS, simulate
 
 CUP_HOME, BALL_HOME = np.array([0.0, 0.6]), np.array([0.0, 0.2])
 CATCH_POINT, KNOT = np.array([0.0, -0.05]), np.array([0.0, -0.108])  # from the rim's centre
@@ -46,6 +46,7 @@ class BallInCup(Task):
 
     view = View(-0.6, 1.1, 1.2, (38, 64, 89), y_up=True)
     unit = "m"
+    fps = FPS
     tolerance = 0.025
     needs_success_head = True
 

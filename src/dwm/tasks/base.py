@@ -26,6 +26,7 @@ class Task(Environment):
 
     view: ClassVar[View]
     tolerance: ClassVar[float]  # the Gymnasium environment's default
+    fps: ClassVar[int] = 10  # steps in a second
     # For a plug-in: what it changes in the `tasks.<name>` settings, which start as `like`'s.
     like: ClassVar[str] = "tworoom"
     settings: ClassVar[dict[str, Any]] = {}

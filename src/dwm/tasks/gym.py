@@ -43,6 +43,7 @@ class TaskEnv(gymnasium.Env):
         if render_mode not in (None, "rgb_array"):
             raise DwmError(unknown("render_mode", render_mode, ["rgb_array"]))
         self.task = make_task(task, **options)
+        self.metadata = self.metadata | {"render_fps": self.task.fps}
         self.image_size = frame_size("image_size", image_size)
         self.pixels, self.render_mode = observation == "pixels", render_mode
         self.action_space = Box(-1, 1, (self.task.action_dim,), np.float32)

@@ -8,7 +8,7 @@ import numpy as np
 from dwm.tasks.arguments import within
 from dwm.tasks.base import Step, Task, wrap
 from dwm.tasks.shapes import Shape, View, capsule, disc
-from dwm.tasks.suite import simulate
+from dwm.tasks.suite import FPS, simulate
 
 LINK, THICKNESS = 0.12, 0.01
 WRIST_LIMIT = math.radians(160)
@@ -27,6 +27,7 @@ class Reacher(Task):
 
     view = View(-0.3, 0.3, 0.6, (38, 64, 89), y_up=True)
     unit = "rad"
+    fps = FPS
     tolerance = 0.15
     physical_error = True
 

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 
 ACTION_REPEAT = 2
 CONTROL_TIMESTEP = 0.02
+FPS = round(1 / (ACTION_REPEAT * CONTROL_TIMESTEP))
 
 
 class _Scratch(threading.local):

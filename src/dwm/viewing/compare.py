@@ -50,9 +50,7 @@ class SideBySide:
     def animation(self, controls: Sequence[str] = ("idle",)) -> Animation:
         replays = {control: self._replay(control) for control in controls} | self.replays
         rows = {
-            f"{label(name)}: {'success' if r.success else 'failure'}": r.with_goal(
-                r.every_frame(r.size)
-            )
+            f"{label(name)}: {r.outcome}": r.with_goal(r.every_frame(r.size))
             for name, r in replays.items()
         }
         last = max(map(len, rows.values())) - 1
@@ -72,7 +70,7 @@ class SideBySide:
         rows = {}
         for method, replay in self.replays.items():
             real = replay.frames(replay.size)[replay.history - 1 :]
-            rows[f"{label(method)}\nhappened"] = replay.with_goal(real)
+            rows[f"{label(method)}\nhappened:\n{replay.outcome}"] = replay.with_goal(real)
             if replay.trained and replay.trained.painter:
                 expected = replay.trained.painter.decode(replay.latents()[1], replay.size)
                 rows[f"{label(method)}\nimagined"] = replay.with_goal(expected)
@@ -87,7 +85,7 @@ class SideBySide:
             if trained and trained.painter:
                 believed = trained.painter.decode(replay.believed(), SIZE)
                 rows[f"{name}\nbelieved"], real = replay.with_goal(believed), real[: len(believed)]
-            rows[f"{name}\nhappened"] = replay.with_goal(real)
+            rows[f"{name}\nhappened:\n{replay.outcome}"] = replay.with_goal(real)
         return _film(rows, replay.stride)
 
 

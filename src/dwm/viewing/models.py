@@ -1,5 +1,6 @@
 """Finding the models behind a set of results: in the pipeline's outputs, or shipped in git."""
 
+import contextlib
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -15,6 +16,7 @@ from dwm.core.schema import unknown
 from dwm.data.store import Store
 from dwm.diagnostics.nearest import NearestFrames
 from dwm.diagnostics.readout import PoseReadout
+from dwm.planning.slow_features import SlowFeatures
 from dwm.planning.success_head import SuccessHead
 from dwm.training.checkpoint import Checkpoint
 from dwm.viewing.search import PoseSearch
@@ -51,6 +53,7 @@ class Trained:
     flag: str  # from its health record
     file: Path  # of the model
     episodes: Path  # their folder, which git does not keep
+    slow_features: SlowFeatures | None = None  # if they were fitted, and are at hand
 
     @property
     def label(self) -> str:
@@ -78,13 +81,12 @@ class Trained:
                 raise DwmError(unknown(what, name, list(known)))
         seed = results.first_seed if seed is None else seed
         shipped = results.root / layout.CHECKPOINTS / task / method
-        lent = (
-            results.root.resolve().parent / layout.CHECKPOINTS / task / method
-        )  # to a study within
+        # A study within another takes up that one's models.
+        lent = results.root.resolve().parent / layout.CHECKPOINTS / task / method
         suffix = f"_variant@{variant}" if variant else f"@{task}-{method}"
 
-        def locate(kind: str, name: str) -> Path:
-            job = f"{kind}{suffix}-{seed}"
+        def locate(kind: str, name: str, tag: str = "") -> Path:
+            job = f"{kind}{suffix}-{seed}{tag}"
             if name not in results.jobs.get(job, {}).get("files", ()):
                 raise DwmError(f"the study has no {job}")
             folder, checksum = results.jobs[job]["folder"], results.jobs[job]["files"][name]
@@ -100,4 +102,9 @@ class Trained:
         if checkpoint.task.needs_success_head:
             head = SuccessHead.load(locate("plan", layout.head_file(seed)))
         episodes = results.root / "data/episodes" / task
-        return cls(checkpoint, head, flag_of(results, task, method, variant, seed), file, episodes)
+        slow = None
+        for kind, tag in (("plan", ""), ("cost", "-slow")):
+            with contextlib.suppress(DwmError):
+                slow = SlowFeatures.load(locate(kind, layout.slow_features_file(seed), tag))
+        flag = flag_of(results, task, method, variant, seed)
+        return cls(checkpoint, head, flag, file, episodes, slow)

@@ -128,7 +128,8 @@ class Replay:
         row = self.row
         if not self._has_model:
             return None, "A control or an agent has no model here."
-        if row["variant"] and row["variant"] not in self.results.study["variants"]:
+        variant = "" if row["experiment"] == "planners" else row["variant"]  # there it is a cost
+        if variant and variant not in self.results.study["variants"]:
             return None, "Its model was made from a trained one, and is not kept."
         if row["experiment"] != "main" and self._has_own_training:
             return (
@@ -137,7 +138,7 @@ class Replay:
             )
         try:
             return Trained.find(
-                self.results, row["task"], row["method"], row["train_seed"], row["variant"]
+                self.results, row["task"], row["method"], row["train_seed"], variant
             ), ""
         except NotAtHandError as error:
             return None, f"{error}."
@@ -167,9 +168,10 @@ class Replay:
         trained, row = self._require_model(), self.row
         method = "" if row["experiment"] == "planner" else row["method"]
         cem = cem_of(self.facts, method, trained.checkpoint.recipe.cem_class)
-        planner = Planner(
-            trained.checkpoint.model, cem, trained.success_head, self.task.action_limits()
-        )
+        if row["experiment"] == "planners":
+            cem = cem.but(cost=row["variant"])
+        model, limits = trained.checkpoint.model, self.task.action_limits()
+        planner = Planner(model, cem, trained.success_head, limits, trained.slow_features)
         rng = planner_rng(row["task"], row["protocol"], row["planner_seed"], row["case"])
         attempt = Attempt(self.task, self.case, planner.agent(self.task))
         return planner.decide(observe([attempt], self.protocol.budget, [rng]))
@@ -179,12 +181,16 @@ class Replay:
         (model, z), plan = self._encoded(), self.plan_again().mean[0].numpy()
         return foresee(model, z[: self.history], np.r_[self.chunks[: self.history - 1], plan])
 
+    @property
+    def outcome(self) -> str:
+        return "success" if self.success else "failure"
+
     def title(self) -> str:
-        row, outcome = self.row, "success" if self.success else "failure"
+        row = self.row
         where = " ".join(filter(None, [label(row["task"]), row["shift"]]))
         who = " ".join(filter(None, [label(row["method"]), row["variant"], self._flag()]))
         return (
-            f"{who} on {where}, {row['protocol']} case {row['case']}: {outcome}, "
+            f"{who} on {where}, {row['protocol']} case {row['case']}: {self.outcome}, "
             f"{self.distance:.3g} {self.task.unit} from the goal"
         )
 

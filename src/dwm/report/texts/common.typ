@@ -61,6 +61,7 @@
   let (value, low, high) = (gain.value, gain.low, gain.high).map(fixed.with(sign: true))
   value + " [" + low + ", " + high + "]"
 }
+#let starred(text, seeds) = if seeds == 1 { text + "*" } else { text }
 #let listed(items) = items.join(", ", last: " and ")
 #let span(values, shown) = listed((shown(calc.min(..values)), shown(calc.max(..values)))).replace(" and ", " to ")
 
@@ -88,7 +89,7 @@
 #let linked(name) = link("tables/" + name + ".md", raw("tables/" + name + ".md"))
 
 #let ruled(header, rows, labels: 1, size: 8pt, ..more) = {
-  let shade = (supported: rgb("#cfe8f7"), contradicted: rgb("#fbdcc4"))
+  let shade = (supported: rgb("#cfe8f7"), contradicted: rgb("#fbdcc4"), "smaller than claimed": rgb("#fdf0d5"))
   set text(size: size)
   set par(justify: false, leading: 0.45em)
   table(
@@ -103,11 +104,11 @@
   )
 }
 
-#let tabled(name, title: none, of: none, only: auto, where: row => true, placement: none, ..more) = {
+#let tabled(name, title: none, caption: none, of: none, only: auto, where: row => true, placement: none, ..more) = {
   let t = numbers.tables.at(name)
   let kept = if only == auto { range(t.columns.len()) } else { only.map(c => t.columns.position(h => h == c)) }
   let (header, ..rows) = (t.columns, ..t.rows.filter(where)).map(row => kept.map(i => row.at(i)))
-  let caption = [#if of == none [#if title == none { t.title } else { title }. ]#numbers.notes.fold(t.caption, (text, note) => text.replace(note, ""))#source(of)]
+  let caption = [#if of == none [#if title == none { t.title } else { title }. ]#numbers.notes.fold(if caption == none { t.caption } else { caption }, (text, note) => text.replace(note, ""))#source(of)]
   let body = if rows.len() == 0 [Not part of this run.] else { ruled(header, rows, labels: t.labels, ..more) }
   [#figure(body, caption: caption, placement: placement, ..numbered(table, "Table", of))#label("tab:" + name)]
 }
