@@ -4,7 +4,7 @@ stages:
   records:
     desc: Compact on every task, its parts, clutter, faulty cameras, adaptation and the world's share
     wdir: ..
-    cmd: PYTHONPATH=src:extras python -m dwm run index --params extras/params.yaml
+    cmd: env PYTHONPATH=src:extras python -m dwm run index --params extras/params.yaml
     deps:
       - data/results/provenance.json
       - params.yaml
@@ -20,7 +20,7 @@ stages:
   tables:
     desc: The numbers, tables and figure that the extras' pages cite
     wdir: ..
-    cmd: PYTHONPATH=src:extras python -m dwm extras
+    cmd: env PYTHONPATH=src:extras python -m dwm extras
     deps:
       - extras/data/results/provenance.json
       - requirements.txt

@@ -12,6 +12,7 @@ from dwm.model.world_model import Architecture, WorldModel
 from dwm_extras.compact.encoders import build_encoder
 from dwm_extras.compact.perceptron import Perceptron
 from dwm_extras.planner import ExtraPlanner
+from dwm_extras.recordings.bounds import Bounds
 from dwm_extras.recordings.changes import OnChanges
 from dwm_extras.settings import ExtraEncoder
 
@@ -20,6 +21,7 @@ class ExtraArchitecture(Architecture):
     encoder: ExtraEncoder
     keeps_range: bool = False  # of the training actions, for `cem.within_data`
     relative: list[int] = []  # dimensions of the action that the predictor sees as their change
+    bounds: Bounds | None = None  # of a recording's actions
 
     def build_encoder(self, settings: Encoder) -> nn.Module:
         assert isinstance(settings, ExtraEncoder)
@@ -38,7 +40,8 @@ class ExtraModel(WorldModel):
     def __init__(self, architecture: ExtraArchitecture) -> None:
         super().__init__(architecture)
         if architecture.relative:
-            changes: Any = OnChanges(self.predictor, architecture, architecture.relative)
+            angles = bool(architecture.bounds and any(architecture.bounds.turn))
+            changes: Any = OnChanges(self.predictor, architecture, architecture.relative, angles)
             self.predictor = changes
         ends = torch.tensor([[-1.0], [1.0]]).repeat(1, architecture.action_dim)
         self.register_buffer("action_range", ends if architecture.keeps_range else None)

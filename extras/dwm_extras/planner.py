@@ -10,16 +10,22 @@ from torch import Tensor
 from dwm.core.errors import DwmError
 from dwm.planning.cem import Solution, search
 from dwm.planning.planner import Planner
-from dwm_extras.recordings.changes import OnChanges, Ramps
+from dwm_extras.agents.limits import NO_BOUNDS, within_limits
+from dwm_extras.recordings.bounds import Bounds
+from dwm_extras.recordings.changes import OnChanges
+from dwm_extras.recordings.commands import Commands
 
 
 @dataclass(frozen=True)
 class ExtraPlanner(Planner):
-    """It can keep to the training actions' range, and move targets on from where they are."""
+    """It keeps to a recording's bounds, and can keep to the range of any training actions."""
+
+    bounds: Bounds | None = None  # by default, the model's
+    last: np.ndarray | None = None  # the action before the plan; by default, the last of `past`
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self._within_data and self.model.action_range is None:
+        if self._within_data and getattr(self.model, "action_range", None) is None:
             raise DwmError("cem.within_data needs a model that was trained with it set")
 
     @property
@@ -34,6 +40,14 @@ class ExtraPlanner(Planner):
         low, high = ends.clip(*self.limits) if self.limits else ends
         return low, high
 
+    def _last(self, past: Tensor) -> np.ndarray:
+        size = self.model.architecture.action_dim
+        if self.last is not None:
+            return np.tile(self.last, (len(past), 1))
+        if past.shape[1]:
+            return past[:, -1, -size:].cpu().numpy()
+        return np.full((len(past), size), np.nan)
+
     def search(
         self,
         cost: Callable[[Tensor], Tensor],
@@ -41,15 +55,17 @@ class ExtraPlanner(Planner):
         horizon: int,
         rngs: Sequence[np.random.Generator],
     ) -> Solution:
-        model, limits = self.model, self._limits()
+        model, bounds = self.model, self.bounds or getattr(self.model.architecture, "bounds", None)
         solve = partial(search, horizon=horizon, settings=self.settings, rngs=rngs)
         solve = partial(solve, stride=model.stride, solver=self.solver)
-        if not isinstance(model.predictor, OnChanges):
-            return solve(cost, model.action_mean, model.action_std, limits=limits)
-        ramps = Ramps(model, past, limits)
+        if bounds is None and isinstance(model.predictor, OnChanges):
+            raise DwmError(NO_BOUNDS)
+        if bounds is None:
+            return solve(cost, model.action_mean, model.action_std, limits=self._limits())
+        commands = Commands(model, within_limits(bounds, self.limits), self._last(past))
 
-        def cost_of_ramps(searched: Tensor) -> Tensor:
-            return cost(ramps.plans(searched))
+        def cost_of_commands(searched: Tensor) -> Tensor:
+            return cost(commands.plans(searched))
 
-        found = solve(cost_of_ramps, ramps.mean, ramps.deviation, limits=ramps.limits)
-        return Solution(ramps.plans(found.mean[:, None])[:, 0], found.costs)
+        found = solve(cost_of_commands, commands.mean, commands.deviation, limits=commands.limits)
+        return Solution(commands.plans(found.mean[:, None])[:, 0], found.costs)

@@ -11,6 +11,7 @@ from dwm.tasks.registry import is_external
 from dwm.training.recipe import Recipe, understood
 from dwm_extras.adaptation.model import AdaptedModel
 from dwm_extras.model import ExtraArchitecture, ExtraModel
+from dwm_extras.recordings.bounds import Bounds
 from dwm_extras.settings import ExtraCem, ExtraEncoder, ExtraTrain
 
 Adaptation = Literal["tune", "push", "world"]
@@ -30,6 +31,7 @@ class ExtraRecipe(Recipe):
     cem: ExtraCem | None = Field(None, exclude=True)
     holds: bool = Field(False, exclude=True)  # its episodes' actions were targets for a position
     relative: list[int] = Field([], exclude=True)  # those that it sees as their change
+    bounds: Bounds | None = Field(None, exclude=True)  # of the actions, if they are a recording's
 
     cem_class = ExtraCem
     methods = Recipe.methods | {"compact": "dwm_extras.compact.objective:Compact"}
@@ -56,6 +58,7 @@ class ExtraRecipe(Recipe):
             proprio_dim=proprio_dim,
             keeps_range=self.keeps_range,
             relative=self.relative,
+            bounds=self.bounds,
         )
         return (
             AdaptedModel(architecture, self.adapted) if self.adapted else ExtraModel(architecture)

@@ -1,5 +1,6 @@
 """The training of an `ExtraRecipe`: the paper's loop, with what the extras add around it."""
 
+import numpy as np
 import torch
 
 from dwm.core.seeds import rng_for
@@ -16,6 +17,7 @@ from dwm_extras.compact.refit import refit_predictor
 from dwm_extras.compact.soap import OPTIMISERS
 from dwm_extras.model import ExtraModel
 from dwm_extras.recipe import ExtraRecipe
+from dwm_extras.recordings.bounds import Bounds
 from dwm_extras.recordings.changes import OnChanges
 from dwm_extras.recordings.store import action_range, footage_of, holds_positions
 
@@ -23,8 +25,9 @@ from dwm_extras.recordings.store import action_range, footage_of, holds_position
 def _initialise(model: ExtraModel, windows: Windows) -> None:
     """What is not learned: the actions' pace and range, and the principal components."""
     episodes = windows.episodes
-    if isinstance(model.predictor, OnChanges):
-        model.predictor.fit(episodes.action_blocks(), action_statistics(episodes)[1])
+    if isinstance(model.predictor, OnChanges) and (bounds := model.architecture.bounds):
+        deviation = action_statistics(episodes)[1]
+        model.predictor.fit(episodes.action_blocks(), deviation, np.array(bounds.turn))
     if model.action_range is not None:
         model.action_range.copy_(model.tensor(action_range(episodes)))
     if model.architecture.encoder.is_components:
@@ -42,6 +45,8 @@ def train(
     # With a history of one frame there is no earlier action for a change to count from.
     relative = footage_of(store).get("relative", []) if recipe.model.history > 1 else []
     recipe = recipe.but(holds=holds_positions(store), relative=relative)
+    if store.task.options.get("recording"):
+        recipe = recipe.but(bounds=Bounds.of(store.split("train").action_blocks()))
     run, batches = prepare(recipe, store, device)
     assert isinstance(run.model, ExtraModel)
     _initialise(run.model, batches.windows)

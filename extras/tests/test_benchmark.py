@@ -9,12 +9,10 @@ from shipped import EXTRAS
 
 import dwm as library
 from dwm.analysis.results import Results
-from dwm.core.arrays import read_arrays
 from dwm.pipeline.execute import cpu_type
-from dwm.pipeline.fingerprint import digest
-from dwm.planning.records import read_cases
 from dwm.viewing.replay import Replay
-from dwm_extras.agents.scores import VERSION
+from dwm_extras.agents import evaluate, scores
+from dwm_extras.agents.benchmark import version_of
 
 IDLE = """
 import numpy as np
@@ -119,13 +117,18 @@ def test_a_bad_agent_or_trial_is_named_and_writes_nothing(tmp_path, act, argumen
 
 
 def test_a_change_of_the_cases_needs_a_new_version():
-    files = Results(EXTRAS).case_files
-    sets = {
-        k: read_cases([file], k) for file in files for k in read_arrays(file, "cases")[0]["sets"]
-    }
-    scored = [k for k in sorted(sets) if k.split("/")[-2] == "validation"]  # and of no variant
-    names = [(k, c.episode, len(c.lead_in)) for k in scored for c in sets[k]]
-    assert (VERSION, digest(names)) == (2, "addbc7119b120b6b")
+    assert version_of(Results(EXTRAS)) == 2
+
+
+def test_an_experiments_cases_are_not_called_the_benchmarks(tmp_path, monkeypatch):
+    narrow = ("-Sstudy.tasks=[tworoom]", "-Sstudy.seeds=[0]", "-Sstudy.methods=[compact]")
+    dwm(tmp_path, "run", "index", "--scale=smoke", *narrow)
+    theirs = tmp_path / "runs/smoke/data/results"
+    for module in (evaluate, scores):
+        monkeypatch.setattr(module, "COMMITTED", theirs)
+    (tmp_path / "still.py").write_text(IDLE)
+    said = dwm(tmp_path, "evaluate", "still.py", "tworoom")
+    assert "not the benchmark's cases" in said and "version" not in said
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 """A faulty or ambiguous recording is read rightly, or is stopped with what would decide it."""
 
 import json
+import re
 import shutil
 from types import SimpleNamespace
 
@@ -9,6 +10,7 @@ import numpy as np
 import pytest
 import recorded
 from gymnasium.spaces import Box, Discrete, Tuple
+from helpers import dwm
 from pyarrow import parquet
 from recorded import assert_recorded, columns, episodes, hdf5, joined, lerobot, read
 
@@ -78,10 +80,12 @@ def test_a_lost_or_damaged_file_costs_only_its_episodes(tmp_path):
     folder = lerobot(tmp_path / "a", FOUND, version=2)
     next(folder.glob("videos/*/*front/*000.mp4")).unlink()
     (folder / "data/chunk-000/episode_000002.parquet").write_bytes(b"PAR1")
-    recorded.video(next(folder.glob("videos/*/*front/*005.mp4")), FOUND[5]["frames"], "h264", 25)
+    recorded.video(
+        next(folder.glob("videos/*/*front/*005.mp4")), FOUND[5]["frames"][1:], "h264", 30
+    )
     opened, got = read(folder)
     assert_recorded(got, [FOUND[1], *FOUND[3:5]], 3)
-    for said in ("000.mp4 is missing", "000002.parquet is damaged", "at 30 fps, but its frame"):
+    for said in ("000.mp4 is missing", "000002.parquet is damaged", "episode 5: it has 24 rows"):
         assert said in opened.notes["left out"]
 
 
@@ -307,10 +311,11 @@ def test_a_folder_of_single_episodes_has_actions_of_one_unit(tmp_path, intake):
     def folder(name, gains):
         (tmp_path / name).mkdir()
         for n, (e, gain) in enumerate(zip(FOUND, gains, strict=True)):
-            np.savez(tmp_path / name / f"{n}.npz", pixels=e["frames"], action=gain * e["actions"])
+            frames = e["frames"][:1].repeat(len(e["frames"]), 0) if gain < 0.1 else e["frames"]
+            np.savez(tmp_path / name / f"{n}.npz", pixels=frames, action=gain * e["actions"])
         return tmp_path / name
 
-    with pytest.raises(DwmError, match=r"in \S+[024]\.npz, but only 0\.9\d+ in \S+[135]\.npz"):
+    with pytest.raises(DwmError, match=r"[024]\.npz, but only 0\.9\d+ in .*[135]\.npz"):
         intake(folder("mixed", [100, 1] * 3))
     assert len(intake(tmp_path / "mixed", allow=["unlike_actions"]).splits) == 6
     assert len(intake(folder("one_idle", [0.01, 1, 1, 1, 1, 1])).splits) == 6
@@ -474,3 +479,49 @@ def test_too_little_disk_is_said_in_fitting_units(tmp_path, monkeypatch):
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=2000))
     with pytest.raises(DwmError, match=r"need 6\.14MB of disk at 32², and 2\.00kB is free"):
         collect._check_room(tmp_path, 1000, 32)
+
+
+def test_episodes_of_one_file_have_actions_of_one_unit(tmp_path, intake):
+    mixed = harmed(lambda e: {"actions": np.degrees(e["actions"])}, {1, 4})
+    with pytest.raises(DwmError, match=r"reach 5\d.* in episode [14].* as if they had other units"):
+        intake(columns(tmp_path / "a.npz", mixed))
+
+
+def with_wall_clock(folder, fps, gap_in=None):
+    """Rows are stamped as they came, which was slower than the stated 30 fps."""
+    for n, file in enumerate(sorted(folder.glob("data/*/*.parquet"))):
+        table = parquet.read_table(file).to_pandas()
+        steps = np.random.default_rng(n).normal(1, 0.05, len(table)) / fps
+        steps[9] *= 4 if n == gap_in else 1
+        table.assign(timestamp=np.float32(steps.cumsum())).to_parquet(file)
+    return folder
+
+
+def test_a_wall_clock_gives_the_rate_and_frames_pair_with_rows_in_order(tmp_path):
+    folder = with_wall_clock(lerobot(tmp_path / "a", FOUND, version=2), 27, gap_in=3)
+    info = folder / "meta/info.json"
+    info.write_text(
+        info.read_text().replace("data/chunk-{episode_chunk", "data/chunk-{chunk_index")
+    )
+    opened, got = read(folder)
+    assert_recorded(got, FOUND[:3] + FOUND[4:], 3)
+    assert "row 9 has the timestamp" in opened.notes["left out"]
+    said = dwm(tmp_path, "inspect", "a", "--scale=smoke")
+    assert re.search(r"at (26\.\d|27\S*) fps by its timestamps and not the stated 30", said)
+
+
+def test_a_start_that_is_no_number_costs_its_episode_and_is_named(tmp_path):
+    (file,) = lerobot(tmp_path / "a", FOUND).glob("meta/episodes/*/*.parquet")
+    table = parquet.read_table(file).to_pandas()
+    table.loc[1, table.filter(like="from_timestamp").columns] = np.nan
+    table.to_parquet(file)
+    opened, got = read(tmp_path / "a")
+    assert_recorded(got, FOUND[:1] + FOUND[2:], 3)
+    assert re.search("episode 1.*from_timestamp", opened.notes["left out"])
+
+
+def test_a_name_that_begins_with_a_tilde_is_a_file(tmp_path):
+    columns(tmp_path / "~old.npz", FOUND)
+    assert "episodes" in dwm(tmp_path, "inspect", "~old.npz", "--scale=smoke")
+    with pytest.raises(SystemExit, match=r"~older\.h5"):
+        dwm(tmp_path, "inspect", "~older.h5")

@@ -11,7 +11,7 @@ from shipped import EXTRAS
 from dwm.config.documents import read_document
 from dwm.config.load import load_params as papers_params
 from dwm.pipeline import definitions
-from dwm.pipeline.links import link_inputs
+from dwm.pipeline.links import inputs_text, link_inputs
 from dwm.pipeline.study import Study
 from dwm_extras import load
 from dwm_extras.load import load_params
@@ -118,15 +118,15 @@ def test_every_file_behind_a_users_environment_or_plug_in_is_followed(tmp_path, 
         monkeypatch.delitem(sys.modules, name)
     settings = ["study.tasks=['mine:Mine-v0']", "tasks.mine_v0.options.metric=plugins/far.py"]
 
-    def planning():
-        return ExtraStudy(load_params(scale="smoke", overrides=settings)).jobs["plan@mine_v0-dwm-0"]
+    def study():
+        return ExtraStudy(load_params(scale="smoke", overrides=settings))
 
-    before = (job := planning()).key
-    link_inputs([job, job.inputs["episodes"]])
+    before = inputs_text(study(), tmp_path)
+    link_inputs(study(), tmp_path)
     linked = {link.readlink() for link in Path("recordings/links").iterdir()}
     assert (tmp_path / file in linked) == file.startswith("mine")  # DVC follows plugins itself
     (tmp_path / file).write_text(files[file] + "\nEDITED = 1")
-    assert planning().key != before
+    assert inputs_text(study(), tmp_path) != before
 
 
 def test_collect_runs_again_for_the_timing_that_a_recording_is_cut_by():

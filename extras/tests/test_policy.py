@@ -140,3 +140,25 @@ def test_it_steps_someone_elses_environment_with_proprio_and_that_ones_limits(tm
         actions.append(policy(env.render(), state[2:]))
         state = env.step(actions[-1])[0]
     assert all(map(env.action_space.contains, actions)) and np.abs(actions).max() > 1
+
+
+def test_a_frame_counts_the_same_as_bytes_or_fractions_and_a_normalised_one_is_refused():
+    policy = shipped("tworoom_w", "dwm")
+    frame = np.random.default_rng(0).integers(0, 256, (32, 32, 3), np.uint8)
+
+    def action(image):
+        policy.reset(image[::-1], 25)
+        return policy(image)
+
+    assert np.array_equal(action(frame), action(frame / 255))
+    with pytest.raises(dwm.DwmError, match=r"goes from -2.* with no normalisation"):
+        action((frame / 255 - [0.485, 0.456, 0.406]) / [0.229, 0.224, 0.225])
+
+
+def test_the_cost_on_slow_features_takes_those_beside_the_model():
+    model = ROOT / "checkpoints/tworoom_w/lewm/model.safetensors"
+    cem, frame = dwm.Policy.load(model).planner.settings, np.full((32, 32, 3), 200, np.uint8)
+    policies = [dwm.Policy.load(model, cem=cem.but(cost=cost)) for cost in ("goal", "slow")]
+    for policy in policies:
+        policy.reset(frame // 2, 25)
+    assert not np.allclose(*(policy(frame) for policy in policies))

@@ -20,6 +20,7 @@ from dwm_extras.recordings.intake import Intake
 from dwm_extras.recordings.readers.video import Video
 from dwm_extras.recordings.recording import Recording
 from dwm_extras.viewing.effect import WorldEffect
+from dwm_extras.viewing.learned import Learned
 
 FEW, MANY = robot.episodes(12), robot.episodes(80)
 QUICK = ("--method=compact", "-Sobjectives.compact.overrides.updates=250")
@@ -174,11 +175,12 @@ def test_dwm_sees_changes_alone_and_plans_on_from_the_last_target(tmp_path):
     assert torch.allclose(run.model.imagine(z, actions)[:, 0], predicted[:, -1], atol=1e-4)
 
     cem = Cem(samples=8, elites=2, iterations=2, horizon=2, hold=True)
-    plans = Planner(run.model, cem, limits=(-9, 9)).solve(z, actions[:, :-1] + 3, z[:, 0]).mean
-    first, last = plans[:, 0, :2], actions[:, -2, -4:-2] + 3
-    assert 0 < (first - last).abs().max() < 0.06
-    beyond = Planner(run.model, cem).solve(z, actions[:, :-1] + 3, z[:, 0]).mean[:, 0, :2]
-    assert (beyond <= last).all() and (beyond > last - 0.06).all()
+    step = torch.tensor(run.recipe.bounds.step[:2])
+    for shift in (0, 3):  # from beyond its range, it comes back a step at a time
+        plans = Planner(run.model, cem).solve(z, actions[:, :-1] + shift, z[:, 0]).mean
+        moved = plans[:, 0, :2] - (actions[:, -2, -4:-2] + shift)
+        assert moved.any() and (moved.abs() <= step + 1e-5).all()
+    assert torch.allclose(moved, -step, atol=1e-5)
 
 
 def test_a_rollout_is_the_recordings_own_video_from_where_it_moves(trained):
@@ -245,3 +247,39 @@ def test_cameras_of_two_shapes_are_shown_at_one_size(tmp_path):
     for case in range(4):
         dwm(tmp_path, "rollout", "a.npz", "b.npz", f"--case={case}")
         assert Image.open(tmp_path / "rollout.gif").size == (3 * 256, 171 + 40)
+
+
+@pytest.mark.parametrize("name", ["swivel", "lift_travel.pos", "torso_level"])
+def test_a_joint_whose_name_only_ends_like_a_speeds_is_a_target(tmp_path, smoke, name):
+    assert hold_of(written(tmp_path, FEW, names=[name, *robot.NAMES[1:]]), smoke).kept.all()
+
+
+def test_targets_that_wait_at_a_home_of_zero_are_no_speeds(tmp_path, smoke):
+    def from_home(e):
+        home = e["actions"][0] * [1, 1, 0, 0]
+        return e | {key: np.float32(e[key] - home) for key in ("actions", "places")}
+
+    late = [{k: np.r_[v[:1].repeat(30, 0), v] for k, v in from_home(e).items()} for e in FEW]
+    assert hold_of(written(tmp_path, late), smoke).kept.all()
+
+
+def test_doing_nothing_leaves_a_gripper_beside_steps_as_it_is(tmp_path, smoke):
+    steps = [np.c_[np.gradient(e["places"][:, :2], axis=0), e["actions"][:, 2]] for e in FEW]
+    found = [e | {"actions": np.float32(a)} for e, a in zip(FEW, steps, strict=True)]
+    hold = hold_of(written(tmp_path, found, names=None), smoke)
+    assert hold.by_dimension() == ["0", "0", "its last value"]
+
+
+def test_a_film_has_models_of_one_stride(tmp_path, capsys):
+    written(tmp_path, FEW)
+    dwm(tmp_path, "train", "arm", "--scale=smoke", "--method=lewm")
+    dwm(tmp_path, "train", "arm", "--scale=smoke", "-Smodel.stride=3")
+    assert [m.run.model.stride for m in Learned(tmp_path / "runs/manual", "arm").models] == [3]
+    assert "lewm has a stride and history of 5 and 3" in capsys.readouterr().err
+
+
+def test_a_collapsed_latent_is_called_so_by_each_command_that_judges_it(tmp_path, monkeypatch):
+    monkeypatch.setattr("dwm.core.records.MIN_RANK", 10**6)
+    written(tmp_path, FEW)
+    for command in ("train", "diagnose", "share"):
+        assert "collapsed" in dwm(tmp_path, command, "arm", "--scale=smoke"), command

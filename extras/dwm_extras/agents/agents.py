@@ -8,12 +8,13 @@ from typing import Any
 import numpy as np
 
 from dwm.core.errors import DwmError
-from dwm.core.layout import head_file
+from dwm.core.layout import head_file, slow_features_file
 from dwm.core.plugins import import_file
-from dwm.core.settings import STRIDE
+from dwm.core.settings import STRIDE, Cem
 from dwm.model.device import default_device, reproducibly
 from dwm.planning.episodes import Agent, Observation
 from dwm.planning.planner import Planner
+from dwm.planning.slow_features import SlowFeatures
 from dwm.planning.success_head import SuccessHead
 from dwm.tasks.arguments import finite, frame_size
 from dwm.tasks.environment import Environment
@@ -25,9 +26,19 @@ from dwm_extras.settings import ExtraCem
 IMAGE_SIZE = 64  # for an agent that names none
 
 
-def head_beside(path: Path, run: Checkpoint, task: Environment) -> SuccessHead | None:
-    file = path.with_name(head_file(run.recipe.seed))
-    return SuccessHead.load(file).to(run.model.device) if task.needs_success_head else None
+def planner_beside(
+    path: Path, run: Checkpoint, task: Environment, cem: Cem, limits: Any = None
+) -> Planner:
+    """With what its cost needs, from beside the model's file: a success head, or slow features."""
+    seed, device, head, slow = run.recipe.seed, run.model.device, None, None
+    if task.needs_success_head:
+        head = SuccessHead.load(path.with_name(head_file(seed))).to(device)
+    if cem.cost == "slow":
+        file = path.with_name(slow_features_file(seed))
+        if not file.exists():
+            raise DwmError(f"the cost `slow` needs {file}; `dwm plan -S cem.cost=slow` writes one")
+        slow = SlowFeatures.load(file, device)
+    return Planner(run.model, cem, head, limits, slow)
 
 
 def _of_checkpoint(path: Path, task: Environment, facts: dict[str, Any]) -> Agent:
@@ -35,9 +46,8 @@ def _of_checkpoint(path: Path, task: Environment, facts: dict[str, Any]) -> Agen
     if run.model.architecture.action_dim != task.action_dim:
         found = run.model.architecture.action_dim
         raise DwmError(f"{path} has actions of {found} numbers, and this task of {task.action_dim}")
-    head = head_beside(path, run, task)
     cem = cem_of(facts, run.recipe.objective.name, ExtraCem)
-    return Planner(run.model, cem, head).agent(task)
+    return planner_beside(path, run, task, cem).agent(task)
 
 
 def _of_object(source: object, action_dim: int) -> Agent:

@@ -22,7 +22,7 @@ from dwm.core.text import readable
 from dwm.planning.trials import Evaluation, Trial
 from dwm.viewing.recorded import evaluation_of
 from dwm_extras.agents.agents import loaded_agent
-from dwm_extras.agents.scores import COMMITTED, VERSION, VIEWS, add_score, check_output
+from dwm_extras.agents.scores import COMMITTED, VIEWS, add_score, check_output
 from dwm_extras.cameras.clutter import CLUTTER
 
 
@@ -69,7 +69,8 @@ def _source(agent: object) -> str:
 
 def _beside(results: Results, trial: Trial, task: str, clutter: str) -> pd.DataFrame:
     """Under clutter, the models are those that trained under it. No control looks at a frame."""
-    rows = partial(results.rows, task=task, protocol=trial.name, shift=trial.shift)
+    test = MAIN | {"task": task, "protocol": trial.name, "shift": trial.shift}
+    rows = partial(select, results.planning, **test)
     if not clutter:
         return rows(experiment=trial.experiment)
     view, variants = {f"options.{clutter}": CLUTTER[clutter]}, results.study["params"]["variants"]
@@ -117,8 +118,8 @@ def evaluate(
 
     Returns success in percent for it, the models and the controls, and its paired lead over each,
     with 95% intervals. Its row is the first, and its records join those under `output`. The
-    table's `attrs` have the version of the `benchmark`. `clutter` is `textured_floor` or
-    `distractors`.
+    table's `attrs` have the version of the `benchmark`, or None if an experiment has replaced its
+    cases. `clutter` is `textured_floor` or `distractors`.
     """
     root, committed = as_path(output), Results(folder=COMMITTED)
     agent = Path(agent) if isinstance(agent, str | os.PathLike) else agent
@@ -132,6 +133,7 @@ def evaluate(
         planned = test.run(player, who, seeds)
     with locked(root, wait=True):
         row = add_score(root, planned, source, named=bool(name))
-        table = _table(_beside(Results(root), test.trial, test.task_name, clutter), row)
-    table.attrs["benchmark"] = VERSION
+        results = Results(root)
+    table = _table(_beside(results, test.trial, test.task_name, clutter), row)
+    table.attrs["benchmark"] = results.study["benchmark"]
     return table

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import numpy as np
 
+from dwm.analysis.results import Results
 from dwm.core import layout
 from dwm.core.documents import Document
 from dwm.core.errors import DwmError
@@ -18,10 +19,10 @@ from dwm.core.processes import remove_abandoned_drafts
 from dwm.core.records import PROVENANCE, Row, checksums, verified
 from dwm.core.seeds import seed_for
 from dwm.planning.records import Planned, read_actions, write_planned
+from dwm_extras.agents.benchmark import version_of
 from dwm_extras.cameras.clutter import CLUTTER
 
 COMMITTED = Path(__file__).with_name("committed")
-VERSION = 2  # of the benchmark; raise it whenever a committed case changes
 SAME_TRIAL = ("task", "protocol", "shift", "variant")
 VIEWS = {name: {name: value} for name, value in CLUTTER.items()}  # options, by a row's `variant`
 AGENTS = "agents"  # the folder of their records
@@ -44,7 +45,12 @@ def _begin(folder: Path) -> None:
     with atomic(folder) as draft:
         shutil.copytree(COMMITTED, draft, copy_function=shutil.copyfile)
         study = read_json(draft / layout.STUDY_FILE, "study")
-        study |= {"benchmark": VERSION, "agents": [], "sources": {}, "scores": {}}
+        study |= {
+            "benchmark": version_of(Results(folder=COMMITTED)),
+            "agents": [],
+            "sources": {},
+            "scores": {},
+        }
         study["views"] = VIEWS
         write_json(draft / layout.STUDY_FILE, "study", study)
         files = checksums(draft)

@@ -21,11 +21,12 @@ def _over_tasks(values: Mapping[str, Interval]) -> dict[str, Any]:
 
 
 def method_means(study: dict[str, Any], planning: pd.DataFrame) -> list[dict[str, Any]]:
-    """Each method with its own planner (`main`), and with the study's (`planner`)."""
+    """Each method with the study's planner, and then with its own if it has one."""
     strict = select(planning, protocol="strict", variant="", shift="", task=list(W_TASKS))
     main, entries = select(strict, experiment="main"), []
     for method in study["methods"]:
-        for experiment in ("main", "planner"):
+        has_own = len(select(strict, method=method, experiment="planner")) > 0
+        for experiment in ("planner", "main"):
             tasks = dict(list(select(strict, method=method, experiment=experiment).groupby("task")))
             if not tasks:
                 continue
@@ -40,7 +41,9 @@ def method_means(study: dict[str, Any], planning: pd.DataFrame) -> list[dict[str
                 if other != method
             }
             rates = _over_tasks({str(task): rate(rows) for task, rows in tasks.items()})
-            entries.append({"method": method, "experiment": experiment, "leads": leads} | rates)
+            who = {"method": method, "experiment": experiment}
+            own_planner = has_own and experiment == "main"
+            entries.append(who | {"own_planner": own_planner, "leads": leads} | rates)
     return entries
 
 

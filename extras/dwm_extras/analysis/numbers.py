@@ -8,7 +8,7 @@ import pandas as pd
 
 from dwm.analysis.console import as_text
 from dwm.analysis.health import one_step_error
-from dwm.analysis.numbers import RULES, Entry, Numbers
+from dwm.analysis.numbers import RULES, Entry, Numbers, measurements
 from dwm.analysis.results import Results
 from dwm.analysis.runs import diagnostics
 from dwm.core.names import label
@@ -41,6 +41,7 @@ def extras_sections(results: Results, planning: pd.DataFrame) -> Entry:
 
 class ExtraNumbers(Numbers):
     file = "paper/extras.json"
+    parts = (measurements, extras_sections)
     keys = [*Numbers.keys, "way", "kind", "count"]
 
     def __init__(self, root: Path) -> None:

@@ -14,7 +14,6 @@ from dwm_extras.cli.options import settings
 def evaluate(args: Namespace) -> None:
     """Score an agent's file, or a checkpoint, on the committed cases."""
     from dwm_extras.agents.evaluate import evaluate
-    from dwm_extras.agents.scores import VERSION
 
     trial = args.task, args.protocol, args.shift
     table = evaluate(args.agent, *trial, args.output, args.name, clutter=args.clutter)
@@ -23,7 +22,11 @@ def evaluate(args: Namespace) -> None:
         f"Success is in percent. `agent_success` is that of {table.index[0]} on a row's cases, and "
         "`lead` is that less the row's. With one seed or none, an interval is over cases alone."
     )
-    print(f"This is version {VERSION} of the benchmark. The records are under {args.output}.")
+    if version := table.attrs["benchmark"]:
+        print(f"This is version {version} of the benchmark.", end=" ")
+    else:
+        print("These are not the benchmark's cases: an experiment has replaced them.", end=" ")
+    print(f"The records are under {args.output}.")
 
 
 def export(args: Namespace) -> None:

@@ -6,10 +6,12 @@ import numpy as np
 
 from dwm.core.errors import DwmError
 from dwm_extras.recordings.hold import find_hold
+from dwm_extras.recordings.recording import Recording
 from dwm_extras.recordings.survey import MOSTLY, Survey
 
 MOST_CHOICES = 32
 UNLIKE = 8  # times as large
+IDLE = 0.25  # of the median episode's motion in the picture
 ADVICE = "train on them apart, or set options.allow=[unlike_actions]"
 
 
@@ -41,35 +43,26 @@ def check_are_amounts(survey: Survey) -> None:
         )
 
 
-def _check_sizes(small: tuple[float, str], large: tuple[float, str]) -> None:
-    """Each is the size of some actions, and where they are."""
-    if large[0] > UNLIKE * small[0]:
-        raise DwmError(
-            f"the actions reach {large[0]:.3g} in {large[1]}, but only {small[0]:.3g} in "
-            f"{small[1]}, as if they had other units or were of another kind; {ADVICE}"
-        )
-
-
-def check_files_are_alike(survey: Survey) -> None:
-    """Files of one episode each must not fall into two groups by the size of their actions."""
-    recording, sizes = survey.recording, []
-    paths = [str(recording.path_of(episode)) for episode in survey.episodes]
-    if len(set(paths)) < len(paths) or "unlike_actions" in recording.task.allow:
+def check_episodes_are_alike(recording: Recording) -> None:
+    """Episodes must not fall into two groups by the size of their actions, idle ones apart."""
+    if "unlike_actions" in recording.task.allow:
         return
-    for table, path in zip(survey.tables, paths, strict=True):
-        if table["actions"].any():
-            sizes.append((float(np.abs(table["actions"]).max()), path))
-    for small, large in pairwise(sorted(sizes)[1:]):  # one episode may have been all but idle
-        _check_sizes(small, large)
+    sizes, motions = np.transpose(list(recording.activity.values()))
+    acted = (sizes > 0) & (motions >= IDLE * np.median(motions))
+    ranked = sorted(zip(sizes[acted], np.array(list(recording.activity))[acted], strict=True))
+    for (small, one), (large, other) in pairwise(ranked):
+        if large > UNLIKE * small:
+            raise DwmError(
+                f"{recording.path_of(other)}: the actions reach {large:.3g} in "
+                f"{recording.name_of(other)}, but only {small:.3g} in {recording.name_of(one)}, "
+                f"as if they had other units or were of another kind; {ADVICE}"
+            )
 
 
 def check_are_alike(surveys: list[Survey]) -> None:
     """Of sets that are read as one."""
     if len(surveys) < 2 or "unlike_actions" in surveys[0].recording.task.allow:
         return
-    sizes = sorted((np.abs(s.taken).max(), str(s.path)) for s in surveys if s.taken.any())
-    if sizes:
-        _check_sizes(sizes[0], sizes[-1])
     targets = [survey for survey in surveys if find_hold(survey)]
     steps = [s for s in surveys if s not in targets and s.timing.own_fit > MOSTLY]
     if targets and steps:

@@ -84,7 +84,7 @@ def match(files: list[Roles], proprio: list[str]) -> None:
     """Gives each file the first one's camera and order of dimensions, or says why it cannot."""
     timed = [(roles.fps, roles.path) for roles in files if roles.fps]
     for fps, path in timed:
-        if not math.isclose(fps, timed[0][0], rel_tol=0.01):
+        if not math.isclose(fps, timed[0][0], rel_tol=0.03):
             raise DwmError(
                 f"{path} has {fps:g} fps, and {timed[0][1]} has {timed[0][0]:g}, so their steps "
                 "are not alike; train on them apart, or resample one"

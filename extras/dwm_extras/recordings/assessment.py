@@ -10,7 +10,9 @@ import numpy as np
 import torch
 from threadpoolctl import threadpool_limits
 
+from dwm.core.records import is_collapsed
 from dwm.data.store import Store
+from dwm.diagnostics.probes import spread
 from dwm.diagnostics.ridge import Ridge, rows_of
 from dwm.diagnostics.sample import Sample, draw_sample, longest_rollout
 from dwm.training.checkpoint import Checkpoint
@@ -50,6 +52,7 @@ class Assessment:
     blind_rank: Estimate  # and by habit
     windows: int
     episodes: int
+    collapsed: bool = False
 
     @classmethod
     @torch.no_grad()
@@ -85,6 +88,7 @@ class Assessment:
             blind_rank=Estimate.of(sample, by_habit, np.ones_like(wins)),
             windows=len(sample.index),
             episodes=len(set(sample.windows.locate(sample.index)[0])),
+            collapsed=is_collapsed(spread(sample.z[:, -1])),
         )
 
     @property
@@ -113,6 +117,8 @@ class Assessment:
     @property
     def verdict(self) -> str:
         clear = self.clear
+        if self.collapsed:
+            return "has a collapsed latent, so its errors mean nothing"
         if all(error.high >= 1 for error in self.error):
             return "predicts no better than no change"
         if not clear or self.rank.low <= LEAST_RANK:

@@ -8,11 +8,9 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from dwm.core.errors import DwmError
 from dwm.model.predictor import Stepper
-from dwm.model.world_model import Architecture, WorldModel
-
-FASTEST = 3.0  # times its usual pace, at which a plan may move a target
+from dwm.model.world_model import Architecture
+from dwm_extras.recordings.bounds import wrapped
 
 
 class OnChanges(nn.Module):
@@ -24,9 +22,10 @@ class OnChanges(nn.Module):
     relative: Tensor  # (A,), whether each dimension is such a target
     per_row: Tensor  # (A,), the usual change in one row, z-scored
     per_chunk: Tensor  # and in a whole chunk
+    turn: Tensor  # of an angle, z-scored; or else 0
 
     def __init__(
-        self, predictor: nn.Module, architecture: Architecture, targets: list[int]
+        self, predictor: nn.Module, architecture: Architecture, targets: list[int], angles: bool
     ) -> None:
         super().__init__()
         self.predictor = predictor
@@ -36,11 +35,13 @@ class OnChanges(nn.Module):
         self.register_buffer("relative", relative, persistent=False)
         self.register_buffer("per_row", torch.ones(self.size))
         self.register_buffer("per_chunk", torch.ones(self.size))
+        self.register_buffer("turn", torch.zeros(self.size), persistent=angles)
 
-    def fit(self, episodes: list[np.ndarray], deviation: np.ndarray) -> None:
-        """To each episode's actions, and the deviation that they are z-scored with."""
+    def fit(self, episodes: list[np.ndarray], deviation: np.ndarray, turn: np.ndarray) -> None:
+        """To each episode's actions, the deviation that they are z-scored with, and their turns."""
+        self.turn.copy_(torch.from_numpy(turn / deviation))
         for usual, rows in ((self.per_row, 1), (self.per_chunk, self.stride)):
-            changes = (actions[rows:] - actions[:-rows] for actions in episodes)
+            changes = (wrapped(a[rows:] - a[:-rows], turn.astype(a.dtype)) for a in episodes)
             squares = np.sum([np.square(c).sum(0, np.float64) for c in changes], 0)
             count = sum(len(actions) - rows for actions in episodes)
             usual.copy_(torch.from_numpy(np.sqrt(squares / count) / deviation))
@@ -50,7 +51,8 @@ class OnChanges(nn.Module):
         before = chunk[..., : self.size] if previous is None else previous[..., -self.size :]
         # In this unit a steady move is about 1, and a joint's jitter, which cancels, is small.
         unit = torch.where(self.per_row > 0, self.per_row * self.stride, 1)
-        return torch.where(self.relative, (rows - before[..., None, :]) / unit, rows).flatten(-2)
+        changes = wrapped(rows - before[..., None, :], self.turn)
+        return torch.where(self.relative, changes / unit, rows).flatten(-2)
 
     def _all_changes(self, chunks: list[Tensor]) -> list[Tensor]:
         return list(map(self._changes, chunks, [None, *chunks]))
@@ -68,39 +70,3 @@ class OnChanges(nn.Module):
             return inner(window, self._changes(chunk, chunks[-2]))
 
         return step
-
-
-class Ramps:
-    """What a planner searches over: each target's change per row, and other actions as they are.
-
-    `mean`, `deviation` and `limits` are of those numbers.
-    """
-
-    def __init__(
-        self, model: WorldModel, past: Tensor, limits: tuple[np.ndarray, np.ndarray] | None
-    ) -> None:
-        predictor = model.predictor
-        assert isinstance(predictor, OnChanges)
-        if not past.shape[1]:
-            raise DwmError(
-                "this model moves targets on from the last ones, so `past` needs a chunk"
-            )
-        self.relative, size, stride = predictor.relative, predictor.size, predictor.stride
-        self.last = past[:, -1, -size:]
-        mean, deviation = model.action_mean[:size], model.action_std[:size]
-        self.low, self.high = (model.tensor(np.ones(size) * end) for end in limits or (-1, 1))
-
-        pace = predictor.per_chunk * deviation / stride
-        self.mean = torch.where(self.relative, 0, mean).tile(stride)
-        self.deviation = torch.where(self.relative, pace, deviation).tile(stride)
-        least = torch.where(self.relative, -FASTEST * pace, self.low)
-        greatest = torch.where(self.relative, FASTEST * pace, self.high)
-        self.limits = least.cpu().numpy(), greatest.cpu().numpy()
-
-    def plans(self, searched: Tensor) -> Tensor:
-        """The actions (B, N, H, 5·A) that these numbers stand for."""
-        rows = searched.reshape(*searched.shape[:2], -1, len(self.relative))
-        last = self.last[:, None, None]
-        # A target that is beyond its limit goes no further, and does not jump back.
-        targets = (last + rows.cumsum(2)).clamp(self.low.minimum(last), self.high.maximum(last))
-        return torch.where(self.relative, targets, rows).reshape(searched.shape)

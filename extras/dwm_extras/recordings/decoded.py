@@ -36,8 +36,8 @@ class DecodedVideos:
         firsts = range(rows.start - rows.start % ROWS, rows.stop, ROWS)
         blocks = []
         for first in firsts:
-            times = camera.times[first : first + ROWS].tolist()
-            key = repr((stamp, times, camera.fps, how, _decoder())).encode()
+            times = camera.times[: len(camera)][first : first + ROWS].tolist()
+            key = repr((stamp, times, how, _decoder())).encode()
             file = self.folder / f"{hashlib.sha256(key).hexdigest()[:32]}.npy"
             if not file.exists():
                 frames = decode(range(first, first + len(times)))

@@ -15,6 +15,8 @@ def has_share(found: Any) -> bool:
 def doubt(found: Any) -> str:
     """Why there is no share, or nothing. A release's records have a share and no checks."""
     foreseen, seen = 1 - found.get("action_unforeseen", 1), 1 - found.get("motion_unseen", 0)
+    if found.get("collapsed") and not found.get("share_without_model"):
+        return "the model's latent has collapsed"
     if found.get("action_spread", 1) < LEAST_SPREAD:
         return "the null action is far from the recorded ones"
     if found.get("action_unforeseen", 1) < LEAST_UNFORESEEN:
@@ -40,4 +42,4 @@ def share_in_words(found: Any) -> str:
         text += f" [{100 * found['world_share_low']:.0f}, {100 * found['world_share_high']:.0f}]"
     if found.get("share_without_model"):
         text += ", from the frames with no model"
-    return text
+    return f"{text}; the model's latent has collapsed" if found.get("collapsed") else text

@@ -71,7 +71,7 @@ class FrameEpisodes:
     def frames_at(
         self, episode: Index, step: Index, size: int, device: torch.device | str = "cpu"
     ) -> Tensor:
-        """Read, not mapped: mapped pages would count as memory that grows with the file."""
+        """Each block maps the file anew, or its pages would count as memory that grows."""
         if np.any(step % self.every):
             raise DwmError(f"{self.folder} has a frame every {self.every} steps; collect it again")
         index = np.asarray(self.table[episode, 2] + step // self.every)
@@ -80,14 +80,7 @@ class FrameEpisodes:
         return torch.cat(frames).view(*index.shape, 3, size, size)
 
     def _read(self, numbers: np.ndarray, size: int, device: torch.device | str) -> Tensor:
-        with (self.folder / "frames.npy").open("rb", buffering=0) as file:
-            np.lib.format.read_magic(file)
-            shape, start = np.lib.format.read_array_header_1_0(file)[0][1:], file.tell()
-            read = np.empty((len(numbers), *shape), np.uint8)
-            for frame, number in zip(read, numbers.tolist(), strict=True):
-                file.seek(start + number * frame.nbytes)
-                file.readinto(frame)
-        frames = torch.from_numpy(read).to(device)
-        if shape[-1] == size:
+        frames = torch.from_numpy(np.load(self.folder / "frames.npy", "r")[numbers]).to(device)
+        if frames.shape[-1] == size:
             return frames
         return F.interpolate(frames.float(), size, mode="bilinear", antialias=True).round().byte()

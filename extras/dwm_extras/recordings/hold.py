@@ -11,7 +11,7 @@ from dwm_extras.recordings.catalogue import Block
 from dwm_extras.recordings.survey import MOST_STATE, Survey, View
 
 FOLLOWED = 0.5  # of a target's variance, at most, is that of its gap to the position
-SPEED = re.compile(r"vel(ocity)?(?![a-z])|speed", re.IGNORECASE)
+SPEED = re.compile(r"((?<![A-Za-z])q?v|(?<![A-Z])V)(?i:el(ocity)?)(?![a-z])|(?i:speed)")
 AT_REST = 0.2  # of the rows, in which a speed is 0
 
 
@@ -31,22 +31,25 @@ class Hold(NamedTuple):
         return np.where(self.targets, "the position", others).tolist()
 
     def __str__(self) -> str:
-        if self.targets.any():
-            text = f"hold the position, as read from {self.by}"
-            others = {"its last value": self.kept}
-        else:
-            text, others = "hold the last target", {}
-        for rule, which in (others | {"0": ~self.targets & ~self.kept}).items():
+        rules = {"its last value": self.kept, "0": ~self.targets & ~self.kept}
+        parts = [f"hold the position, as read from {self.by}"] if self.targets.any() else []
+        if self.relative.any() and not parts:
+            parts, rules = ["hold the last target"], {"0": rules["0"]}
+        for rule, which in rules.items():
             if which.any():
-                text += f"; {rule} in dimension {', '.join(map(str, np.flatnonzero(which)))}"
-        return text
+                parts.append(f"{rule} in dimension {', '.join(map(str, np.flatnonzero(which)))}")
+        return "; ".join(parts)
 
 
 def _speeds(survey: Survey) -> np.ndarray:
-    """A state may follow a speed too. It is called one, or it goes both ways and rests at 0."""
+    """A state may follow a speed too. It is called one, or it goes both ways and rests at 0.
+
+    Only rests between two moves count, since a target may wait at a home of 0.
+    """
+    episodes = [table["actions"] for table in survey.tables]
+    rests = np.sum([[(np.trim_zeros(row) == 0).sum() for row in own.T] for own in episodes], 0)
     actions = survey.joined_tables["actions"]
-    rests = (actions == 0).mean(0) > AT_REST
-    found = rests & (actions.min(0) < 0) & (actions.max(0) > 0)
+    found = (rests > AT_REST * len(actions)) & (actions.min(0) < 0) & (actions.max(0) > 0)
     names = survey.recording.names.get(survey.recording.action or "", [])
     if len(names) == len(found):
         found |= [bool(SPEED.search(name)) for name in names]
@@ -83,12 +86,13 @@ def _hold(
     targets = targets & ~speeds
     if not targets.any():
         return None
-    is_switch = np.array([len(np.unique(values)) <= 2 for values in survey.taken.T])
     is_step = np.abs(_correlations(survey.actions[survey.t], moves)).max(1) > 0.7
     mostly = targets[survey.varies].mean() >= 0.5
     actions = survey.joined_tables["actions"]
     never_zero = np.abs(actions).min(0) > actions.std(0) / 2
-    kept = np.where(targets, smooth, ~speeds & (never_zero | (~is_step & (is_switch | mostly))))
+    kept = np.where(
+        targets, smooth, ~speeds & (never_zero | (~is_step & (survey.bounds.switch | mostly)))
+    )
     return Hold(by, place, targets & ~kept, kept, relative=kept & smooth)
 
 
@@ -181,3 +185,12 @@ def find_hold(survey: Survey, asked: bool = False) -> Hold | None:
             "name the position as options.columns.state, with as many numbers as an action"
         )
     return hold
+
+
+def hold_switches(survey: Survey) -> Hold | None:
+    """Beside steps, a gripper stays as it is."""
+    kept = survey.bounds.switch & survey.in_small_steps  # or is constant
+    if not (kept & np.greater(survey.bounds.step, 0)).any():
+        return None
+    none = np.zeros_like(kept)
+    return Hold("", lambda block: block["actions"], none, kept, none)

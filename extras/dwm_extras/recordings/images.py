@@ -15,6 +15,7 @@ SIGNATURES = (b"\xff\xd8\xff", b"\x89PNG")
 Span = tuple[float, float]  # black and white
 BYTES: Span = (0, 255)
 OVERSHOOT = 0.25  # of a span's greatest value, as a sharp resize leaves; it is clipped
+DARK = 1 / 16  # of a span. Frames that never get brighter are no picture on that scale
 # With the overshoot that each may have. The first that holds all the values is taken.
 FLOAT_SPANS = {(0, 1): OVERSHOOT, (-0.5, 0.5): 0, (-1, 1): OVERSHOOT, BYTES: OVERSHOOT}
 

@@ -11,12 +11,12 @@ from dwm.core.settings import Data
 from dwm_extras.recordings.actions import (
     check_are_alike,
     check_are_amounts,
-    check_files_are_alike,
+    check_episodes_are_alike,
     check_timing,
 )
 from dwm_extras.recordings.catalogue import Stretch
 from dwm_extras.recordings.frames import SPLITS
-from dwm_extras.recordings.hold import find_hold
+from dwm_extras.recordings.hold import find_hold, hold_switches
 from dwm_extras.recordings.images import BYTES
 from dwm_extras.recordings.recording import Recording
 from dwm_extras.recordings.survey import Survey
@@ -76,13 +76,14 @@ class Intake:
         surveys = [Survey(recording, episodes) for episodes in some] if len(sets) > 1 else [survey]
         for each in surveys:
             check_are_amounts(each)
-            check_files_are_alike(each)
+        check_episodes_are_alike(recording)
         self.mistimed = max(map(check_timing, surveys))
         check_are_alike(surveys)
         # Rows by which the frames answer an action late, whether the camera or the world is slow.
         self.delay = max(-s.timing.shift if s.timing.is_likely_off else 0 for s in surveys)
         may_hold = task.null_action == "hold" or (task.null_action is None and not task.environment)
-        self.hold = find_hold(survey, asked=task.null_action == "hold") if may_hold else None
+        asked = task.null_action == "hold"
+        self.hold = (find_hold(survey, asked) or hold_switches(survey)) if may_hold else None
 
     def _episodes(self) -> str:
         lengths, names = self.recording.lengths, list(self.splits.values())

@@ -6,10 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from dwm.core.errors import DwmError
-from dwm_extras.recordings.images import BYTES, Span, channels_last, span_of
+from dwm_extras.recordings.images import BYTES, DARK, Span, channels_last, span_of
 from dwm_extras.recordings.sources import reading
-
-DARK = 1 / 16  # of the span. Frames that never get brighter are no picture on that scale
 
 
 def kind_of(dtype: np.dtype) -> str:

@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from dwm.analysis.records import read_table, select
+from dwm.analysis.records import MAIN, read_table, select
 from dwm.analysis.results import Results
 from dwm.analysis.success import rate
 from dwm.core.controls import CONTROLS
@@ -90,7 +90,7 @@ def describe_study(results: Results) -> str:
     tasks = results.study["tasks"]
     external = [name for name in tasks if is_external(Component.parse(tasks[name]["component"]))]
     texts = []
-    for _, rows in results.rows(task=external).groupby(["task", "protocol"]):
+    for _, rows in select(results.planning, **MAIN, task=external).groupby(["task", "protocol"]):
         test = evaluation_of(results, rows.iloc[0].to_dict())
         actions = list(_recorded_actions(results, rows))
         texts.append(_titled(test, part_table(test, rows, actions)))

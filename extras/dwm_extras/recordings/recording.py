@@ -38,6 +38,8 @@ class Recording(Catalogue):
         super().__init__(task, proprio, acted, decoded_videos)
         self.notes: dict[str, str] = {}  # on what was checked and left out
         self._faults: dict[int, str] = {}
+        # Of each episode: how large its actions get, and how much its picture moves.
+        self.activity: dict[int, tuple[float, float]] = {}
         try:
             self._screen(quick)
         except BaseException:
@@ -65,6 +67,8 @@ class Recording(Catalogue):
         # Each episode's number among all that the files hold.
         self.numbers = [e for e in range(len(self.places)) if e not in left_out]
         self.places = [self.places[e] for e in self.numbers]
+        found = self.activity
+        self.activity = {n: found[e] for n, e in enumerate(self.numbers) if e in found}
 
     def _listed(self, reasons: dict[int, str]) -> str:
         named = [f"{self.name_of(e)}: {reasons[e]}" for e in sorted(reasons)[:MOST_NAMED]]
@@ -119,6 +123,8 @@ class Recording(Catalogue):
             frozen.add(piece, block)
             if self.action and piece.first == 0:
                 repeats.add(piece.episode, block)
+                size = np.quantile(np.abs(block["actions"]).max(0), 0.5, method="higher")
+                self.activity[piece.episode] = size, block["frames"][::8].std(0).mean()
         if len(jumps) > RARE * len({piece.episode for piece in pieces}):
             first = min(jumps)  # not all such ends can be seen, so the others are in doubt too
             raise DwmError(f"{self.path_of(first)}: in {self.name_of(first)}, {jumps[first]}")

@@ -1,19 +1,17 @@
 """The files and folders that a recording's path, glob or list stands for, and who reads each."""
 
 import glob
-import hashlib
-import json
 import os
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 
 from dwm.core.errors import DwmError
-from dwm.core.files import sha256
+from dwm.core.files import current_sha256
 from dwm.core.plugins import PLUGINS, load_plugin
 from dwm.data.readers.base import Reader, by_number, present
+from dwm.pipeline.fingerprint import digest
 from dwm_extras.recordings.names import real_paths
 from dwm_extras.recordings.readers.arrays import other_files
 from dwm_extras.recordings.readers.groups import Groups
@@ -67,7 +65,7 @@ def parts(recording: str | list[str]) -> list[Part]:
     readers = [*plugins, *READERS]
     found: dict[Path, Part] = {}
     for text in [recording] if isinstance(recording, str) else recording:
-        path = Path(text).expanduser()
+        path = Path(os.path.expanduser(text))
         matches = [path] if path.exists() else map(Path, glob.glob(str(path), recursive=True))
         paths = sorted(matches, key=by_number)
         if not paths:
@@ -99,13 +97,6 @@ def files(recording: str | list[str]) -> list[Path]:
     return found
 
 
-@cache
-def _sha256(file: Path, *stamp: int) -> str:
-    return sha256(file)
-
-
 def checksum(recording: str | list[str]) -> str:
     """Of all its files, for the key of the job that reads them."""
-    found = ((file.resolve(), file.stat()) for file in files(recording))
-    sums = [_sha256(file, stat.st_size, stat.st_mtime_ns) for file, stat in found]
-    return hashlib.sha256(json.dumps([sums]).encode()).hexdigest()[:16]
+    return digest(list(map(current_sha256, files(recording))))

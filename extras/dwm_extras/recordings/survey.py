@@ -8,6 +8,7 @@ import numpy as np
 
 from dwm.core.errors import DwmError
 from dwm.diagnostics.ridge import Ridge
+from dwm_extras.recordings.bounds import Bounds
 from dwm_extras.recordings.catalogue import Block, Stretch, joined
 from dwm_extras.recordings.recording import Recording
 from dwm_extras.recordings.sketch import SIZE, Sketch
@@ -55,7 +56,14 @@ class Survey:
             blocks.append(recording.read(Stretch(episode, int(first), int(end)), SIZE))
         if all((block["frames"] == block["frames"][0]).all() for block in blocks):
             raise DwmError(f"{self.path}: its frames are blank, or never change")
+        # The episodes' actions and states from their start, without the last row.
+        ends = lengths.clip(max=TABLE_ROWS)
+        read = (recording.read(Stretch(e, 0, int(ends[e])), None) for e in self.episodes)
+        self.tables = [{key: values[:-1] for key, values in block.items()} for block in read]
         self.all = joined(blocks)
+        self._unwrap("states")
+        self.bounds = self._unwrap("actions")
+        self.joined_tables = joined(self.tables)
         self.actions = self.all["actions"].astype(float)
         counts = [len(block["frames"]) for block in blocks]
         self.rows_before = np.concatenate([np.arange(count) for count in counts])
@@ -70,16 +78,12 @@ class Survey:
             lambda block: sketch.thumbnails(block["frames"]),
         ]
 
-    @cached_property
-    def tables(self) -> list[Block]:
-        """The episodes' actions and states from their start, without the last row."""
-        ends = self.recording.lengths.clip(max=TABLE_ROWS)
-        read = (self.recording.read(Stretch(e, 0, int(ends[e])), None) for e in self.episodes)
-        return [{key: values[:-1] for key, values in block.items()} for block in read]
-
-    @cached_property
-    def joined_tables(self) -> Block:
-        return joined(self.tables)
+    def _unwrap(self, key: str) -> Bounds:
+        """So that no finding takes an angle's wrapping round for a jump."""
+        bounds = Bounds.of([table[key] for table in self.tables])
+        for block in (self.all, *self.tables):
+            block[key] = bounds.unwrapped(block[key])
+        return bounds
 
     @cached_property
     def in_small_steps(self) -> np.ndarray:

@@ -6,7 +6,9 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from dwm.core.records import is_collapsed
 from dwm.data.store import Store
+from dwm.diagnostics import probes
 from dwm.diagnostics.null_future import predicted_null_future, true_null_future
 from dwm.diagnostics.ridge import Ridge, rows_of
 from dwm.diagnostics.sample import Metrics, Sample, draw_sample, needs
@@ -130,6 +132,8 @@ def world_share(run: Checkpoint, store: Store, windows: int) -> Metrics:
     found = _estimate(sample, predicted_null_future(run, sample), acted)
     found |= _actions(training, run.model.architecture.action_dim)
     found |= _motion_unseen(training, sample, *views)
+    if is_collapsed(probes.spread(sample.z[:, -1])):
+        found["collapsed"] = 1
     if "delay" in footage_of(store):
         found["action_delay"] = footage_of(store)["delay"]
     if doubt(found) and footage_of(store):

@@ -3,8 +3,9 @@
 standings:
   title: The W tasks
   caption: >-
-    Strict success in percent, and paired gains in points, with 95% intervals over cases and training seeds. The study's
-    planner is the CEM that LeWM and DWM have at this scale.
+    Strict success in percent, and paired gains in points, with 95% intervals over cases and training seeds. Unless a
+    row says otherwise, all have the same planner: {params.cem.iterations} rounds of {params.cem.samples} rollouts. Compact's own has
+    {params.objectives.compact.overrides.cem.iterations} rounds of {params.objectives.compact.overrides.cem.samples}.
   rows: standings
   columns:
     Method: "{model}{planner}"

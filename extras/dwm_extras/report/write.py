@@ -3,13 +3,13 @@
 from functools import partial
 from pathlib import Path
 
-from dwm.analysis.numbers import Entry, Numbers, measurements, write_numbers
+from dwm.analysis.numbers import Entry, Numbers, write_numbers
 from dwm.core.names import label
 from dwm.report import words
 from dwm.report.figures import write_figures
 from dwm.report.tables import write_tables
 from dwm_extras.analysis.changes import in_words
-from dwm_extras.analysis.numbers import ExtraNumbers, extras_sections
+from dwm_extras.analysis.numbers import ExtraNumbers
 from dwm_extras.report.adaptation import adaptation
 
 TABLES = Path(__file__).with_name("tables.yaml")
@@ -31,14 +31,14 @@ WORDS: words.Words = words.WORDS | {
     "model": partial(words.model_label, say=in_words),
     "repair": _repair,
     "named_physics": lambda n, k: words.shift_label(n, k["task"], k["shift"], named=True),
-    "planner": lambda n, k: ", the study's planner" if k["experiment"] == "planner" else "",
+    "planner": lambda n, k: ", with its own planner" if k["row"]["own_planner"] else "",
 }
 
 
 def write_extras(root: Path) -> ExtraNumbers:
-    write_numbers(root, [measurements, extras_sections], ExtraNumbers.file)
+    write_numbers(root, ExtraNumbers.parts, ExtraNumbers.file)
     numbers = ExtraNumbers(root)
     write_tables(root, numbers, TABLES, WORDS)
     if numbers.all("recoveries"):
-        write_figures(root, lambda: {"adaptation": adaptation(numbers)}, ["adaptation"])
+        write_figures(root, numbers, lambda: {"adaptation": adaptation(numbers)}, ["adaptation"])
     return numbers

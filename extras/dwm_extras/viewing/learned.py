@@ -39,18 +39,27 @@ class Learned:
         self, root: Path, name: str, method: str | None = None, seed: int | None = None
     ) -> None:
         self.root, self.name, found = root, name, dict[str, WorldEffect]()
+        trained_at: dict[str, int] = {}
         pattern = f"*/seed{'*' if seed is None else seed}/{MODEL_FILE}"
         for file in sorted(root.joinpath("data/models", name).glob(pattern)):
             own = file.parts[-3]
             if own not in found and method in (None, own):
                 try:
                     found[own] = WorldEffect(root, name, own, int(file.parent.name[4:]))
+                    trained_at[own] = file.parent.stat().st_mtime_ns
                 except DwmError as error:
                     print(f"dwm: {error}; it is left out", file=sys.stderr)
         if not found:
             raise DwmError(
                 f"{root} has no {method or 'such'} model of {name}; run `dwm train` first"
             )
+        # Rows and horizons are shown under one time, which is that of the latest training.
+        timing = {m: (of.run.model.stride, of.run.model.history) for m, of in found.items()}
+        latest = max(found, key=trained_at.__getitem__)
+        for own in [own for own in found if timing[own] != timing[latest]]:
+            other = "stride and history of {} and {}".format(*timing[own])
+            print(f"dwm: {own} has a {other}, unlike {latest}; it is left out", file=sys.stderr)
+            del found[own]
         self.models = [found[m] for m in dict.fromkeys([*METHOD_LABELS, *found]) if m in found]
 
     def film(

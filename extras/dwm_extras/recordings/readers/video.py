@@ -1,8 +1,9 @@
 """The frames of a video file, by their times."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,6 +13,8 @@ from dwm.data.readers.base import Unusable, present
 
 if TYPE_CHECKING:
     from av.container import InputContainer
+
+ROUNDING = 1e-4  # of a time, in seconds
 
 
 @contextmanager
@@ -37,30 +40,29 @@ def frame_times(path: Path) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Video:
-    """The frames at these times, in seconds. A slice decodes them one by one."""
+    """A frame for each row. A slice decodes them one by one."""
 
     path: Path
-    times: np.ndarray
-    fps: float
-    frame_shape: list[int]
+    find_times: Callable[[], np.ndarray]  # it opens the file, which an unused camera need not have
+    shape: tuple[int, ...]
 
-    @property
-    def shape(self) -> tuple[int, ...]:
-        return len(self), *self.frame_shape
+    @cached_property
+    def times(self) -> np.ndarray:
+        return self.find_times()
 
     def __len__(self) -> int:
-        return len(self.times)
+        return self.shape[0]
 
     def __getitem__(self, rows: slice) -> Iterator[np.ndarray]:
-        times, half = self.times[rows], 0.5 / self.fps
+        times = self.times[rows]
         with _opened(self.path) as file:
             stream = file.streams.video[0]
-            file.seek(int(max(times[0] - half, 0) / (stream.time_base or 1)), stream=stream)
+            file.seek(int(max(times[0] - ROUNDING, 0) / (stream.time_base or 1)), stream=stream)
             frames = file.decode(stream)
             frame = next(frames, None)
             for time in times:
-                while frame is not None and frame.time < time - half:
+                while frame is not None and frame.time < time - ROUNDING:
                     frame = next(frames, None)
-                if frame is None or frame.time > time + half:
+                if frame is None or frame.time > time + ROUNDING:
                     raise Unusable(f"{self.path} has no frame at {time:.3f} s")
                 yield frame.to_ndarray(format="rgb24")
