@@ -253,13 +253,15 @@ stages:
       - ${output}/paper/headline.md: *in_git
 
 plots:
-  - ${output}/paper/plots/curves.json:
+  - curves:
       title: Prediction loss in training, with the first seed
       template: src/dwm/report/plot_templates/curves.json
       x: step
-      y: pred
-  - ${output}/paper/plots/success.json:
+      y:
+        ${output}/paper/plots/curves.json: pred
+  - success:
       title: Strict success of each model, in percent
       template: src/dwm/report/plot_templates/success.json
-      x: loss.lambda_orth  # `dvc plots diff -x KEY` takes any key of loss, model, train or cem
-      y: success
+      x: loss.lambda_orth  # or any key of loss, model, train or cem
+      y:
+        ${output}/paper/plots/success.json: success

@@ -9,6 +9,7 @@ from dwm.analysis.numbers import Numbers
 from dwm.analysis.results import Results
 from dwm.analysis.success import comparison
 from dwm.config.load import load_params
+from dwm.core.arrays import read_arrays, write_arrays
 from dwm.pipeline.index import described
 from dwm.pipeline.study import Study
 from dwm.report.tables import table
@@ -61,6 +62,19 @@ def test_committed_rates_are_quoted_only_for_the_same_cases(monkeypatch, setting
     ours = described(Study(load_params(ROOT / "params.yaml", overrides=[setting])))
     rows = baselines.committed_planning(ROOT, ours, ["plan@pusht_w-dwm-0", "plan@reacher-dwm-0"])
     assert set(rows.task) == ({"pusht_w", "reacher"} if comparable else {"reacher"})
+
+
+def test_nor_are_they_after_an_edit_of_the_physics_in_code(tmp_path, monkeypatch, in_checkout):
+    name = "data/results/controls/controls@reacher/cases.safetensors"
+    header, arrays = read_arrays(ROOT / name, "cases")
+    monkeypatch.setattr(
+        baselines, "in_git", lambda _, p: None if p.is_absolute() else p.read_bytes()
+    )
+    for moved, count in ((0, 256 + 150), (0.1, 0)):
+        own = {key: a + moved if key.endswith("goal") else a for key, a in arrays.items()}
+        write_arrays(tmp_path / name, "cases", header, own)
+        rows = baselines.committed_planning(tmp_path, RESULTS.study, ["plan@reacher-dwm-0"])
+        assert len(rows) == count
 
 
 @pytest.mark.parametrize("task", RESULTS.study["tasks"])

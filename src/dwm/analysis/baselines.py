@@ -5,9 +5,12 @@ import json
 import os
 import subprocess
 from collections.abc import Iterable
+from itertools import islice
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
+from safetensors.numpy import load
 
 from dwm.analysis.records import CELL, MAIN, read_table, select
 from dwm.analysis.results import Results
@@ -18,6 +21,7 @@ from dwm.core.names import BASELINE, label
 
 ROW = [*CELL, "train_seed", "planner_seed", "case"]
 SAME_CASE = ["protocol", "split", "shift", "planner_seed", "case"]
+FIRST_CASES = 8
 
 
 def in_git(revision: str, path: str | Path) -> bytes | None:
@@ -51,6 +55,21 @@ def have_same_cases(ours: Document, theirs: Document, task: str) -> bool:
     return all(their_shifts.get(name, shift) == shift for name, shift in our_shifts.items())
 
 
+def _have_same_goals(ours: Path, committed: Path, task: str) -> bool:
+    """An edit to a task's code can change its cases, though no setting shows it."""
+    file = f"controls/controls@{task}/{layout.CASES_FILE}"
+    theirs = in_git("HEAD", committed / file)
+    if not (theirs and (ours / file).exists()):
+        return True
+    now, before = load((ours / file).read_bytes()), load(theirs)
+    for name in (name for name in now.keys() & before.keys() if name.endswith("/goal")):
+        # The first few are enough: another CPU's rounding may tell a later one apart.
+        pairs = islice(zip(now[name], before[name], strict=False), FIRST_CASES)
+        if not all(a.shape == b.shape and np.allclose(a, b, atol=1e-3) for a, b in pairs):
+            return False
+    return True
+
+
 def committed_planning(root: Path, ours: Document, names: Iterable[str]) -> pd.DataFrame:
     """The rows of these jobs, in the study under `root` or else in the checkout's own.
 
@@ -68,6 +87,7 @@ def committed_planning(root: Path, ours: Document, names: Iterable[str]) -> pd.D
         if any(packed):
             rows = pd.concat(read_table(gzip.decompress(file)) for file in packed if file)
             tasks = [task for task in ours["tasks"] if have_same_cases(ours, theirs, task)]
+            tasks = [t for t in tasks if _have_same_goals(root / layout.RESULTS, folder, t)]
             return rows[rows.task.isin(tasks)]
     return read_table(",".join(layout.PLANNING_COLUMNS).encode())
 

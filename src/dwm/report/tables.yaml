@@ -396,7 +396,7 @@ short_verdicts:
   view_of: [verdicts]
   title: Verdicts
   caption: >-
-    {rules.verdicts} A dash stands for a measure that the claim lacks. The last column says which verdicts are from the
+    {rules.verdicts} These intervals are widened for the number of claims. A dash stands for a measure that the claim lacks. The last column says which verdicts are from the
     recorded GPU run.
   rows: claims
   labels: 4

@@ -189,7 +189,7 @@ The run is recorded, and `dvc repro` does not repeat it; `docs/paper-scale.md` s
 
 *Planning.* The paper's own test has #large-cell("design", "lewm").cases cases, on which DWM minus LeWM is #large-points("design") (@tab:paper_scale). We extend it to #large-cell("paper", "lewm").cases, where the difference is #large-points("paper"). That test is valid: LeWM is
 #fixed(large-validity("paper").lewm - large-validity("paper").rule) points above the best rule with no model, and on the first #large-cell("paper", "simulator").cases cases the simulator solves #whole(large-validity("paper").simulator) and the blind one #whole(large-validity("paper").blind). So our verdict on PushT-W under the paper protocol comes from it#if pairs == 1 [, and is provisional, since it rests on one training seed].
-The other three tests fall short of our rule (@tab:validity). On the first #large-cell("design", "lewm").cases cases LeWM is only #fixed(large-validity("design").lewm - large-validity("design").rule) points above the best rule, and under the new gravities only #fixed(large-validity("pooled").lewm - large-validity("pooled").rule); on the strict cases the simulator solves only #whole(large-validity("strict").simulator).
+The other three tests fall short of our rule (@tab:validity). On the first #large-cell("design", "lewm").cases cases LeWM is only #fixed(large-validity("design").lewm - large-validity("design").rule) points above the best rule, and under the new gravities only #fixed(large-validity("pooled").lewm - large-validity("pooled").rule). On the strict cases the simulator solves only #whole(large-validity("strict").simulator).
 Their intervals still exclude gains above #listed(("design", "pooled", "strict").map(test => starred(fixed(large-gain(test).high), pairs))) points, where the paper reports #fixed(printed-gain), and #fixed(numbers.reference.ood.dwm - numbers.reference.ood.lewm) under the new gravities. The strict verdict stays the cpu scale's.
 #for m in unpaired [
   A further training of #(lewm: "LeWM", dwm: "DWM").at(m.method), which has no twin yet and so counts in no comparison, solves #percent(m.success.paper) of the #large-cell("paper", "lewm").cases cases and #percent(m.success.strict) of the strict ones (#linked("paper_scale_models")).
@@ -453,7 +453,7 @@ Each part of a claim is judged at the paper scale where that has a valid test an
 #{
   show figure: set block(breakable: true)
   tabled(
-    "verdicts", title: [Claims and evidence], caption: "Brackets hold 95% intervals.", size: 7pt, columns: (1.1fr, 1.1fr, 0.9fr, 1.4fr, 1.4fr),
+    "verdicts", title: [Claims and evidence], caption: "Brackets hold 95% intervals. ", size: 7pt, columns: (1.1fr, 1.1fr, 0.9fr, 1.4fr, 1.4fr),
     only: ("Claim", "Measure", "Paper (reference)", "Ours, the paper's way", "Ours, strict"),
     stroke: (x, y) => (top: if y < 2 { 0.7pt } else { 0.25pt + gray }, bottom: 0.7pt),
   )
