@@ -97,7 +97,9 @@ def read(folder):
             if rates.any():
                 yield f"{name}: rates", rows.value[rates]
             yield f"{name}: gradients", rows.value[gradients]
-            yield f"{name}: fitted", rows.value[fitted]
+            r2 = rows.metric.str.startswith("r2_")
+            yield f"{name}: fitted", rows.value[fitted & ~r2]
+            yield f"{name}: r2", rows.value[r2]
         elif path.stem.startswith("slow_features"):
             yield f"{name}: fitted", read_arrays(path, "slow features")[1]["change"]
         elif path.stem.startswith("success_head"):

@@ -23,6 +23,8 @@ def assert_as_stored(task, measured, file):
             assert np.isclose(values, stored[name], 0.01, 1e-6).mean() >= 0.75, name
         elif name.endswith("rates"):  # in percent, of which that one case is under 5
             np.testing.assert_allclose(values, stored[name], 0, 5, err_msg=name)
+        elif name.endswith("r2"):  # which may be all but 0
+            np.testing.assert_allclose(values, stored[name], 0.05, 0.002, err_msg=name)
         else:
             loose = next(share for end, share in RELATIVE.items() if name.endswith(end))
             np.testing.assert_allclose(values, stored[name], loose, 1e-4 * loose, err_msg=name)
