@@ -131,3 +131,11 @@ def test_every_file_behind_a_users_environment_or_plug_in_is_followed(tmp_path, 
 
 def test_collect_runs_again_for_the_timing_that_a_recording_is_cut_by():
     assert "model" in STAGES["collect"]["params"]
+
+
+def test_the_extras_study_leaves_the_links_of_the_papers_alone(in_checkout, monkeypatch):
+    linked = []
+    monkeypatch.setattr("dwm.pipeline.links.link", linked.append)
+    for params in ("extras/params.yaml", "params.yaml"):
+        link_inputs(ExtraStudy(load_params(params)), Path())
+    assert len(linked) == 1

@@ -96,7 +96,7 @@ def test_means_and_ablations():
         (round(e["mean"]["value"]), [round(lead["value"]) for lead in e["leads"].values()])
         for e in method_means(study, planning)
     ]
-    assert found == [(60, [-25]), (85, [25]), (75, [15])]
+    assert found == [(60, [-25]), (75, [15]), (85, [25])]
     assert [round(e["change"]["value"]) for e in ablations(study, planning)] == [-20, -30, -40]
 
 

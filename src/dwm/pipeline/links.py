@@ -67,6 +67,8 @@ def link(files: Iterable[Path]) -> None:
 
 
 def link_inputs(study: Study, root: Path) -> None:
+    if study.lenders:  # it has a dvc.yaml of its own, and the links are the lender's
+        return
     recordings = [file for job in study.jobs.values() for file in job.reads]
     sources = [file for job in _with_plugins(study) for file in sources_of(job)]
     link([*recordings, *sources, *_other_packages(study), *_data_files(study, root)])
