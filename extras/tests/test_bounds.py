@@ -82,7 +82,7 @@ def test_each_dimension_keeps_its_range_its_pace_and_its_two_values(tmp_path, se
 
 @pytest.fixture(scope="module")
 def steps(tmp_path_factory):
-    """Of a recording whose dimension 4 is always 0, and whose 6 is a gripper."""
+    """Of a recording whose dimension 4 is always 0."""
     folder = tmp_path_factory.mktemp("steps")
     found, _ = record(folder, 0)
     return trained(folder, "lewm"), found, folder / "d.npz"
@@ -91,11 +91,14 @@ def steps(tmp_path_factory):
 def test_limits_only_narrow_and_bounds_widen_by_name(steps):
     model, found, _ = steps
     assert not commanded(Policy.load(model, limits=(-400, 400)), *found[:2])[:, 4].any()
-    wider = {name: list(getattr(Policy.load(model).bounds, name)) for name in ("high", "step")}
-    wider["high"][4], wider["step"][4] = 1, 0.1
-    moved = commanded(Policy.load(model, bounds=wider), *found[:2])[:, 4]
-    assert moved.min() >= 0 and np.abs(np.diff(moved)).max() <= 0.1 + 1e-6
-    assert Policy.load(model, bounds=wider).bounds.high[4] == 1
+    elsewhere = found[0] | {"actions": found[0]["actions"].copy()}
+    elsewhere["actions"][:, 4] = 0.5
+    with pytest.raises(DwmError, match=r"dimension 4 is at 0\.5, and the recording never moves it"):
+        commanded(Policy.load(model), elsewhere, found[1])
+    high = np.array(Policy.load(model).bounds.high)
+    high[4] = 1
+    wider = Policy.load(model, bounds={"high": high})
+    assert (commanded(wider, elsewhere, found[1])[:, 4] == 0.5).all()
     with pytest.raises(DwmError, match="unknown key 'hihg'"):
         Policy.load(model, bounds={"hihg": 1})
 
