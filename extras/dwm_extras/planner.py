@@ -1,8 +1,7 @@
 """The planner of an `ExtraModel`, which `dwm.Planner` gives for one."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import partial
+from dataclasses import dataclass, replace
 
 import numpy as np
 from torch import Tensor
@@ -56,16 +55,24 @@ class ExtraPlanner(Planner):
         rngs: Sequence[np.random.Generator],
     ) -> Solution:
         model, bounds = self.model, self.bounds or getattr(self.model.architecture, "bounds", None)
-        solve = partial(search, horizon=horizon, settings=self.settings, rngs=rngs)
-        solve = partial(solve, stride=model.stride, solver=self.solver)
         if bounds is None and isinstance(model.predictor, OnChanges):
             raise DwmError(NO_BOUNDS)
         if bounds is None:
-            return solve(cost, model.action_mean, model.action_std, limits=self._limits())
+            return Planner.search(replace(self, limits=self._limits()), cost, past, horizon, rngs)
         commands = Commands(model, within_limits(bounds, self.limits), self._last(past))
 
         def cost_of_commands(searched: Tensor) -> Tensor:
             return cost(commands.plans(searched))
 
-        found = solve(cost_of_commands, commands.mean, commands.deviation, limits=commands.limits)
+        found = search(
+            cost_of_commands,
+            commands.mean,
+            commands.deviation,
+            horizon,
+            self.settings,
+            rngs,
+            commands.limits,
+            model.stride,
+            self.solver,
+        )
         return Solution(commands.plans(found.mean[:, None])[:, 0], found.costs)

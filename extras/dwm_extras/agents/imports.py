@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from types import ModuleType
 
-INSTALLED = {"site-packages", "dist-packages"}
+from dwm.core.opened import is_installed
 
 
 def _user_modules() -> dict[str, Path]:
@@ -20,7 +20,7 @@ def _user_modules() -> dict[str, Path]:
         if spec is None:
             continue
         place = next(iter(spec.submodule_search_locations or ()), spec.origin)
-        if place and not INSTALLED.intersection(Path(place).parts):
+        if place and not is_installed(Path(place)):
             found[name] = Path(place).parent.resolve()
     return found
 

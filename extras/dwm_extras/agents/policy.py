@@ -44,11 +44,11 @@ def as_bytes(image: np.ndarray, span: Span | None) -> np.ndarray:
     """`span` is the recording's. One frame cannot show its own, so only the plainest are taken."""
     if image.dtype.kind not in "fiu" or image.ndim not in (2, 3) or not image.size:
         return image  # `to_frame` says what is wrong
-    low, high = image.min(), image.max()
     if image.dtype == np.uint8:
         return image
     if span:
         return Layout(span).rgb(image)
+    low, high = image.min(), image.max()
     if not (low >= 0 and (high <= 1 or DARK * 255 < high <= 255)):
         raise DwmError(
             f"a {image.dtype} frame goes from {low:g} to {high:g}; give it as uint8, or from 0 to "

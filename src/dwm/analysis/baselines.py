@@ -86,10 +86,20 @@ def committed_planning(root: Path, ours: Document, names: Iterable[str]) -> pd.D
         packed = [in_git("HEAD", own / layout.PACKED_PLANNING_FILE) for own in folders]
         if any(packed):
             rows = pd.concat(read_table(gzip.decompress(file)) for file in packed if file)
-            tasks = [task for task in ours["tasks"] if have_same_cases(ours, theirs, task)]
+            planned = ours["tasks"].keys() & set(rows.task)
+            tasks = [task for task in planned if have_same_cases(ours, theirs, task)]
             tasks = [t for t in tasks if _have_same_goals(root / layout.RESULTS, folder, t)]
             return rows[rows.task.isin(tasks)]
     return read_table(",".join(layout.PLANNING_COLUMNS).encode())
+
+
+def with_committed(rows: pd.DataFrame, committed: pd.DataFrame) -> pd.DataFrame:
+    """The episodes that both have. A committed column's name ends in `_was`."""
+    return rows.merge(committed, on=ROW, suffixes=("", "_was"))
+
+
+def is_unchanged(both: pd.DataFrame) -> bool:
+    return both.success.equals(both.success_was) and both.distance.equals(both.distance_was)
 
 
 def beside_baselines(job: str, folder: Path, root: Path, study: Document, lewm: Path | None) -> str:
@@ -125,10 +135,10 @@ def compare(root: Path) -> str:
     results = Results(root)
     planned = [name for name, job in results.jobs.items() if layout.PLANNING_FILE in job["files"]]
     committed = committed_planning(root, results.study, planned)
-    both = results.planning.merge(committed, on=ROW, suffixes=("", "_was"))
+    both = with_committed(results.planning, committed)
     if both.empty:
         return "There are no committed results of this scale and these cases to compare with."
-    if both.success.equals(both.success_was) and both.distance.equals(both.distance_was):
+    if is_unchanged(both):
         return (
             f"All {len(both)} planned episodes that the committed records also have equal them "
             "exactly."

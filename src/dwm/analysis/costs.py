@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from dwm.analysis.records import MAIN, select
+from dwm.analysis.runs import Entry
 from dwm.analysis.statistics import Interval, independent_mean
 from dwm.analysis.success import difference, rate
 from dwm.core.names import METHODS, slow_name
@@ -15,7 +16,6 @@ from dwm.core.settings import COSTS
 EXPERIMENT = "planners"
 CHOSEN, MEAN = "chosen", "mean"  # in place of a cost, and of a task
 SAME_EPISODE = ["train_seed", "planner_seed", "case"]
-Entry = dict[str, Any]
 
 
 def _gaps(rows: pd.DataFrame) -> pd.DataFrame:

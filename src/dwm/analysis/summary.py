@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from dwm.analysis.baselines import ROW, committed_planning
+from dwm.analysis.baselines import committed_planning, is_unchanged, with_committed
 from dwm.analysis.records import MAIN, select
 from dwm.analysis.reference import NO_WORLD_EFFECT
 from dwm.core.documents import Document
@@ -31,9 +31,8 @@ def seeds_name(seeds: Iterable[int]) -> str:
 
 def _change(rows: pd.DataFrame, committed: pd.DataFrame) -> float | None:
     """In points. None if the committed run lacks one of these episodes, or is this very run."""
-    both = rows.merge(committed, on=ROW, suffixes=("", "_was"))
-    is_same = both.success.equals(both.success_was) and both.distance.equals(both.distance_was)
-    if len(both) < len(rows) or is_same:
+    both = with_committed(rows, committed)
+    if len(both) < len(rows) or is_unchanged(both):
         return None
     return 100 * (both.success - both.success_was).mean()
 
